@@ -1,0 +1,68 @@
+import { isObject } from '../../support/json.ts'
+import type { Tool } from '../../wire/mcp.ts'
+import { firstSentence } from '../text.ts'
+import type { SearchableServer } from './types.ts'
+import { WEIGHTS } from './weights.ts'
+
+export interface Field {
+  text: string
+  weight: number
+  /** Words beyond this many dilute the field. */
+  usualLength: number
+}
+
+const MAX_NAME = 200
+const MAX_DESCRIPTION = 1500
+const MAX_PARAMETERS = 600
+const MAX_PARAMETER_DESCRIPTION = 100
+const MAX_ENUM_VALUES = 20
+const MAX_SERVER_TEXT = 600
+
+export function nameField(tool: Tool): Field {
+  return { text: textOf(tool.name, MAX_NAME), weight: WEIGHTS.name, usualLength: 3 }
+}
+
+/** What a tool says about itself besides its name. Every field is cut short, so no tool can be costly. */
+export function toolFields(tool: Tool, server: SearchableServer): Field[] {
+  const description = textOf(tool.description, MAX_DESCRIPTION)
+  const opening = firstSentence(description)
+  const title = textOf(tool.title ?? tool.annotations?.title, MAX_NAME)
+  const fields = [
+    { text: `${title} ${opening}`, weight: WEIGHTS.firstSentence, usualLength: 10 },
+    { text: description.slice(opening.length), weight: WEIGHTS.description, usualLength: 30 },
+    { text: parameterText(tool), weight: WEIGHTS.parameters, usualLength: 25 },
+  ]
+  for (const text of server.keywords?.(tool) ?? [])
+    fields.push({ text, weight: WEIGHTS.keywords, usualLength: 3 })
+  return fields
+}
+
+/** What every tool of a server shares. */
+export function serverFields(server: SearchableServer): Field[] {
+  const text = `${textOf(server.about, MAX_SERVER_TEXT)} ${textOf(server.instructions, MAX_SERVER_TEXT)}`
+  return [
+    { text: server.name.replace(/mcp|server/gi, ' '), weight: WEIGHTS.serverName, usualLength: 2 },
+    { text, weight: WEIGHTS.serverText, usualLength: 30 },
+  ]
+}
+
+function parameterText({ inputSchema: { properties } }: Tool): string {
+  if (!isObject(properties)) return ''
+  let names = ''
+  let descriptions = ''
+  for (const name in properties) {
+    if (names.length > MAX_PARAMETERS) break
+    names += `${name} `
+    const schema = properties[name]
+    if (!isObject(schema)) continue
+    if (Array.isArray(schema.enum)) {
+      for (const value of schema.enum.slice(0, MAX_ENUM_VALUES)) names += `${textOf(value, 40)} `
+    }
+    descriptions += `${textOf(schema.description, MAX_PARAMETER_DESCRIPTION)} `
+  }
+  return (names + descriptions).slice(0, MAX_PARAMETERS)
+}
+
+function textOf(value: unknown, limit: number): string {
+  return typeof value === 'string' ? value.slice(0, limit).trim() : ''
+}

@@ -1,0 +1,70 @@
+import { Converter } from 'opencc-js/t2cn'
+import { STOP_WORDS } from './word-lists.ts'
+
+const LONGEST_WORD = 6
+let converter: ((text: string) => string) | undefined
+
+/** Kana is included: Japanese has no spaces either, and pairs of characters serve it as well. */
+export function isChinese(word: string): boolean {
+  const code = word.charCodeAt(0)
+  return code >= 0x3040 && code <= 0x9fff
+}
+
+/**
+ * Cuts a run of characters into known words. What lies between them becomes overlapping pairs, which match
+ * unknown words. A long word is followed by the known words inside it.
+ */
+export function segment(run: string, isKnown: (word: string) => boolean): string[] {
+  const pieces = fewestPieces(simplify(run), (word) => isKnown(word) || STOP_WORDS.has(word))
+  const words: string[] = []
+  pieces.forEach((piece, at) => {
+    if (piece.length > 1) {
+      words.push(piece, ...innerWords(piece, isKnown))
+      return
+    }
+    const before = pieces[at - 1]
+    const after = pieces[at + 1]
+    if (isKnown(piece) || !(formsPair(before, piece) || formsPair(piece, after))) words.push(piece)
+    if (formsPair(piece, after)) words.push(piece + after)
+  })
+  return words
+}
+
+/** The tables are built on first use, since most catalogs never need them. */
+function simplify(text: string): string {
+  converter ??= Converter({ from: 'tw', to: 'cn' }) as (text: string) => string
+  return converter(text)
+}
+
+function formsPair(first: string | undefined, second: string | undefined): boolean {
+  if (first?.length !== 1 || second?.length !== 1) return false
+  return first !== '的' && second !== '的' && !(STOP_WORDS.has(first) && STOP_WORDS.has(second))
+}
+
+function fewestPieces(text: string, isKnown: (word: string) => boolean): string[] {
+  const cost = [0]
+  const lastLength = [0]
+  for (let end = 1; end <= text.length; end++) {
+    let best = Number.POSITIVE_INFINITY
+    for (let length = 1; length <= Math.min(LONGEST_WORD, end); length++) {
+      const known = isKnown(text.slice(end - length, end))
+      if (!known && length > 1) continue
+      const total = (cost[end - length] ?? 0) + (known ? 1 : 1.5)
+      if (total > best) continue
+      best = total
+      lastLength[end] = length
+    }
+    cost[end] = best
+  }
+  const pieces: string[] = []
+  for (let end = text.length; end > 0; end -= lastLength[end] ?? 1) {
+    pieces.push(text.slice(end - (lastLength[end] ?? 1), end))
+  }
+  return pieces.reverse()
+}
+
+function innerWords(word: string, isKnown: (word: string) => boolean): string[] {
+  if (word.length < 3) return []
+  const parts = fewestPieces(word, (part) => part !== word && isKnown(part))
+  return parts.filter((part) => part.length > 1)
+}
