@@ -1,21 +1,70 @@
-import { isObject } from '../support/json.ts'
 import type { Tool } from '../wire/mcp.ts'
+import { labelOf } from './schema/literals.ts'
+import { type Detail, TypeWriter } from './schema/type-writer.ts'
+import { firstSentence, oneLine } from './text.ts'
 
-export const DEFAULT_LIMIT = 5
+export const DEFAULT_LIMIT = 6
 
+const MAX_SIGNATURE_LENGTH = 320
+/** Required parameters may run past the usual length, since no call works without them. */
+const MAX_REQUIRED_LENGTH = 600
+const MAX_PARAMETERS = 60
+const MAX_SUMMARY_LENGTH = 130
+const MAX_NAME_LENGTH = 200
+
+const FULL: Detail = { depth: 2, enumLength: 120 }
+const SHALLOW: Detail = { depth: 1, enumLength: 80 }
+const FLAT: Detail = { depth: 0, enumLength: 50 }
+
+/** Ever shorter ways to write the required and the optional parameters. */
+const STYLES: readonly [required: Detail, optional: Detail][] = [
+  [FULL, FULL],
+  [FULL, SHALLOW],
+  [FULL, FLAT],
+  [SHALLOW, FLAT],
+  [FLAT, FLAT],
+]
+
+/** A tool's parameters on one bounded line, required first: `(path: string, mode?: "a"|"b")`. */
 export function signature(tool: Tool): string {
-  const { properties, required } = tool.inputSchema
-  const parameters = Object.entries(isObject(properties) ? properties : {}).map(([name, schema]) => {
-    const mark = Array.isArray(required) && required.includes(name) ? '' : '?'
-    return `${name}${mark}: ${(isObject(schema) && schema.type) || 'any'}`
-  })
-  return `(${parameters.join(', ')})`
+  const parameters = new TypeWriter(tool.inputSchema, FLAT).parameters()
+  const shown = parameters.slice(0, MAX_PARAMETERS)
+  const requiredCount = shown.filter(({ required }) => required).length
+  let parts: string[] = []
+  for (const [required, optional] of STYLES) {
+    parts = shown.map((one) =>
+      new TypeWriter(tool.inputSchema, one.required ? required : optional).declare(one),
+    )
+    if (lengthOf(parts) <= MAX_SIGNATURE_LENGTH) break
+    // Optional parameters give way before the shape of a required one does.
+    if (optional === FLAT && lengthOf(parts.slice(0, requiredCount)) <= MAX_SIGNATURE_LENGTH) break
+  }
+  const limit = (): number => (parts.length > requiredCount ? MAX_SIGNATURE_LENGTH : MAX_REQUIRED_LENGTH)
+  for (const [at, parameter] of [...shown.entries()].reverse()) {
+    const allowed = parameter.required ? MAX_REQUIRED_LENGTH : MAX_SIGNATURE_LENGTH
+    const length = lengthOf(parameter.required ? parts.slice(0, requiredCount) : parts)
+    if (length > allowed) parts[at] = labelOf(parameter)
+  }
+  while (lengthOf(parts) > limit()) parts.pop()
+  if (parts.length < parameters.length) parts.push(`…${parameters.length - parts.length} more`)
+  return `(${parts.join(', ')})`
 }
 
+/** The first sentence of the description, or else the title, on one bounded line. */
 export function summary(tool: Tool): string {
-  return (tool.description ?? '').replace(/\s+/g, ' ').slice(0, 120)
+  const texts = [tool.description, tool.title, tool.annotations?.title]
+  const text = texts.find((one): one is string => typeof one === 'string' && /\S/.test(one)) ?? ''
+  const opening = text.slice(0, 2000).replace(/^[\s#]+/, '')
+  return oneLine(firstSentence(opening), MAX_SUMMARY_LENGTH)
 }
 
+/** One line of a search answer. `name` is what the model passes as `tool`. */
 export function hitLine(name: string, tool: Tool, withSignature: boolean): string {
-  return `${name}${withSignature ? signature(tool) : ''} - ${summary(tool)}`
+  const head = oneLine(name, MAX_NAME_LENGTH) + (withSignature ? signature(tool) : '')
+  const text = summary(tool)
+  return text === '' ? head : `${head} - ${text}`
+}
+
+function lengthOf(parts: readonly string[]): number {
+  return parts.reduce((length, part) => length + part.length + 2, 0)
 }

@@ -20,6 +20,15 @@ export function oneLine(text: string, limit: number): string {
   return `${lastSpace > limit * 0.75 ? cut.slice(0, lastSpace) : cut}…`
 }
 
+/** A server's text with its lines and indentation, but no other control character. */
+export function manyLines(text: string): string {
+  return text
+    .replace(/\r\n?|[\u0085\u2028\u2029]/g, '\n')
+    .replace(/(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}]/gu, '')
+    .replace(/\n{3,}/g, '\n\n')
+    .trim()
+}
+
 /** The beginning of `text`, unchanged, up to the end of its first sentence. */
 export function firstSentence(text: string): string {
   SENTENCE_END.lastIndex = SHORTEST_SENTENCE
