@@ -61,9 +61,9 @@ export class SearchIndex {
     return tools.map((words, id) => {
       const entry = this.#corpus.entries[id] as Entry
       if (server !== undefined && entry.server !== server) return 0
-      const own = words + WEIGHTS.topic * best * (similarity[id] ?? 0)
+      const own = words + (WEIGHTS.sameTopic * words + WEIGHTS.topic * best) * (similarity[id] ?? 0)
       if (own === 0) return 0
-      const siblings = Math.min(2 * own, servers[entry.serverId] ?? 0)
+      const siblings = Math.min(own, servers[entry.serverId] ?? 0)
       return (own + WEIGHTS.serverEvidence * siblings) * this.#priors.factor(id, asked)
     })
   }

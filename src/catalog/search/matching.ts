@@ -36,7 +36,7 @@ export function matchParts(corpus: Corpus, parts: readonly Part[]): Matches {
     const touched: number[] = []
     for (const { posting, trust } of readings) {
       const { id, tools, counts } = posting
-      const rarity = (corpus.rarity(tools.length) + corpus.rarity(Math.max(tools.length, spread))) / 2
+      const rarity = corpus.rarity(Math.max(tools.length, spread)) ** WEIGHTS.rarity
       // Five cities in a query are not five reasons for a tool that says "city".
       const shared = trust === 1 ? 1 : Math.max(1, claims.get(id) ?? 1) ** -0.5
       const value = part.weight * trust * shared * rarity

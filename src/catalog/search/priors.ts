@@ -4,6 +4,8 @@ import { WEIGHTS } from './weights.ts'
 
 const CHANGING_VERBS = `add cancel clear close create delete drop edit insert kill modify move patch remove rename
   replace reset set stop uninstall update upload write`
+/** Keeps a one-word name from counting as fully covered too easily. */
+const SHORT_NAME_DOUBT = 2
 const DEPRECATED = /^.{0,200}\b(?:deprecated|obsolete)\b[\s*]*(?:[:.,;)\]-]|use\b|in favou?r)/is
 
 /** What speaks for or against a tool, apart from how many words it shares with the query. */
@@ -35,6 +37,6 @@ export class Priors {
       if (trust < WEIGHTS.narrower && this.#changingVerbs.has(id)) factor *= WEIGHTS.unaskedChange
     }
     // Of two tools that match alike, the one whose name says nothing else is meant.
-    return factor * (1 + (total > 0 ? (WEIGHTS.nameCoverage * covered) / total : 0))
+    return factor * (1 + (WEIGHTS.nameCoverage * covered) / (total + SHORT_NAME_DOUBT))
   }
 }

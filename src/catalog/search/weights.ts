@@ -1,41 +1,44 @@
 /** Every number that shapes the ranking. docs/search.md says how they were chosen. */
 export const WEIGHTS = {
   // How much one occurrence counts in each field of a tool.
-  name: 3,
+  name: 2,
   keywords: 4,
   serverName: 2,
-  firstSentence: 1.5,
-  description: 0.5,
+  firstSentence: 2,
+  description: 0.4,
   parameters: 0.3,
   serverText: 0.3,
 
   // BM25's k1 and b.
   saturation: 1.6,
-  lengthPenalty: 0.5,
+  lengthPenalty: 0.35,
+  /** An exponent on rarity. Below 1, two ordinary words outweigh one odd one. */
+  rarity: 0.8,
 
   // How far another term can stand in for one in the query.
-  synonym: 0.7,
+  synonym: 0.75,
   implied: 0.55,
   narrower: 0.3,
   sibling: 0.15,
   /** Factors on `synonym` or `implied`. */
-  translation: 1.3,
+  translation: 1.25,
   related: 0.45,
   ambiguity: 0.15,
   misspelt: 0.7,
-  prefix: 0.5,
+  prefix: 0.35,
 
   // How much a part of the query counts.
-  weakWord: 0.4,
+  weakWord: 0.5,
   insidePhrase: 0.6,
   literal: 0.4,
-  unlisted: 0.8,
+  unlisted: 0.7,
 
   // Evidence beyond the best match for each part of the query.
-  furtherMatches: 0.15,
-  nameCoverage: 0.4,
-  serverEvidence: 0.3,
-  topic: 0.4,
+  furtherMatches: 0.3,
+  nameCoverage: 0.5,
+  serverEvidence: 0.15,
+  topic: 0.5,
+  sameTopic: 0.7,
   deprecated: 0.6,
-  unaskedChange: 0.85,
+  unaskedChange: 0.92,
 }
