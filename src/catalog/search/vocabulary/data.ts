@@ -1,7 +1,7 @@
 /** Databases, files, spreadsheets, charts, memory and machine learning. */
 export const data: string = `
 # databases
-database, db, 数据库 资料库 < datastore, data store, postgres, postgresql, mysql, sqlite, mariadb, oracle, mssql, supabase, mongodb, dynamodb, 库 > table, sql
+database, db, 数据库 资料库 < datastore, data store, postgres, postgresql, mysql, sqlite, mariadb, oracle, mssql, supabase, mongodb, dynamodb, 库 数据存储 库表 > table, sql
 mongodb, mongo < atlas, nosql, bson > database, collection
 postgres, postgresql, pg, psql < supabase, neon > sql, database
 sql < select, join, where clause, statement, stored procedure, 语句 > query, database
@@ -20,16 +20,29 @@ cache, redis, 缓存 快取 < memcached, key value, kv, ttl, expire, valkey, 键
 warehouse, data warehouse, 数据仓库 数仓 < bigquery, snowflake, redshift, databricks, clickhouse, duckdb, lakehouse, etl, dbt > sql
 elasticsearch, opensearch, full text, 全文检索 < solr, algolia, meilisearch > search, index
 vector, embedding, 向量 嵌入 < semantic search, similarity, rag, pinecone, qdrant, chroma, milvus, weaviate, nearest neighbor, 语义
+view, materialized view, 视图 检视表 > table
+primary key, foreign key, constraint, 主键 外键 约束 < unique, relationship > schema
+trigger, stored procedure, 触发器 存储过程 > sql, function
+replica, replication, shard, 主从 分片 < failover, primary > database
+connection string, dsn, 连接字符串 连接串 < uri, connection pool > connect, database
+key, 键 < keyspace, hash, sorted set, 键名 > value
+lock, deadlock, 死锁 锁 < blocking query, vacuum, bloat > database
+data source, datasource, 数据源 资料来源 > database
+seed, fixture, mock data, 测试数据 < fake data, sample data, dummy data > insert
 
 # files
 file, 文件 档案 文档 < document, txt, filename, 文件名 > path
-directory, folder, dir, 目录 文件夹 资料夹 < subfolder, subdirectory, mkdir, 子目录 > file, path
+directory, folder, dir, 目录 文件夹 资料夹 < subfolder, subdirectory, mkdir, 子目录 路径 > file, path
 filesystem, file system, fs, 文件系统 < disk, on disk, local file, hard drive > file, directory
 path, 路径 < location, filepath
 drive, cloud storage, 网盘 云盘 < google drive, dropbox, onedrive, sharepoint, icloud, gdrive > file
 modified, timestamp, 修改时间 < last changed, mtime, creation time, how old > metadata, info
 json, yaml, xml, toml > format, data
 binary, base64, 二进制 < blob, bytes
+extension, file type, mime, 扩展名 后缀 < suffix, 副档名 > file
+symlink, shortcut, 符号链接 软链接 < symbolic link > file
+encoding, charset, 字符集 < utf, unicode, ascii, 乱码 > text
+working directory, cwd, pwd, 工作目录 当前目录 > directory
 
 # office documents
 document, doc, 文档 文件 文稿 < paper, write up, manuscript, letter, memo
@@ -45,6 +58,11 @@ watermark, 水印 浮水印
 signature, sign, 签名 签署 < docusign, esign, 电子签
 ocr, text recognition, 文字识别 < scanned, handwriting, text from image, read image > image, extract
 form, survey, questionnaire, 表单 问卷 < poll, typeform, responses, 调查
+page break, page number, 分页符 页码 > document
+bullet, numbered list, 项目符号 < bullet points, 编号列表 > paragraph
+border, shading, 边框 底纹 < outline, fill > format
+track changes, revision, 修订 < redline > document
+ebook, epub, 电子书 < mobi, kindle > book
 
 # spreadsheets
 spreadsheet, excel, sheet, xlsx, workbook, worksheet, 电子表格 表格 工作表 工作簿 试算表 < google sheets, xls, airtable, tabular > table, cell
@@ -66,6 +84,11 @@ heatmap, treemap, sankey, funnel, 热力图 矩形树图 桑基图 漏斗图 > c
 diagram, flowchart, 流程图 示意图 图解 < flow chart, uml, mermaid, graphviz, plantuml, sequence diagram, drawio, schematic, org chart, gantt, 架构图 时序图 甘特图 > chart, draw
 mind map, mindmap, 思维导图 脑图 心智图 < concept map, markmap, xmind, brainstorm > diagram
 analytics, business intelligence, 数据分析 < bi, tableau, power bi, looker, metabase, insight, 洞察 > data, report
+box plot, boxplot, violin, 箱线图 箱形图 小提琴图 < distribution, quartile, 分布 > chart
+network graph, 关系图 网络图 < nodes and edges, topology, 拓扑 > diagram
+fishbone, 鱼骨图 < cause and effect, ishikawa > diagram
+venn, 韦恩图 维恩图 < overlap, intersection > diagram
+axis, legend, 坐标轴 图例 < series, 轴 > chart
 
 # memory and reasoning
 memory, remember, memorize, 记忆 记住 < recall, keep in mind, for later, don t forget, long term, retain, know about, remembered, 回忆 记得 记下 > knowledge, observation, store

@@ -17,6 +17,8 @@ context, 上下文 < kubeconfig, which cluster, current cluster
 port forward, tunnel, 端口转发 隧道 < expose, ngrok, localhost, reach locally, proxy, 内网穿透 > port
 ingress, load balancer, gateway, 负载均衡 网关 < reverse proxy, nginx > service
 volume, 卷 存储卷 < pvc, mount, 挂载 > storage
+secret, configmap, 配置项 > kubernetes, config
+exec, attach, 进入容器 < shell into, ssh into, run inside, get inside, command inside > container, command
 
 # cloud
 cloud, 云 云端 云服务 < aws, azure, gcp, google cloud, amazon web services, aliyun, digitalocean, 阿里云 腾讯云 > infrastructure
@@ -28,6 +30,11 @@ hosting, 托管 < vercel, netlify, heroku, cloudflare, railway, static site > de
 region, zone, 区域 地域 < datacenter, data center, 可用区 机房
 message queue, broker, 消息队列 < kafka, rabbitmq, sqs, pubsub, mqtt, consumer, producer > queue, topic
 cost, billing, 费用 成本 账单 < spend, spending, bill, charges, 花费 计费
+environment, 环境 < staging, production, prod, preview, sandbox, 生产 线上 测试环境
+dyno, addon > app, hosting
+cdn, edge, 内容分发 < cloudfront, fastly, purge cache > cache
+maintenance, 维护 < maintenance mode, downtime window
+snapshot, image, ami, 快照 镜像 > instance, backup
 
 # networks
 network, 网络 网路 < traffic, connectivity, lan, vpc, subnet, wifi, bandwidth, 流量 带宽
@@ -52,6 +59,10 @@ clipboard, 剪贴板 剪贴簿 < paste, copied, pasteboard, 粘贴
 desktop, screen, window, 桌面 屏幕 窗口 萤幕 视窗 < display, monitor
 cron, scheduled task, 定时任务 < crontab, recurring, periodic, every day, cronjob, 定时 排程 > schedule
 mobile, phone, device, 手机 设备 移动端 装置 < android, ios, iphone, ipad, tablet, smartphone, simulator, emulator, adb, 安卓 平板 模拟器
+uptime, 运行时间 < how long running, boot time > system
+battery, 电池 电量 < charging, power
+service, daemon, systemd, 守护进程 < systemctl, background service > process
+hardware, 硬件 硬体 < firmware, driver, usb, chip, 固件 驱动 > device
 
 # monitoring
 log, logs, logging, 日志 纪录 < stdout, stderr, output, printed, tail, syslog, what happened, printing, spit out, 运行记录 > error, console
@@ -61,6 +72,10 @@ dashboard, 仪表盘 仪表板 面板 < panel, 大盘 看板 > chart
 trace, tracing, span, 链路 追踪 < jaeger, opentelemetry > performance
 incident, outage, 事故 故障 < downtime, on call, oncall, pagerduty, postmortem, escalation, 宕机 值班 > alert
 performance, 性能 效能 < speed, fast, slow, perf, profiling, profiler, benchmark, load time, efficiency, bottleneck, sluggish, 速度 > trace
+crash, 崩溃 闪退 < exception, panic, segfault, unhandled, crashlytics, bugsnag, rollbar, sentry, 挂了 > error, issue
+alert, alarm, 告警 报警 < page, firing, silence, acknowledge, threshold, 阈值 > monitor
+anomaly, 异常检测 < spike, outlier, unusual, abnormal, 突增
+slo, sla, availability, 可用性 < error budget, reliability
 
 # security
 security, 安全 资安 < secure, cybersecurity, safe, threat, attack, hack, hacker, risk, infosec, pentest, 威胁 攻击 网络安全
@@ -76,4 +91,7 @@ permission, access, role, 权限 角色 授权 < privilege, rbac, iam, grant, al
 encrypt, encryption, decrypt, 加密 解密 < cipher, aes, rsa, pgp
 hash, checksum, 哈希 散列 校验和 < md5, sha256, digest, fingerprint
 privacy, compliance, 隐私 合规 < gdpr, pii, hipaa, redact, anonymize, 脱敏
+mfa, two factor, 2fa, 双因素 < otp, totp, authenticator, verification code, 验证码 > login
+osint, reputation, threat intelligence, 威胁情报 < shodan, virustotal, ioc, blocklist, 情报 > security
+fraud, 欺诈 < fake, counterfeit, suspicious, 风控 > security
 `

@@ -19,6 +19,9 @@ school, university, college, 学校 大学 < campus, admission, degree, scholars
 exam, test, quiz, 考试 测验 < assessment, practice questions, sat, ielts, toefl, gre, grade, multiple choice, 题目 试题 成绩 > learn
 flashcard, flash card, 闪卡 记忆卡 < anki, spaced repetition, memorize, deck, revision, 背单词 复习 > learn
 child, kid, children, 儿童 孩子 < toddler, baby, parenting, preschool, family, parent, 育儿 宝宝 亲子
+lecture, tutorial, 讲座 < explainer, talk, seminar, conference, ted, 演讲 > learn
+language learning, 语言学习 < duolingo, speaking practice, conversation practice, accent, 口语 学英语 > language, learn
+coach, coaching, mentor, 教练 导师 < self improvement, personal growth, motivation, advice, 成长
 
 # language
 translate, translation, translator, 翻译 < how do you say, in spanish, into spanish, in french, into french, into english, in english, into chinese, into german, into japanese, localize, localization, i18n, deepl, 译 译成 本地化 > language
@@ -55,6 +58,8 @@ physics, 物理 < quantum, force, energy, particle, mechanics, relativity, 量�
 animal, pet, 动物 宠物 < dog, cat, bird, wildlife, breed, puppy, vet, 狗 猫 鸟
 plant, garden, gardening, 植物 园艺 < flower, crop, soil, houseplant, farming, agriculture, seeds, 花 农业 种植
 energy, electricity, 能源 电力 < power, solar, battery, grid, utility, kwh, 电量 电池
+geology, 地质 < mineral, rock, volcano, fossil, 矿物
+engineering, 工程学 < mechanical, circuit, electronics, pcb, simulation, 电路 机械
 
 # health
 health, medical, medicine, healthcare, 健康 医疗 医学 < doctor, hospital, patient, clinic, clinical, physician, wellness, fhir, 医生 医院 患者

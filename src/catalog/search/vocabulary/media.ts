@@ -10,6 +10,8 @@ face, 人脸 < facial, portrait, selfie, headshot, avatar, 头像
 gif, meme, 动图 表情包 梗图 < giphy, sticker, funny picture > image
 camera, 相机 摄像头 < webcam, photography, 拍照 摄影
 art, artwork, 艺术 艺术品 < painting, artist, museum, gallery, sculpture, exhibition, masterpiece, painter, 画作 美术 藏品 展览
+image recognition, vision, 图像识别 视觉 < object detection, what is in picture, describe image, 看图 目标检测 > image
+stock photo, 图库 素材 < royalty free, pexels, pixabay, getty > image
 
 # design
 design, 设计 < mockup, wireframe, prototype, figma, sketch, canva, layout, poster, banner, flyer, 原型 海报 设计稿
@@ -41,6 +43,8 @@ movie, film, cinema, 电影 < imdb, tmdb, actor, actress, director, box office, 
 tv, television, tv show, series, 电视 电视剧 剧集 < netflix, hulu, episode, season, sitcom, binge, streaming, show, watch, 综艺 节目 > movie
 anime, manga, 动漫 漫画 < comic, cartoon, 番剧 二次元 动画片
 livestream, live stream, 直播 < twitch, streamer, broadcast, 主播
+trim, cut, clip, 剪切 截取 < splice, shorten, montage, 剪 > edit, video
+frame, thumbnail, cover, 帧 缩略图 封面 < keyframe, still > video, image
 
 # news
 news, 新闻 资讯 < headline, breaking, current events, press, happening, article, story, journalism, newspaper, coverage, bbc, cnn, reuters, latest developments, updates, 头条 快讯 时事 要闻 报道 消息
@@ -69,6 +73,9 @@ role play, roleplay, rpg, 角色扮演 < adventure, dungeon, dnd, dungeons and d
 trivia, quiz, 问答 测验 < fun fact, test knowledge, 冷知识 > game
 joke, humor, 笑话 幽默 < funny, pun, laugh, amusing, roast, 段子 搞笑
 player, 玩家 球员 选手 < athlete, roster, champion, hero, 英雄
+character, 角色 < hero, avatar, npc, class, build, 人物
+weapon, equipment, gear, 武器 装备 < loot, armor, skill, ability, 技能 道具 > game
+achievement, 成就 < trophy, badge, level up, walkthrough, 关卡 > game
 
 # sport
 sport, 体育 运动 < football, soccer, basketball, baseball, hockey, tennis, cricket, golf, rugby, nba, nfl, mlb, nhl, premier league, formula 1, f1, olympics, world cup, racing, 足球 篮球 网球 赛车

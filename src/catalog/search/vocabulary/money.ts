@@ -18,6 +18,11 @@ analyst, 分析师 < price target, upgrade downgrade, consensus, 研报 > stock
 economy, economic, economics, 经济 宏观 < gdp, inflation, cpi, unemployment, interest rate, recession, central bank, macro, 通胀 利率
 currency, exchange rate, forex, fx, 汇率 货币 外汇 < dollar, euro, yen, pound, yuan, usd, eur, gbp, jpy, cny, rmb, rupee, peso, 美元 人民币 欧元 日元 港币 兑换 > convert
 venture capital, funding, 融资 风投 < vc, ipo, startup, seed round, acquisition, crunchbase > company
+index, indices, 指数 < s p 500, sp500, dow, nikkei, ftse, hang seng, vix, 上证 恒生 沪深 > market
+insider, institutional, shareholder, holder, 股东 < ownership, hedge fund, 13f, 持股 机构 > stock
+screener, watchlist, 选股 自选股 < gainers, losers, movers, undervalued, 涨幅 跌幅 涨停 > stock
+risk, 风险 < drawdown, beta, sharpe, hedge, exposure, 回撤 > invest
+volume, turnover, 成交量 成交额 < liquidity, order book, 盘口 > trade
 
 # crypto
 crypto, cryptocurrency, 加密货币 数字货币 虚拟货币 < bitcoin, btc, ethereum, eth, solana, dogecoin, coin, altcoin, stablecoin, usdt, binance, coinbase, token, 比特币 以太坊 币 代币 币安 > blockchain
@@ -40,6 +45,11 @@ tax, 税 税务 < vat, irs, deduction, sales tax, income tax, tariff, 税率 个
 loan, mortgage, 贷款 房贷 < borrow, interest, debt, repayment, amortization, down payment, refinance, lender, 利息 还款
 insurance, 保险 < premium, coverage, insurer, claim, deductible, 理赔 保单
 retirement, pension, 退休 养老金 < 401k, ira, superannuation > invest
+payment link, checkout, 付款链接 收银台 < pay page > payment
+dispute, chargeback, 争议 拒付 > payment
+transaction, 交易 流水 < statement, transfer, 交易记录 > payment
+coupon, promotion code, 优惠码 折扣码 > discount
+income, revenue, 收入 < earnings, mrr, arr, profit, 盈利
 
 # shopping
 shop, shopping, buy, purchase, 购物 购买 买 < order, store, retail, retailer, ecommerce, e commerce, marketplace, amazon, ebay, walmart, etsy, shopify, taobao, for sale, 电商 淘宝 京东 商城 网购 商店 > product
@@ -54,6 +64,9 @@ gift, present, 礼物 礼品 < birthday, anniversary, mother s day, father s day
 fashion, clothing, clothes, outfit, apparel, 时尚 服装 穿搭 衣服 < dress, shoes, wear, wardrobe, style, jacket, shirt, jeans, sneakers, accessories, jewelry, 鞋 > shop
 beauty, cosmetics, skincare, 美妆 护肤 化妆品 < makeup, skin, hair, perfume, lipstick, moisturizer > product
 auction, secondhand, second hand, 拍卖 二手 < bid, used, preowned, resale
+seller, merchant, 卖家 商家 < vendor, storefront, shop owner, dropshipping, wholesale, 店铺 批发 > shop
+variant, 规格 < size, color option, sku, 款式 > product
+toy, 玩具 < lego, doll, hobby, craft, 手工 > product
 
 # property
 real estate, property, housing, 房地产 房产 < house, home, apartment, condo, flat, realtor, zillow, bedroom, listing, neighborhood, townhouse, 房子 房价 公寓 买房 楼盘 二手房

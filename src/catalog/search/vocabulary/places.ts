@@ -26,6 +26,11 @@ korea, korean, 韩国 < seoul
 australia, australian, 澳大利亚 澳洲 < sydney, melbourne, brisbane
 canada, canadian, 加拿大 < toronto, vancouver, montreal
 global, world, worldwide, international, 全球 世界 国际 < abroad, overseas, foreign, 国外
+boundary, district, 行政区 < county, province, state, borough, municipality, neighborhood, suburb, 省 区县 街区 > location
+satellite imagery, street view, 卫星图 街景 < aerial, remote sensing, earth, 遥感 > map, image
+geolocation, locate, 定位 < where am i, current location, ip location > location
+amenity, facility, 设施 < atm, pharmacy, hospital, toilet, gas station, school, bank branch, library, 便利店 药店 厕所 > place, nearby
+population, demographics, 人口 < census, residents, 人口普查
 
 # travel
 travel, trip, 旅行 旅游 出行 < vacation, holiday, journey, getaway, tour, tourism, tourist, traveler, visit, destination, backpacking, honeymoon, cruise, 度假 出差 游玩 目的地
@@ -37,6 +42,9 @@ attraction, sightseeing, 景点 < things to do, must see, landmark, museum, monu
 visa, passport, 签证 护照 < immigration, entry requirements, customs, 移民 > travel
 outdoors, hiking, 户外 徒步 < trail, camping, campground, national park, park, mountain, climbing, fishing, skiing, surfing, beach, 露营 公园 登山
 ticket, 票 门票 < seat, admission, pass, 座位 余票 > booking
+luggage, baggage, 行李 < packing, pack, suitcase, carry on > travel
+loyalty, miles, points, 里程 积分 < frequent flyer, rewards, award
+delay, 延误 晚点 < on time, delayed, cancelled, disruption, 准点 > status
 
 # transport
 train, rail, railway, 火车 高铁 列车 铁路 < 12306, amtrak, 动车 车次 火车票 车票 高铁票 > ticket, station
@@ -51,7 +59,7 @@ parking, 停车 停车场 < car park, carpark, garage > car
 ship, vessel, 船 船舶 < boat, maritime, port, sailing, 港口
 
 # weather
-weather, 天气 气象 < rain, snow, sunny, cloudy, umbrella, storm, wind, humidity, precipitation, hot outside, cold outside, fog, meteorological, thunderstorm, metar, 下雨 下雪 降水 湿度 风力 晴 带伞 > forecast, temperature
+weather, 天气 气象 < rain, snow, sunny, cloudy, umbrella, storm, wind, humidity, precipitation, hot outside, cold outside, fog, meteorological, thunderstorm, metar, raining, drizzle, overcast, jacket, 下雨 下雪 降水 湿度 风力 晴 带伞 冷不冷 热不热 阴天 晴天 暴雨 > forecast, temperature
 forecast, 预报 天气预报 < outlook, will it rain, next few days > weather
 temperature, 温度 气温 < degrees, celsius, fahrenheit, warm, cold, hot, 多少度 > weather
 air quality, aqi, 空气质量 < pollution, smog, pm2, pollen, ozone, uv, 雾霾 污染 > weather
@@ -59,6 +67,9 @@ climate, 气候 < carbon, emissions, global warming, sustainability, greenhouse,
 disaster, 灾害 < earthquake, hurricane, typhoon, flood, wildfire, tsunami, tornado, volcano, 地震 台风 洪水 > alert
 earthquake, seismic, quake, 地震 < tremor, magnitude, richter, 震级
 sunrise, sunset, 日出 日落 < dawn, dusk, moon phase, tide, 潮汐 月相
+wind, 风 风速 < gust, breeze, 风向 > weather
+snow, 雪 < snowfall, blizzard, ski, 降雪 > weather
+wave, surf, 海浪 < swell, marine, ocean, sea, 海洋 > weather
 
 # food
 restaurant, dining, 餐厅 餐馆 饭店 < eat, eatery, cafe, coffee shop, diner, bar, bistro, place to eat, dinner, lunch, brunch, sushi, pizza, yelp, takeout, table for, 吃饭 咖啡店 咖啡馆 外卖 > food, place

@@ -17,7 +17,7 @@ mouse, cursor, pointer, 鼠标 滑鼠 光标 > click
 drag, drag and drop, 拖拽 拖动 拖放 拖曳 < slide, pull over, 拖 > element
 scroll, 滚动 卷动 < swipe, page down, bottom of page, 滑动 下滑 翻页
 key, keyboard, keypress, press key, 按键 键盘 < shortcut, hotkey, keystroke, hit enter, escape, ctrl, arrow key, enter key, esc, 快捷键 回车 键 > press
-screenshot, screen capture, screen shot, 截图 截屏 萤幕截图 < capture, screengrab, screen grab, picture of page, image of page, take picture, take photo, looks like, snap, 屏幕截图 截个图 > image, snapshot
+screenshot, screen capture, screen shot, 截图 截屏 萤幕截图 < capture, screengrab, screen grab, picture of page, image of page, take picture, take photo, looks like, snap, print screen, photo of screen, snapshot, 屏幕截图 截个图 截取 抓图 截张图 画面 撷图 拍 > image, snapshot
 snapshot, 快照 < accessibility tree, page structure, dom tree, a11y, what is on page > page
 element, dom, selector, 元素 选择器 < xpath, css selector, locator, html tag, iframe > page
 dialog, popup, alert, modal, 对话框 弹窗 弹框 < pop up, confirm box, confirmation, prompt, message box, 提示框 弹出
@@ -32,6 +32,13 @@ lighthouse, web vitals, 网页性能 < lcp, cls, inp, page speed, pagespeed, pag
 accessibility, a11y, 无障碍 可访问性 < wcag, screen reader, aria, contrast > audit
 record, recording, 录制 录屏 < screencast, capture video, replay
 captcha, 验证码 < recaptcha
+reload, refresh, 刷新页面 > navigate, page
+iframe, frame, 内嵌框架 > page
+upload file, file chooser, file input, 上传文件 < choose file, attach file, file picker > upload
+intercept, mock, 拦截 < stub, route, block request > request, network
+heap snapshot, memory snapshot, 堆快照 内存快照 > memory, snapshot
+user agent, 用户代理 > browser
+visible text, inner text, 页面文本 < what page says, read page > text, page
 
 # scraping
 scrape, scraper, scraping, 抓取 爬取 采集 < grab, pull, harvest, rip, page content, page text, read page, read article, read website, download page, fetch, 抓 扒 > extract, url, content
@@ -60,4 +67,8 @@ traffic, visitor, pageview, 访问量 访客 < google analytics, conversion, bou
 competitor, competition, 竞品 竞争对手 < rival, market research, competitive
 blog, post, article, 博客 文章 帖子 部落格 贴文 < wordpress, medium, substack, ghost, cms, 博文 > content, publish
 website builder, 建站 < wix, squarespace, webflow, build website, create website, landing page, web design > website
+newsletter, mailing list, 邮件列表 < subscribers, drip, email campaign, sendgrid, 群发 > email, marketing
+slogan, tagline, 口号 标语 < brand name, business name, catchy, naming, 起名 > marketing, writing
+influencer, creator, kol, 达人 博主 < sponsorship, affiliate, 带货 > marketing
+segment, cohort, 分群 < persona, demographic, target audience, 用户画像 > customer
 `

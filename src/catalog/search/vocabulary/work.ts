@@ -1,7 +1,7 @@
 /** Messages, mail, calendars, notes, sales, hiring and law. */
 export const work: string = `
 # chat
-message, msg, 消息 讯息 信息 < dm, direct message, text, ping, tell, say, said, let know, note, announcement, announce, notify, 私信 发消息 > chat, send
+message, msg, 消息 讯息 信息 < dm, direct message, text, ping, tell, say, said, let know, note, announcement, announce, notify, heads up, word, 私信 发消息 留言 说 喊 > chat, send
 chat, conversation, 聊天 对话 会话 < talk, discussion, chatter, discuss, saying, talking, 讨论 交流 聊天记录 > message, history
 channel, 频道 群 群聊 < room, chat room, group chat, chatroom, space, guild, 群组 通道 > chat
 thread, 讨论串 话题 线程 < replies, sub conversation, follow ups, responses, 串 跟帖 > reply, message
@@ -15,6 +15,9 @@ mention, 提及 < tagged, at mention, 艾特
 sms, text message, 短信 简讯 < twilio, texting, mms > message, phone
 call, phone call, 电话 通话 < dial, ring, voicemail, telephone, phone number, 打电话 拨打 > phone
 unread, 未读 < missed, new messages, catch up
+presence, status, 在线状态 < away, do not disturb, online > user
+poll, vote, 投票 < survey > message
+moderate, moderation, 审核 < kick, ban, mute, timeout, 禁言 踢出 > member
 
 # mail
 email, mail, e mail, 邮件 电子邮件 邮箱 电邮 < gmail, outlook, inbox, mailbox, imap, smtp, letter, newsletter, correspondence, 收件箱 信箱 写信 > message
@@ -69,6 +72,11 @@ sales, 销售 < selling, sell, revenue, 销量 业绩
 support, helpdesk, help desk, customer service, 客服 < zendesk, intercom, freshdesk, servicenow, 售后 > ticket
 company, business, 公司 企业 < firm, corporation, enterprise, startup, employer, vendor, supplier, organization, 商家 工商 厂商
 inventory, stock, 库存 < warehouse, in stock, sku, erp, supply chain, 供应链
+pipeline, funnel, stage, 销售漏斗 > deal, sales
+enrich, enrichment, 补全信息 < firmographic, clearbit, apollo, email finder, b2b > company, contact
+quote, estimate, 报价单 < quotation, purchase order, procurement, 采购 > invoice
+entrepreneur, startup, 创业 < founder, business plan, business idea, small business, pitch, 创始人 商业计划 > business
+agency, consultant, freelancer, 顾问 外包 < consulting, contractor, expert, professional, specialist, upwork, fiverr, 专家 咨询 > hire
 
 # careers
 job, career, employment, 工作 职位 职业 岗位 < vacancy, opening, position, role, job posting, internship, work, occupation, profession, gig, freelance, 求职 找工作 实习 职缺
