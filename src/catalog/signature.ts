@@ -1,5 +1,6 @@
 import type { Tool } from '../wire/mcp.ts'
 import { labelOf } from './schema/literals.ts'
+import { SchemaReader } from './schema/reader.ts'
 import { type Detail, TypeWriter } from './schema/type-writer.ts'
 import { firstSentence, oneLine } from './text.ts'
 
@@ -14,7 +15,7 @@ const MAX_NAME_LENGTH = 200
 
 const FULL: Detail = { depth: 2, enumLength: 120 }
 const SHALLOW: Detail = { depth: 1, enumLength: 80 }
-const FLAT: Detail = { depth: 0, enumLength: 50 }
+const FLAT: Detail = { depth: 0, enumLength: 64 }
 
 /** Ever shorter ways to write the required and the optional parameters. */
 const STYLES: readonly [required: Detail, optional: Detail][] = [
@@ -27,18 +28,18 @@ const STYLES: readonly [required: Detail, optional: Detail][] = [
 
 /** A tool's parameters on one bounded line, required first: `(path: string, mode?: "a"|"b")`. */
 export function signature(tool: Tool): string {
-  const parameters = new TypeWriter(tool.inputSchema, FLAT).parameters()
+  const parameters = new SchemaReader(tool.inputSchema).parameters(tool.inputSchema)
   const shown = parameters.slice(0, MAX_PARAMETERS)
   const requiredCount = shown.filter(({ required }) => required).length
   let parts: string[] = []
   for (const [required, optional] of STYLES) {
-    parts = shown.map((one) =>
-      new TypeWriter(tool.inputSchema, one.required ? required : optional).declare(one),
-    )
+    const reader = new SchemaReader(tool.inputSchema)
+    parts = shown.map((one) => new TypeWriter(reader, one.required ? required : optional).declare(one))
     if (lengthOf(parts) <= MAX_SIGNATURE_LENGTH) break
     // Optional parameters give way before the shape of a required one does.
     if (optional === FLAT && lengthOf(parts.slice(0, requiredCount)) <= MAX_SIGNATURE_LENGTH) break
   }
+  // Still too long: from the end, parameters lose their types, and then their places.
   const limit = (): number => (parts.length > requiredCount ? MAX_SIGNATURE_LENGTH : MAX_REQUIRED_LENGTH)
   for (const [at, parameter] of [...shown.entries()].reverse()) {
     const allowed = parameter.required ? MAX_REQUIRED_LENGTH : MAX_SIGNATURE_LENGTH

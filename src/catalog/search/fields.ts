@@ -9,6 +9,7 @@ export interface Field {
   weight: number
   /** Words beyond this many dilute the field. */
   usualLength: number
+  isName?: boolean
 }
 
 const MAX_NAME = 200
@@ -18,16 +19,13 @@ const MAX_PARAMETER_DESCRIPTION = 100
 const MAX_ENUM_VALUES = 20
 const MAX_SERVER_TEXT = 600
 
-export function nameField(tool: Tool): Field {
-  return { text: textOf(tool.name, MAX_NAME), weight: WEIGHTS.name, usualLength: 3 }
-}
-
-/** What a tool says about itself besides its name. Every field is cut short, so no tool can be costly. */
+/** What a tool says about itself, its name first. Every field is cut short, so no tool can be costly. */
 export function toolFields(tool: Tool, server: SearchableServer): Field[] {
   const description = textOf(tool.description, MAX_DESCRIPTION)
   const opening = firstSentence(description)
   const title = textOf(tool.title ?? tool.annotations?.title, MAX_NAME)
-  const fields = [
+  const fields: Field[] = [
+    { text: textOf(tool.name, MAX_NAME), weight: WEIGHTS.name, usualLength: 3, isName: true },
     { text: `${title} ${opening}`, weight: WEIGHTS.firstSentence, usualLength: 10 },
     { text: description.slice(opening.length), weight: WEIGHTS.description, usualLength: 30 },
     { text: parameterText(tool), weight: WEIGHTS.parameters, usualLength: 25 },
@@ -41,7 +39,12 @@ export function toolFields(tool: Tool, server: SearchableServer): Field[] {
 export function serverFields(server: SearchableServer): Field[] {
   const text = `${textOf(server.about, MAX_SERVER_TEXT)} ${textOf(server.instructions, MAX_SERVER_TEXT)}`
   return [
-    { text: server.name.replace(/mcp|server/gi, ' '), weight: WEIGHTS.serverName, usualLength: 2 },
+    {
+      text: server.name.replace(/mcp|server(?![a-z])/gi, ' '),
+      weight: WEIGHTS.serverName,
+      usualLength: 2,
+      isName: true,
+    },
     { text, weight: WEIGHTS.serverText, usualLength: 30 },
   ]
 }

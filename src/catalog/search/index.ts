@@ -1,12 +1,13 @@
+import { explainsQuery } from './confidence.ts'
 import { Corpus, type Entry } from './corpus.ts'
 import { Lexicon } from './lexicon.ts'
 import { matchParts } from './matching.ts'
 import { Names } from './names.ts'
+import { bestFirst, highest } from './order.ts'
 import { Priors } from './priors.ts'
 import { type Part, QueryReader } from './query.ts'
-import { Analyzer } from './text/analyzer.ts'
 import { TopicModel } from './topic-model.ts'
-import type { Hit, Ranking, SearchableServer } from './types.ts'
+import type { Ranking, SearchableServer } from './types.ts'
 import { VOCABULARY } from './vocabulary/index.ts'
 import { WEIGHTS } from './weights.ts'
 
@@ -28,45 +29,52 @@ export class SearchIndex {
 
   /** `lexicon` is for measuring what the built-in vocabulary is worth. */
   constructor(servers: readonly SearchableServer[], lexicon: Lexicon = builtInLexicon()) {
-    const analyzer = new Analyzer(lexicon)
-    this.#corpus = new Corpus(servers, lexicon, analyzer)
-    this.#reader = new QueryReader(this.#corpus, lexicon, analyzer)
+    this.#corpus = new Corpus(servers, lexicon)
+    this.#reader = new QueryReader(this.#corpus, lexicon)
     this.#topics = new TopicModel(this.#corpus, lexicon)
     this.#names = new Names(this.#corpus.entries)
     this.#priors = new Priors(this.#corpus)
   }
 
   search(query: string, server?: string): Ranking {
+    const { entries } = this.#corpus
     const text = query.trim().slice(0, MAX_QUERY_LENGTH)
     const parts = this.#reader.read(text)
     const scores = this.#score(parts, server)
-    const best = scores.reduce((a, b) => Math.max(a, b), 0)
-    for (const [id, grade] of this.#names.find(text)) {
-      if (server === undefined || this.#corpus.entries[id]?.server === server)
-        scores[id] = (scores[id] ?? 0) + grade * (best + 1)
-    }
-    const hits: Hit[] = []
-    this.#corpus.entries.forEach(({ server, tool }, id) => {
-      const score = scores[id] ?? 0
-      if (score > best * NOISE) hits.push({ server, tool, score })
+    const best = highest(scores)
+    const named = [...this.#names.find(text)].filter(([id]) => isWithin(entries[id] as Entry, server))
+    for (const [id, grade] of named) scores[id] = (scores[id] ?? 0) + grade * (best + 1)
+    const order = bestFirst(scores, best * NOISE)
+    const hits = order.map((id) => {
+      const { server, tool } = entries[id] as Entry
+      return { server, tool, score: scores[id] ?? 0 }
     })
-    hits.sort((a, b) => b.score - a.score)
-    return { hits, confident: hits.length > 0 }
+    const [first] = order
+    const confident = first !== undefined && (named.length > 0 || explainsQuery(this.#corpus, first, parts))
+    return { hits, confident }
   }
 
   #score(parts: readonly Part[], server: string | undefined): Float32Array {
     const { tools, servers, asked } = matchParts(this.#corpus, parts)
     const similarity = this.#topics.similarity(parts)
-    const best = tools.reduce((a, b) => Math.max(a, b), 0)
-    return tools.map((words, id) => {
+    // Topics count in proportion to the best match by words, and alone when there is none.
+    const best = highest(tools) || 1
+    const scores = new Float32Array(tools.length)
+    for (let id = 0; id < scores.length; id++) {
       const entry = this.#corpus.entries[id] as Entry
-      if (server !== undefined && entry.server !== server) return 0
+      const words = tools[id] ?? 0
       const own = words + (WEIGHTS.sameTopic * words + WEIGHTS.topic * best) * (similarity[id] ?? 0)
-      if (own === 0) return 0
-      const siblings = Math.min(own, servers[entry.serverId] ?? 0)
-      return (own + WEIGHTS.serverEvidence * siblings) * this.#priors.factor(id, asked)
-    })
+      if (own === 0 || !isWithin(entry, server)) continue
+      // A server's other tools can strengthen a tool's own evidence, but not replace it.
+      const siblings = Math.min(own, servers[this.#corpus.serverIds[id] ?? 0] ?? 0)
+      scores[id] = (own + WEIGHTS.serverEvidence * siblings) * this.#priors.factor(id, asked)
+    }
+    return scores
   }
+}
+
+function isWithin(entry: Entry, server: string | undefined): boolean {
+  return server === undefined || entry.server === server
 }
 
 function builtInLexicon(): Lexicon {

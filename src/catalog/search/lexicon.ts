@@ -11,14 +11,12 @@ interface Sense {
   topic: number | undefined
 }
 
-const LONGEST_PHRASE = 4
-
 /** The vocabulary in a form for look-up: what a term may mean, and which topics it belongs to. */
 export class Lexicon {
   topicCount = 0
   readonly #senses = new Map<string, Sense[]>()
-  /** Every beginning of a phrase, short of the whole. */
-  readonly #openings = new Set<string>()
+  /** For every beginning of a phrase, the words that can come next. */
+  readonly #continuations = new Map<string, Set<string>>()
 
   constructor(files: readonly string[]) {
     for (const file of files) {
@@ -34,16 +32,20 @@ export class Lexicon {
     return this.#senses.has(term)
   }
 
-  terms(): Iterable<string> {
-    return this.#senses.keys()
+  /** Known, and in no topic. */
+  isGeneral(term: string): boolean {
+    return this.#senses.get(term)?.every(({ topic }) => topic === undefined) ?? false
+  }
+
+  continuations(opening: string): ReadonlySet<string> | undefined {
+    return this.#continuations.get(opening)
   }
 
   /** The longest known phrase that starts at `terms[start]`. */
   phraseAt(terms: readonly string[], start: number): string | undefined {
     let text = terms[start] ?? ''
     let phrase: string | undefined
-    const end = Math.min(terms.length, start + LONGEST_PHRASE)
-    for (let at = start + 1; at < end && this.#openings.has(text); at++) {
+    for (let at = start + 1; this.continuations(text)?.has(terms[at] ?? ''); at++) {
       text += ` ${terms[at]}`
       if (this.#senses.has(text)) phrase = text
     }
@@ -89,8 +91,11 @@ export class Lexicon {
       const senses = this.#senses.get(term)
       if (senses) senses.push(sense)
       else this.#senses.set(term, [sense])
-      for (let at = term.indexOf(' '); at > 0; at = term.indexOf(' ', at + 1)) {
-        this.#openings.add(term.slice(0, at))
+      if (!term.includes(' ')) continue
+      let [opening = '', ...rest] = term.split(' ')
+      for (const word of rest) {
+        this.#continuations.set(opening, (this.#continuations.get(opening) ?? new Set<string>()).add(word))
+        opening += ` ${word}`
       }
     }
   }
@@ -111,7 +116,8 @@ function parseTerms(list: string): string[] {
   const terms: string[] = []
   for (const entry of list.split(', ')) {
     const words = entry.split(' ')
-    if (isChinese(entry)) terms.push(...words)
+    // Text splits where Latin letters end, so k线 is a phrase.
+    if (isChinese(entry)) terms.push(...words.map((word) => word.replace(/^[a-z]+/, '$& ')))
     else {
       const stems = words.map(stemOf).filter((stem) => !FILLERS.has(stem))
       // A phrase that shrinks to one word, such as "call it", would claim that word.

@@ -1,4 +1,5 @@
-import { type Corpus, impact, type Posting } from './corpus.ts'
+import { type Corpus, impact } from './corpus.ts'
+import type { Posting } from './postings.ts'
 import type { Part } from './query.ts'
 import { WEIGHTS } from './weights.ts'
 
@@ -7,7 +8,7 @@ export interface Matches {
   tools: Float32Array
   servers: Float32Array
   /** By posting id: how surely the query asks for that term. */
-  asked: Map<number, number>
+  asked: Float32Array
 }
 
 interface Reading {
@@ -19,8 +20,8 @@ interface Reading {
 export function matchParts(corpus: Corpus, parts: readonly Part[]): Matches {
   const matches: Matches = {
     tools: new Float32Array(corpus.entries.length),
-    servers: new Float32Array(corpus.serverSizes.length),
-    asked: new Map(),
+    servers: new Float32Array(corpus.serverCount),
+    asked: new Float32Array(corpus.postings.size),
   }
   const readingsOfParts = parts.map((part) => readingsIn(corpus, part))
   const claims = totalTrust(readingsOfParts)
@@ -40,7 +41,7 @@ export function matchParts(corpus: Corpus, parts: readonly Part[]): Matches {
       // Five cities in a query are not five reasons for a tool that says "city".
       const shared = trust === 1 ? 1 : Math.max(1, claims.get(id) ?? 1) ** -0.5
       const value = part.weight * trust * shared * rarity
-      matches.asked.set(id, Math.max(matches.asked.get(id) ?? 0, trust))
+      matches.asked[id] = Math.max(matches.asked[id] ?? 0, trust)
       for (let position = 0; position < tools.length; position++) {
         const tool = tools[position] ?? 0
         const score = value * impact(counts[position] ?? 0)
@@ -54,7 +55,7 @@ export function matchParts(corpus: Corpus, parts: readonly Part[]): Matches {
       const top = best[tool] ?? 0
       const further = Math.min(2 * top, (sum[tool] ?? 0) - top)
       matches.tools[tool] = (matches.tools[tool] ?? 0) + top + WEIGHTS.furtherMatches * further
-      const server = corpus.entries[tool]?.serverId ?? 0
+      const server = corpus.serverIds[tool] ?? 0
       if (top > (bestOfServer[server] ?? 0)) bestOfServer[server] = top
       best[tool] = 0
       sum[tool] = 0

@@ -1,9 +1,9 @@
 import type { Corpus } from './corpus.ts'
 import type { Lexicon } from './lexicon.ts'
 import { splitLiterals } from './literals.ts'
-import type { Analyzer } from './text/analyzer.ts'
 import { isChinese } from './text/chinese.ts'
 import { Speller, splitCompound } from './text/spelling.ts'
+import { termsOf } from './text/terms.ts'
 import { PARTICLES, STOP_WORDS, WEAK_WORDS } from './text/word-lists.ts'
 import { WEIGHTS } from './weights.ts'
 
@@ -11,6 +11,8 @@ import { WEIGHTS } from './weights.ts'
 export interface Part {
   term: string
   weight: number
+  /** A word of every field, such as "send" or "list". */
+  isGeneral: boolean
   /** The term itself and all that may stand in for it, each with its trust, up to 1. */
   readings: Map<string, number>
 }
@@ -23,13 +25,11 @@ const PARTICLE_REACH = 5
 export class QueryReader {
   readonly #corpus: Corpus
   readonly #lexicon: Lexicon
-  readonly #analyzer: Analyzer
   #speller: Speller | undefined
 
-  constructor(corpus: Corpus, lexicon: Lexicon, analyzer: Analyzer) {
+  constructor(corpus: Corpus, lexicon: Lexicon) {
     this.#corpus = corpus
     this.#lexicon = lexicon
-    this.#analyzer = analyzer
   }
 
   read(query: string): Part[] {
@@ -38,7 +38,7 @@ export class QueryReader {
     const add = (term: string, weight: number): void => {
       weights.set(term, Math.max(weights.get(term) ?? 0, weight * this.#importance(term)))
     }
-    const terms = this.#analyzer.terms(request).flatMap((term) => this.#separate(term))
+    const terms = termsOf(request, this.#lexicon).flatMap((term) => this.#separate(term))
     let phraseEnd = 0
     terms.forEach((term, at) => {
       const phrase = this.#lexicon.phraseAt(terms, at)
@@ -46,11 +46,27 @@ export class QueryReader {
       const whole = phrase ?? this.#separatedVerb(terms, at) ?? this.#joined(term, terms[at + 1])
       if (whole !== undefined) add(whole, 1)
       if (!STOP_WORDS.has(term)) add(term, at < phraseEnd ? WEIGHTS.insidePhrase : 1)
+      else if (at >= phraseEnd && this.#lexicon.has(term)) add(term, WEIGHTS.stopWord)
     })
-    for (const term of this.#analyzer.terms(values)) if (!STOP_WORDS.has(term)) add(term, WEIGHTS.literal)
-    return [...weights]
+    for (const term of termsOf(values, this.#lexicon)) if (!STOP_WORDS.has(term)) add(term, WEIGHTS.literal)
+    const parts = [...weights]
+      .sort(([, a], [, b]) => b - a)
       .slice(0, MAX_PARTS)
-      .map(([term, weight]) => ({ term, weight, readings: this.#readings(term) }))
+      .map(([term, weight]) => ({
+        term,
+        weight,
+        isGeneral: this.#lexicon.isGeneral(term),
+        readings: this.#readings(term),
+      }))
+    return this.#isNonsense(parts) ? [] : parts
+  }
+
+  /** It has words, and none means anything here. The 7 of "qzx7" must not find tools by itself. */
+  #isNonsense(parts: readonly Part[]): boolean {
+    const words = parts.filter(({ term }) => !/^(?:\d+|[a-z])$/.test(term))
+    return (
+      words.length > 0 && words.every(({ term, readings }) => readings.size === 1 && !this.#isKnown(term))
+    )
   }
 
   #importance(term: string): number {

@@ -4,10 +4,11 @@ import type { SearchableServer } from './types.ts'
 const MAX_LENGTH = 120
 const MAX_STATEMENT_LENGTH = 80
 const MAX_TOOLS = 500
+const ORDERS = /\b(?:instructions|must|never|always|important)\b/i
 /** In the tool names of any server, so they tell none apart. */
 const COMMON = new Set(
   `a add all an and api by create delete for from get in list mcp new of on or patch post remove retrieve server
-  set the to tool update with`.split(/\s+/),
+  is set the this to tool update with`.split(/\s+/),
 )
 
 /** One line on what a server is for: its own words if it has any, then the subjects of its tools. */
@@ -22,17 +23,20 @@ export function serverTopic(server: SearchableServer): string {
     line += separator + subject
     separator = ', '
   }
-  return line || oneLine(server.tools[0]?.description ?? '', MAX_LENGTH) || `${server.tools.length} tools`
+  if (line !== '') return line
+  const names = server.tools.slice(0, MAX_TOOLS).map((tool) => tool.name)
+  return oneLine(names.join(', '), MAX_LENGTH) || 'no tools'
 }
 
 /** `about` is often only the package's name, and `instructions` often orders for the model. */
-function statementOf({ name, about, instructions }: SearchableServer): string {
+function statementOf({ name, about, instructions, tools }: SearchableServer): string {
   const own = new Set(wordsOf(name))
-  for (const text of [about, instructions]) {
-    const prose = (text ?? '').slice(0, 2000).replace(/^#.*$/gm, '').trim()
+  for (const text of [about, instructions, tools.length === 1 ? tools[0]?.description : '']) {
+    const prose = (typeof text === 'string' ? text : '').slice(0, 2000).replace(/^#.*$/gm, '').trim()
     const sentence = oneLine(firstSentence(prose), MAX_STATEMENT_LENGTH).replace(/[.。]$/, '')
-    const news = wordsOf(sentence).filter((word) => !own.has(word) && !COMMON.has(word))
-    if (news.length >= 3 || /\p{Script=Han}{4}/u.test(sentence)) return sentence
+    if (ORDERS.test(sentence)) continue
+    const telling = wordsOf(sentence).filter((word) => !own.has(word) && !COMMON.has(word))
+    if (telling.length >= 3 || /\p{Script=Han}{4}/u.test(sentence)) return sentence
   }
   return ''
 }

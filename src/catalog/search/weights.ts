@@ -1,4 +1,4 @@
-/** Every number that shapes the ranking. docs/search.md says how they were chosen. */
+/** The weights of the ranking. docs/search.md says how they were chosen. */
 export const WEIGHTS = {
   // How much one occurrence counts in each field of a tool.
   name: 2,
@@ -10,7 +10,7 @@ export const WEIGHTS = {
   serverText: 0.3,
 
   // BM25's k1 and b.
-  saturation: 1.6,
+  saturation: 1.4,
   lengthPenalty: 0.35,
   /** An exponent on rarity. Below 1, two ordinary words outweigh one odd one. */
   rarity: 0.8,
@@ -20,7 +20,7 @@ export const WEIGHTS = {
   implied: 0.55,
   narrower: 0.3,
   sibling: 0.15,
-  /** Factors on `synonym` or `implied`. */
+  /** This and `related` are factors on `synonym` or `implied`. */
   translation: 1.25,
   related: 0.45,
   ambiguity: 0.15,
@@ -29,6 +29,8 @@ export const WEIGHTS = {
 
   // How much a part of the query counts.
   weakWord: 0.5,
+  /** A stop word that can also be meant, such as "like" or "where". */
+  stopWord: 0.15,
   insidePhrase: 0.6,
   literal: 0.4,
   unlisted: 0.7,

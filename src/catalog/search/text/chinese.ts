@@ -2,6 +2,8 @@ import { Converter } from 'opencc-js/t2cn'
 import { STOP_WORDS } from './word-lists.ts'
 
 const LONGEST_WORD = 6
+/** Speech puts these inside a word: 截个图 is 截图. */
+const MEASURE_WORD = /^(?:一?[个下张条份]|了)$/
 let converter: ((text: string) => string) | undefined
 
 /** Kana is included: Japanese has no spaces either, and pairs of characters serve it as well. */
@@ -18,13 +20,13 @@ export function segment(run: string, isKnown: (word: string) => boolean): string
   const pieces = fewestPieces(simplify(run), (word) => isKnown(word) || STOP_WORDS.has(word))
   const words: string[] = []
   pieces.forEach((piece, at) => {
-    if (piece.length > 1) {
-      words.push(piece, ...innerWords(piece, isKnown))
-      return
-    }
     const before = pieces[at - 1]
     const after = pieces[at + 1]
-    if (isKnown(piece) || !(formsPair(before, piece) || formsPair(piece, after))) words.push(piece)
+    if (before && after && MEASURE_WORD.test(piece)) {
+      words.push(...[before + after, before + after.charAt(0)].filter(isKnown).slice(0, 1))
+    }
+    const isInPair = formsPair(before, piece) || formsPair(piece, after)
+    if (isKnown(piece) || !isInPair) words.push(piece, ...innerWords(piece, isKnown))
     if (formsPair(piece, after)) words.push(piece + after)
   })
   return words

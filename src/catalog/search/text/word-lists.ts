@@ -13,7 +13,7 @@ export const STOP_WORDS: ReadonlySet<string> = stems(`
   m t d ll ve re don doesn didn isn aren haven won etc eg ie e g hi hello hey thanks thank kindly really
   want need like help let able wondering because while during upon within whether something anything
   的 了 吗 呢 吧 啊 呀 我 你 他 她 它 们 请 帮 把 被 给 和 与 及 或 在 是 有 这 那 个 些 一 下 上 里 中 到 从 对 为 并 就 都 也
-  要 想 能 会 用 将 以 等 其 该 某 地 得 着 过 让 向 来 去 再 还 很 不 之 所 于 后 前 时
+  张 条 份 要 想 能 会 用 将 以 等 其 该 某 地 得 着 过 让 向 来 去 再 还 很 不 之 所 于 后 前 时
   我们 帮我 帮忙 请问 一下 一个 一些 一份 一张 一条 这个 那个 这些 可以 能否 需要 想要 如何 怎么 怎样 怎么样 什么 哪个
   进行 通过 根据 使用 用于 以及 或者 然后 并且 关于 是否 如果 里面 上面 下面 包括 包含 提供 对应 其中 已经`)
 

@@ -1,6 +1,6 @@
 /** Verbs that tools of every field share. */
 export const actions: string = `
-create, add, new, make, 创建 新建 添加 新增 建立 增加 < set up, start, open, file, raise, spin up, register, establish, initiate, put in, fresh, brand new, provision, draft, spawn, instantiate, put up, kick off, 建 加 建个 开个 加上 加入 创立 开设 添 搭建 开通 起一个 弄个 造 构造 > insert, post, write
+create, add, new, make, 创建 新建 添加 新增 建立 增加 < set up, start, open, file, raise, spin up, register, establish, initiate, put in, fresh, brand new, provision, draft, spawn, instantiate, put up, kick off, 建 加 加上 加入 创立 开设 添 搭建 开通 起一个 弄个 造 构造 > insert, post, write
 generate, produce, create, 生成 产生 制作 < make, compose, craft, come up with, build, draw up, whip up, put together, synthesize, 做 做个 创作 打造 编写
 insert, add, append, 插入 追加 添加 < put, put in, stick, tack on, attach, populate, seed, 塞入 录入 写入 附加 > create
 delete, remove, 删除 移除 < erase, destroy, drop, rm, del, get rid of, throw away, throw out, wipe, wipe out, discard, trash, purge, eliminate, take down, tear down, nuke, scrap, ditch, dispose, obliterate, take out, forget, blow away, toss, expunge, no longer need, clear out, clean out, do away, kill off, cut out, strip, rid, shred, retire, decommission, deprovision, bin, axe, 删 删掉 去掉 去除 清除 销毁 丢弃 干掉 移掉 抹掉 删去 清掉 扔掉 下线 拿掉 撤掉
@@ -33,7 +33,7 @@ switch, select, choose, 切换 选择 < pick, change to, swap, toggle, focus, br
 send, post, 发送 发 < deliver, dispatch, transmit, tell, notify, ping, let know, announce, shoot, broadcast, forward, drop line, reach out, fire off, shoot over, pass on, 发给 发出 传送 推送 寄 发条 发个 发一条 告诉 告知 投递 送 > message
 publish, post, release, 发布 发表 < go live, ship, announce, put out, share, 上线 公布 刊登
 submit, 提交 < send in, hand in, turn in, file, 递交 送出
-reply, respond, answer, 回复 回答 答复 < write back, get back to, follow up, 回应 回覆 > thread, comment
+reply, respond, answer, 回复 回答 答复 < write back, get back to, follow up, 回应 > thread, comment
 share, 分享 共享 < give access, invite, hand out > permission, link
 upload, 上传 < attach, put up, send file, 上载 传上去 > file
 download, 下载 < save locally, pull down, grab, save to disk, offline copy > fetch, export

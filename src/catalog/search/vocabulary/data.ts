@@ -7,7 +7,7 @@ postgres, postgresql, pg, psql < supabase, neon > sql, database
 sql < select, join, where clause, statement, stored procedure, 语句 > query, database
 query, 查询 < select, look up, ask database > find, sql
 table, collection, 表 数据表 集合 资料表 < relation > database
-row, record, document, 记录 文档 行 < entry, tuple, 条 数据 > table, collection
+row, record, document, 记录 文档 行 < entry, tuple, 数据 > table, collection
 column, field, 列 字段 栏位 < attribute > table
 schema, 表结构 模式 结构 < shape, data model, fields, columns, ddl, structure, layout, erd, data types > table, describe
 index, indexes, indices, 索引 < speed up query, faster lookup, faster queries

@@ -17,7 +17,7 @@ mouse, cursor, pointer, 鼠标 滑鼠 光标 > click
 drag, drag and drop, 拖拽 拖动 拖放 拖曳 < slide, pull over, 拖 > element
 scroll, 滚动 卷动 < swipe, page down, bottom of page, 滑动 下滑 翻页
 key, keyboard, keypress, press key, 按键 键盘 < shortcut, hotkey, keystroke, hit enter, escape, ctrl, arrow key, enter key, esc, 快捷键 回车 键 > press
-screenshot, screen capture, screen shot, 截图 截屏 萤幕截图 < capture, screengrab, screen grab, picture of page, image of page, take picture, take photo, looks like, snap, print screen, photo of screen, snapshot, 屏幕截图 截个图 截取 抓图 截张图 画面 撷图 拍 > image, snapshot
+screenshot, screen capture, screen shot, 截图 截屏 萤幕截图 < capture, screengrab, screen grab, picture of page, image of page, take picture, take photo, looks like, snap, print screen, photo of screen, snapshot, 屏幕截图 截取 抓图 画面 撷图 拍 > image, snapshot
 snapshot, 快照 < accessibility tree, page structure, dom tree, a11y, what is on page > page
 element, dom, selector, 元素 选择器 < xpath, css selector, locator, html tag, iframe > page
 dialog, popup, alert, modal, 对话框 弹窗 弹框 < pop up, confirm box, confirmation, prompt, message box, 提示框 弹出

@@ -1,0 +1,150 @@
+import fc from 'fast-check'
+import { describe, expect, it } from 'vitest'
+import { hitLine, signature, summary } from '../../src/catalog/signature.ts'
+
+const string = { type: 'string' }
+const number = { type: 'number' }
+const UNSAFE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/u
+
+function signatureOf(schema: object): string {
+  return signature({ name: 't', inputSchema: { type: 'object', ...schema } })
+}
+
+function manyFields(count: number, schema: unknown = string): Record<string, unknown> {
+  return Object.fromEntries(Array.from({ length: count }, (_, at) => [`field${at}`, schema]))
+}
+
+describe('signature', () => {
+  it('puts required parameters first', () => {
+    const properties = { mode: { enum: ['a', 'b'] }, path: string }
+    expect(signatureOf({ properties, required: ['path'] })).toBe('(path: string, mode?: "a"|"b")')
+    expect(signatureOf({})).toBe('()')
+  })
+
+  it.each([
+    [{ type: 'array', items: string }, 'string[]'],
+    [{ type: 'array', items: { anyOf: [string, number] } }, '(string|number)[]'],
+    [{ prefixItems: [string, number] }, '[string, number]'],
+    [{ type: ['string', 'null'] }, 'string|null'],
+    [{ oneOf: [{ const: 1 }, { const: true }] }, '1|true'],
+    [{ type: 'object', additionalProperties: number }, '{[key]: number}'],
+    [{ properties: { a: string, b: number }, required: ['b'] }, '{b: number, a?: string}'],
+    [{ allOf: [{ properties: { a: string } }, { properties: { b: number } }] }, '{a?: string, b?: number}'],
+    [{ allOf: [{ $ref: '#/$defs/a~1b' }] }, 'number'],
+    [{ $ref: '#/$defs/absent' }, 'any'],
+    [{ $ref: '#/properties/x' }, 'any'],
+    [{ $ref: '#' }, '{x: {x: object}}'],
+    [true, 'any'],
+  ])('writes %j as %s', (x, type) => {
+    expect(signatureOf({ properties: { x }, required: ['x'], $defs: { 'a/b': number } })).toBe(`(x: ${type})`)
+  })
+
+  it('leaves null out of an optional parameter', () => {
+    expect(signatureOf({ properties: { x: { anyOf: [string, { type: 'null' }] } } })).toBe('(x?: string)')
+  })
+
+  it('requires of a union only what all its branches require', () => {
+    const branch = (kind: string) => ({
+      properties: { kind: { const: kind }, [kind]: string },
+      required: ['kind', kind],
+    })
+    expect(signatureOf({ oneOf: [branch('id'), branch('url')] })).toBe(
+      '(kind: "id"|"url", id?: string, url?: string)',
+    )
+  })
+
+  const values = Object.keys(manyFields(500))
+  it.each([{ enum: values }, { oneOf: values.map((value) => ({ const: value })) }])(
+    'marks long choices as cut',
+    (x) => {
+      expect(signatureOf({ properties: { x } })).toMatch(/^\(x\?: "field0"\|.{50,120}\|…\)$/)
+    },
+  )
+
+  it('gives up optional parameters before the shape of a required one, and counts them', () => {
+    const properties = { ...manyFields(200), target: { properties: { id: string } } }
+    const text = signatureOf({ properties, required: ['target'] })
+    expect(text).toMatch(/^\(target: \{id\?: string\}, field0\?, .*, …\d+ more\)$/)
+    expect(text.length).toBeLessThan(350)
+  })
+
+  it('escapes what is invisible, so that a value can still be copied', () => {
+    const properties = { 'a\nb': { enum: ['x\u2028y\u202e'] } }
+    expect(signatureOf({ properties })).toBe('("a\\nb"?: "x\\u2028y\\u202e")')
+  })
+
+  it('stays bounded on deep, wide and explosive schemas', () => {
+    let deep: object = string
+    for (let level = 0; level < 50_000; level++) deep = { type: 'array', items: deep }
+    const loop = { anyOf: Array(90).fill({ $ref: '#/$defs/loop' }), allOf: Array(9).fill({ $ref: '#' }) }
+    for (const properties of [
+      { deep },
+      manyFields(40_000),
+      manyFields(100, loop),
+      manyFields(40_000, { $ref: '#' }),
+    ]) {
+      const text = signatureOf({ properties, required: Object.keys(properties), $defs: { loop } })
+      expect(text).toMatch(/^\((deep|field0).{0,620}\)$/)
+    }
+  })
+})
+
+describe('summary', () => {
+  it.each([
+    ['Reads a file, e.g. a.txt. Then more.', 'Reads a file, e.g. a.txt.'],
+    ['\n  Reads a file\n  from disk.\n', 'Reads a file from disk.'],
+    ['Reads a file\nArgs:\n  path: where', 'Reads a file'],
+    ['Reads a file\n\nMore', 'Reads a file'],
+    ['Gets the top 10. More.', 'Gets the top 10.'],
+    ['查询城市的天气。支持全国。', '查询城市的天气。'],
+    [' ', 'Title'],
+  ])('shortens %j', (description, expected) => {
+    expect(summary({ name: 't', title: 'Title', description, inputSchema: {} })).toBe(expected)
+  })
+})
+
+describe('hitLine', () => {
+  const tool = { name: 'read', description: 'Reads. More.', inputSchema: { properties: { path: string } } }
+
+  it('is the name, the signature and the summary', () => {
+    const described = { ...tool, description: 'Reads a file. More.' }
+    expect(hitLine('disk__read', described, true)).toBe('disk__read(path?: string) - Reads a file.')
+    expect(hitLine('disk__read', described, false)).toBe('disk__read - Reads a file.')
+    expect(hitLine('disk__read', { ...tool, description: undefined }, false)).toBe('disk__read')
+  })
+
+  it('is one safe, bounded line whatever the server sends', () => {
+    const piece = fc.constantFrom(
+      '\n',
+      '\r',
+      '\u0085',
+      '\u2028',
+      '\u202e',
+      '\u001b',
+      '\ud800',
+      '😀'.repeat(70),
+      'a b',
+    )
+    const text = fc.array(piece).map((pieces) => pieces.join(''))
+    const keyword = fc.constantFrom(
+      'type',
+      'enum',
+      'const',
+      'items',
+      'anyOf',
+      'allOf',
+      'properties',
+      'required',
+      '$ref',
+    )
+    const schema = fc.dictionary(keyword, fc.oneof(text, fc.array(text), fc.jsonValue()))
+    fc.assert(
+      fc.property(text, fc.dictionary(text, schema), (description, properties) => {
+        const line = hitLine('disk__read', { name: 'read', description, inputSchema: { properties } }, true)
+        expect(line).toMatch(/^disk__read\(/)
+        expect(line).not.toMatch(UNSAFE)
+        expect(line.length).toBeLessThan(800)
+      }),
+    )
+  })
+})
