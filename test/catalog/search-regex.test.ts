@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest'
+import { expect, it, onTestFinished, vi } from 'vitest'
 import { searchByRegex } from '../../src/catalog/search/regex.ts'
 
 const inputSchema = { type: 'object' }
@@ -30,4 +30,11 @@ it('says what to do about a pattern that it cannot take', () => {
   expect(() => names('*file')).toThrow(/not valid.*search by words/)
   expect(() => names('a'.repeat(257))).toThrow(/257 characters and the limit is 256/)
   expect(() => names('.{900}'.repeat(10))).toThrow(/repeats too much/)
+})
+
+it('gives up on a search that has used its time', () => {
+  let now = 0
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 600))
+  onTestFinished(() => clock.mockRestore())
+  expect(() => names('file')).toThrow(/too slow.*Simplify/)
 })

@@ -5,16 +5,24 @@ const MAX_PATTERN_LENGTH = 256
 /** Matching is linear in text times program size, and `x{1000}` makes a short pattern a large program. */
 const MAX_PROGRAM_SIZE = 2000
 const MAX_TEXT_LENGTH = 4000
+/** Linear is not always fast: `[a-z].{200}q$` needs seconds for 10,000 tools, and would block the host. */
+const TIME_LIMIT_MS = 1000
 
 /** Tools whose name or description matches, ignoring case. Name matches come first, in catalog order. */
 export function searchByRegex(servers: readonly SearchableServer[], pattern: string): Hit[] {
   const expression = compile(pattern)
   const matches = (text: unknown): boolean =>
     typeof text === 'string' && expression.test(text.slice(0, MAX_TEXT_LENGTH))
+  const deadline = performance.now() + TIME_LIMIT_MS
   const byName: Hit[] = []
   const byDescription: Hit[] = []
   for (const { name: server, tools } of servers) {
     for (const tool of tools) {
+      if (performance.now() > deadline) {
+        throw new Error(
+          'The regex is too slow for this many tools. Simplify it, or search by words without regex.',
+        )
+      }
       if (matches(`${server}__${tool.name}`) || matches(tool.name)) byName.push({ server, tool, score: 2 })
       else if (matches(tool.description)) byDescription.push({ server, tool, score: 1 })
     }
