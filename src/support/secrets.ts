@@ -1,0 +1,112 @@
+/** DSH's own rule for which variables a server does not inherit, plus other names that hold credentials. */
+const SECRET_NAME =
+  /key|passw|secret|token|credential|cookie|auth(?!or(?!iz))(?!_sock|ority)|(?:^|[_-])(?:pat|pass|dsn|sig)$/i
+const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/g
+const URL_PARAMETER = /[?&;]([\w-]{1,64})=([^\s&#;]+)/g
+/** Settings such as MAX_TOKENS=4096 have a secret's name, and hiding them would garble messages. */
+const PLAIN_SETTING = /^(?:\d{1,5}|true|false|none|null|auto)$/i
+const MIN_CERTAIN_LENGTH = 4
+const MIN_POSSIBLE_LENGTH = 8
+/** Valid JSON never holds this character unescaped. */
+const SLOT = '\x1f'
+
+/**
+ * The values that must not be shown for one server. A certain secret is hidden everywhere. A possible one is
+ * any other configured value: it is hidden in errors and logs, but may well be a word in a tool's description.
+ */
+export class Secrets {
+  readonly #certain = new Map<string, string>()
+  readonly #possible = new Map<string, string>()
+
+  addCertain(label: string, value: string): void {
+    remember(this.#certain, label, value, MIN_CERTAIN_LENGTH)
+  }
+
+  addConfigured(name: string, value: string): void {
+    if (SECRET_NAME.test(name)) this.addCertain(name, value)
+    else remember(this.#possible, name, value, MIN_POSSIBLE_LENGTH)
+    this.addEmbedded(name, value)
+  }
+
+  addInherited(name: string, value: string): void {
+    if (SECRET_NAME.test(name)) remember(this.#certain, name, value, MIN_POSSIBLE_LENGTH)
+    this.addEmbedded(name, value)
+  }
+
+  /** Finds `--token VALUE`, `--token=VALUE`, `TOKEN=VALUE` and `Authorization: VALUE`. */
+  addArguments(args: readonly string[]): void {
+    args.forEach((arg, index) => {
+      const flag = /^--?([\w-]+)$/.exec(args[index - 1] ?? '')?.[1]
+      const pair = /^-{0,2}([\w-]+)(?:=|:\s*)(.+)$/s.exec(arg)
+      if (flag && SECRET_NAME.test(flag) && !arg.startsWith('-')) this.addCertain(flag, arg)
+      if (pair?.[1] && pair[2] && SECRET_NAME.test(pair[1])) this.addCertain(pair[1], pair[2])
+      this.addEmbedded('argument', arg)
+    })
+  }
+
+  /** Finds the credentials inside a URL or connection string. */
+  addEmbedded(label: string, text: string): void {
+    if (!text.includes('://')) return
+    for (const [, password = ''] of text.matchAll(URL_PASSWORD))
+      this.addCertain(`${label} password`, password)
+    for (const [, name = '', value = ''] of text.matchAll(URL_PARAMETER)) {
+      if (SECRET_NAME.test(name)) this.addCertain(name, value)
+    }
+  }
+
+  /** For errors and logs. */
+  mask(text: string): string {
+    return hide(text, [...this.#certain, ...this.#possible])
+  }
+
+  /** For text that a server wrote about itself. */
+  maskCertain(text: string): string {
+    return hide(text, [...this.#certain])
+  }
+
+  /** Swaps the certain secrets in JSON text for slots, which `reveal` fills again in a later launch. */
+  conceal(json: string): string {
+    return replaceAny(json, new Map(this.#slots()))
+  }
+
+  /** Undefined when this launch lacks a secret that the text needs. */
+  reveal(json: string): string | undefined {
+    if (!json.includes(SLOT)) return json
+    const revealed = replaceAny(json, new Map(this.#slots().map(([value, slot]) => [slot, value])))
+    return revealed.includes(SLOT) ? undefined : revealed
+  }
+
+  #slots(): [value: string, slot: string][] {
+    const counts = new Map<string, number>()
+    return [...this.#certain].map(([value, label]) => {
+      counts.set(label, (counts.get(label) ?? 0) + 1)
+      return [JSON.stringify(value).slice(1, -1), `${SLOT}${label} ${counts.get(label)}${SLOT}`]
+    })
+  }
+}
+
+/** Servers print a value whole, without its `Bearer`, line by line, or escaped for JSON or a URL. */
+function remember(known: Map<string, string>, label: string, value: string, minLength: number): void {
+  const whole = value.trim()
+  const parts = [whole, whole.replace(/^(?:bearer|basic|token)\s+/i, '')]
+  if (whole.includes('\n')) parts.push(...whole.split(/\s*\n\s*/).filter((line) => line.length >= 16))
+  for (const part of parts) {
+    if (part.length < minLength || PLAIN_SETTING.test(part)) continue
+    const escaped = new URLSearchParams({ '': part }).toString().slice(1)
+    for (const spelling of [part, JSON.stringify(part).slice(1, -1), escaped]) known.set(spelling, label)
+  }
+}
+
+function hide(text: string, known: [value: string, label: string][]): string {
+  return replaceAny(text, new Map(known.map(([value, label]) => [value, `[hidden ${label}]`])))
+}
+
+/** Replaces in one pass, longest match first. */
+function replaceAny(text: string, replacements: Map<string, string>): string {
+  const present = [...replacements.keys()]
+    .filter((key) => text.includes(key))
+    .sort((a, b) => b.length - a.length)
+  if (present.length === 0) return text
+  const anyOf = new RegExp(present.map((key) => key.replace(/[^\w\s]/g, '\\$&')).join('|'), 'g')
+  return text.replace(anyOf, (key) => replacements.get(key) as string)
+}

@@ -1,0 +1,61 @@
+import { isSafeNumber } from 'lossless-json'
+import { mapStrings } from '../support/json.ts'
+
+// A number that a double cannot hold, such as a 64-bit id, crosses our code and the SDK's as a marked string.
+// The mark is new in each process, so no server or model can write one by accident.
+const MARK = `#exact-${Math.random().toString(36).slice(2)}#`
+const MARKED = new RegExp(`"${MARK}([-+.\\deE]+)"`, 'g')
+const LONG_NUMBER = /[:,[]\s{0,200}(-?\d[\d.]{15,}(?:[eE][-+]?\d+)?)/g
+const PROGRESS = /"method"\s*:\s*"notifications\/progress"/
+
+export function parseExact(json: string): unknown {
+  return JSON.parse(protectDigits(json))
+}
+
+export function stringifyExact(value: unknown, indent?: number): string {
+  return restoreDigits(JSON.stringify(value, undefined, indent))
+}
+
+/** Rewrites JSON text so that `JSON.parse` loses no digit. */
+export function protectDigits(json: string): string {
+  let result = ''
+  let copied = 0
+  let scanned = 0
+  for (const match of json.matchAll(LONG_NUMBER)) {
+    const number = match[1] as string
+    const start = match.index + match[0].length - number.length
+    if (start < scanned || isSafeNumber(number)) continue
+    scanned = skipStrings(json, scanned, start)
+    if (scanned > start) continue
+    result += `${json.slice(copied, start)}"${MARK}${number}"`
+    copied = start + number.length
+  }
+  // The SDK drops a progress report whose numbers are strings.
+  return copied === 0 || PROGRESS.test(json) ? json : result + json.slice(copied)
+}
+
+/** Undoes `protectDigits` in JSON text. */
+export function restoreDigits(json: string): string {
+  return json.includes(MARK) ? json.replace(MARKED, '$1') : json
+}
+
+/** For a reader that takes values and not text: a long integer becomes a string of its digits. */
+export function toPlainValue<T>(value: T): T {
+  return mapStrings(value, (text) => {
+    if (!text.startsWith(MARK)) return text
+    const number = text.slice(MARK.length)
+    return /^-?\d+$/.test(number) || !Number.isFinite(Number(number)) ? number : Number(number)
+  })
+}
+
+/** Walks from `from`, which is outside any string, to `to`, or to the end of the string that holds `to`. */
+function skipStrings(json: string, from: number, to: number): number {
+  let inString = false
+  let at = from
+  for (; at < json.length && (at < to || inString); at++) {
+    const char = json[at]
+    if (char === '"') inString = !inString
+    else if (char === '\\') at++
+  }
+  return at
+}

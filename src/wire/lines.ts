@@ -1,0 +1,40 @@
+import type { Readable } from 'node:stream'
+
+export const MAX_MESSAGE_MIB = 128
+const MAX_MESSAGE_BYTES = MAX_MESSAGE_MIB * 2 ** 20
+const NEWLINE = 10
+
+export interface LineHandlers {
+  /** One line, with its line ending. */
+  line(bytes: Buffer): void
+  /** A line passed the size limit. `head` is its first chunk; the rest of it is dropped. */
+  overflow(head: Buffer): void
+}
+
+/** Splits a stream into lines. Each byte is copied at most once, however long its line. */
+export function readLines(stream: Readable, handlers: LineHandlers): void {
+  let parts: Buffer[] = []
+  let size = 0
+  const take = (piece: Buffer, endsLine: boolean): void => {
+    const wasWithinLimit = size <= MAX_MESSAGE_BYTES
+    size += piece.length
+    if (size <= MAX_MESSAGE_BYTES) parts.push(piece)
+    else if (wasWithinLimit) handlers.overflow(parts.splice(0)[0] ?? piece)
+    if (!endsLine) return
+    const whole = parts
+    parts = []
+    size = 0
+    if (whole.length > 0) handlers.line(whole.length === 1 ? piece : Buffer.concat(whole))
+  }
+  stream.on('data', (chunk: Buffer) => {
+    let start = 0
+    while (start < chunk.length) {
+      const end = chunk.indexOf(NEWLINE, start) + 1
+      take(chunk.subarray(start, end || chunk.length), end > 0)
+      start = end || chunk.length
+    }
+  })
+  stream.on('end', () => {
+    if (size > 0) take(Buffer.of(NEWLINE), true)
+  })
+}
