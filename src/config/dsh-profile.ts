@@ -1,0 +1,70 @@
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import { runInNewContext } from 'node:vm'
+import spawn from 'cross-spawn'
+import * as yaml from 'yaml'
+import { messageOf, UsageError } from '../support/errors.ts'
+import { expandHome } from '../support/folders.ts'
+import { isObject, type JsonObject } from '../support/json.ts'
+import { oneLine } from '../support/text.ts'
+import { resolveConfig } from './resolve.ts'
+import type { Config } from './types.ts'
+
+export const ROW_ID = 'mcp-lazy'
+
+/** A `!!js` value, not yet evaluated. */
+class Expression {
+  constructor(readonly source: string) {}
+}
+
+const JS_TAG: yaml.ScalarTag = { tag: 'tag:yaml.org,2002:js', resolve: (source) => new Expression(source) }
+
+export function dshHome(): string {
+  return resolve(expandHome(process.env.DSH_HOME?.trim() || join(homedir(), '.dsh')))
+}
+
+/** Our row's config in a DSH profile, with its `!!js` values evaluated as DSH would. */
+export function loadProfileConfig(profile: string): Config {
+  const row = profileRows(profile).find(({ id }) => id === ROW_ID)
+  if (!row) {
+    throw new UsageError(
+      `DSH profile ${profile} has no row ${ROW_ID}. Install it: dsh plugin --profile ${profile} add TARBALL`,
+    )
+  }
+  return resolveConfig(evaluate(row.config), { locate: () => `profile ${profile}, row ${ROW_ID}` })
+}
+
+/** The profile's rows after all patches, groups flattened. */
+export function profileRows(profile: string): JsonObject[] {
+  const run = spawn.sync('dsh', ['--profile', profile, '--dump-config'], {
+    encoding: 'utf8',
+    maxBuffer: 2 ** 26,
+  })
+  if (run.error) throw new UsageError(`--profile needs dsh on PATH: ${messageOf(run.error)}`)
+  if (run.status !== 0) {
+    // A YAML error goes on to quote the patch file, which may hold secrets.
+    const cause = /^\w*Error.*/m.exec(run.stderr)?.[0] ?? run.stderr.trim().split('\n')[0] ?? ''
+    throw new UsageError(`dsh --profile ${profile} --dump-config failed: ${oneLine(cause, 300)}`)
+  }
+  return flatten(yaml.parse(run.stdout, { customTags: [JS_TAG], maxAliasCount: -1 }))
+}
+
+/** Replaces each `!!js` value. One that throws has no value, which the schema then reports. */
+export function evaluate(value: unknown): unknown {
+  if (value instanceof Expression) {
+    const dshHomePath = (...segments: string[]): string => join(dshHome(), ...segments)
+    try {
+      return runInNewContext(value.source, { process, dshHomePath, URL, Buffer })
+    } catch {
+      return undefined
+    }
+  }
+  if (Array.isArray(value)) return value.map(evaluate)
+  if (!isObject(value)) return value
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, evaluate(item)]))
+}
+
+function flatten(rows: unknown): JsonObject[] {
+  if (!Array.isArray(rows)) return []
+  return rows.filter(isObject).flatMap((row) => (row.group ? flatten(row.config) : [row]))
+}

@@ -1,0 +1,127 @@
+import * as v from 'valibot'
+import { isObject, type JsonObject } from '../support/json.ts'
+import { oneLine } from '../support/text.ts'
+import { checkServer, checkSettings } from './check.ts'
+import { listEntries, type RawEntry } from './entries.ts'
+import { flag } from './fields.ts'
+import type { ServerEntry, Settings } from './schema.ts'
+import type { Config, InactiveServer, Launch, Path, Problem, ServerConfig } from './types.ts'
+import { type Environment, type Expansion, expandVariables } from './variables.ts'
+
+export interface ConfigSource {
+  /** Where a field stands, such as `config.yml:12`. */
+  locate(path: Path): string
+  /** The values for `${VAR}`. Without it, text is taken as it is. */
+  environment?: Environment
+}
+
+const MAX_PROBLEMS_SHOWN = 5
+
+/** Turns a config as written into one with every default resolved. What is wrong is reported, never thrown. */
+export function resolveConfig(raw: unknown, source: ConfigSource): Config {
+  const root = isObject(raw) ? raw : {}
+  const { servers: _list, mcpServers, ...topLevel } = root
+  const expanded = expand(topLevel, source)
+  const { settings, problems } = checkSettings(expanded.fields)
+  const listed = listEntries(root)
+
+  const wrong = [...expanded.problems, ...listed.problems]
+  // A client's file holds the client's other settings too.
+  wrong.push(...problems.filter(({ message }) => !mcpServers || !message.endsWith('Remove it')))
+  if (!isObject(raw ?? {})) wrong.push({ path: [], message: 'must be a map that holds servers: [...]' })
+
+  const config: Config = {
+    servers: [],
+    inactive: [],
+    warnings: wrong.map((problem) => `${explain([problem], [], source)} It is ignored.`),
+    outputGuard: settings.outputGuard,
+    freezeDirectTools: settings.freezeDirectTools,
+  }
+  const taken = new Set<string>()
+  for (const entry of listed.entries) {
+    const server = resolveEntry(entry, settings, taken, source)
+    if ('launch' in server) config.servers.push(server)
+    else config.inactive.push(server)
+  }
+  return config
+}
+
+function resolveEntry(
+  raw: RawEntry,
+  settings: Settings,
+  taken: Set<string>,
+  source: ConfigSource,
+): ServerConfig | InactiveServer {
+  const { fields, used, problems: unset } = expand(raw.fields, source)
+  const name = oneLine(String(fields.serverName ?? ''), 40) || formatPath(raw.path)
+  if (isOn(fields.disabled)) return { name, failOnStartupError: false }
+
+  const checked = checkServer(fields)
+  const problems = [raw.problems, unset].find((found) => found.length > 0) ?? checked.problems
+  if (taken.has(name))
+    problems.push({ path: ['serverName'], message: 'is taken by an earlier entry. Rename one' })
+  taken.add(name)
+  if (!checked.entry || problems.length > 0) {
+    const problem = explain(problems, raw.path, source)
+    return { name, problem, failOnStartupError: isOn(fields.failOnStartupError) }
+  }
+  return toServer(checked.entry, settings, used)
+}
+
+function toServer(entry: ServerEntry, settings: Settings, variables: Record<string, string>): ServerConfig {
+  const { lifecycle, toolCallTimeoutMs, startupTimeoutMs, reconnect, failOnStartupError } = entry
+  const { includeTools, excludeTools, searchKeywords, stateless, debug } = entry
+  const idleMinutes = entry.idleTimeout ?? (lifecycle === 'lazy' ? settings.idleTimeout : 0)
+  const fromCode = settings.idleWindowMs?.(entry)
+  return {
+    name: entry.serverName,
+    launch: toLaunch(entry),
+    lifecycle,
+    idleMs: typeof fromCode === 'number' && fromCode >= 0 ? fromCode : idleMinutes * 60_000,
+    toolCallTimeoutMs,
+    startupTimeoutMs,
+    failureBackoffMs: settings.failureBackoffMs,
+    reconnect,
+    failOnStartupError,
+    directTools: entry.directTools ?? settings.directTools,
+    includeTools,
+    excludeTools,
+    searchKeywords,
+    stateless,
+    debug,
+    variables,
+  }
+}
+
+function toLaunch(entry: ServerEntry): Launch {
+  const { transport, url, headers, command, args, env, envFrom, allowEmpty, envFromTimeoutMs, cwd } = entry
+  if (url && transport !== 'stdio') return { transport: 'streamable-http', url, headers }
+  const place = { command: command ?? '', cwd: cwd || undefined }
+  return { transport: 'stdio', ...place, args, env, envFrom, allowEmpty, envFromTimeoutMs }
+}
+
+function expand(fields: JsonObject, { environment }: ConfigSource): Expansion {
+  return environment ? expandVariables(fields, environment) : { fields, used: {}, problems: [] }
+}
+
+function isOn(value: unknown): boolean {
+  return v.safeParse(flag, value).output === true
+}
+
+function explain(problems: Problem[], parent: Path, source: ConfigSource): string {
+  return problems
+    .slice(0, MAX_PROBLEMS_SHOWN)
+    .map(({ path, message }) => {
+      const field = formatPath(path) || formatPath(parent) || 'the config'
+      return `${source.locate([...parent, ...path])}: ${field} ${message}${message.endsWith('?') ? '' : '.'}`
+    })
+    .join(' ')
+}
+
+function formatPath(path: Path): string {
+  // A key such as "TOKEN=abc" or "Authorization: abc" is a mistyped pair, and its value may be secret.
+  const shown = (key: string): string => oneLine(key.replace(/([=:\s]).+/s, '$1…'), 60)
+  return path
+    .map((key, at) => (typeof key === 'number' ? `[${key}]` : `${at ? '.' : ''}${shown(key)}`))
+    .join('')
+}

@@ -1,0 +1,97 @@
+import * as v from 'valibot'
+import { amount, choice, flag, mapOf, text, trimmed, word, words } from './fields.ts'
+
+export const SERVER_NAME = /^[A-Za-z0-9_-]{1,32}$/
+
+const variableName = v.pipe(v.string(), v.regex(/^[^=\0\s]+$/, 'is not a variable name. Write NAME: value'))
+
+const headerName = v.pipe(
+  v.string(),
+  v.regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a header name. Write Name: value'),
+)
+
+const headerValue = v.pipe(
+  trimmed,
+  v.regex(/^[\t\x20-\x7e\xa0-\xff]*$/, 'holds a line break or a character that HTTP cannot send. Remove it'),
+)
+
+const url = v.pipe(
+  word,
+  v.check(
+    (value) => /^https?:\/\//i.test(value) && URL.canParse(value),
+    'must be a URL that starts with http:// or https://',
+  ),
+)
+
+const search = choice(['search'])
+
+export const reconnectSchema = v.object(
+  {
+    enabled: v.nullish(flag, true),
+    initialDelayMs: v.nullish(amount('milliseconds', 1), 500),
+    maxDelayMs: v.nullish(amount('milliseconds', 1), 30_000),
+    maxAttempts: v.nullish(amount('attempts', 1), 10),
+  },
+  'must be a map, such as {enabled: false}',
+)
+
+export const serverSchema = v.object(
+  {
+    serverName: v.pipe(trimmed, v.regex(SERVER_NAME, 'must be 1 to 32 letters, digits, _ or -. Rename it')),
+    transport: v.nullish(choice(['stdio', 'streamable-http'])),
+    command: v.nullish(trimmed),
+    args: v.nullish(
+      v.array(text, 'must be a list with one item for each argument, such as ["-y", "name"]'),
+      [],
+    ),
+    env: v.nullish(mapOf(variableName, text), {}),
+    envFrom: v.nullish(mapOf(variableName, word), {}),
+    allowEmpty: v.nullish(words, []),
+    envFromTimeoutMs: v.nullish(amount('milliseconds'), 10_000),
+    cwd: v.nullish(trimmed),
+    url: v.nullish(url),
+    headers: v.nullish(mapOf(headerName, headerValue), {}),
+    toolCallTimeoutMs: v.nullish(amount('milliseconds'), 60_000),
+    startupTimeoutMs: v.nullish(amount('milliseconds'), 60_000),
+    lifecycle: v.nullish(choice(['lazy', 'lazy-keep-alive', 'eager', 'keep-alive']), 'lazy'),
+    idleTimeout: v.nullish(amount('minutes')),
+    reconnect: v.nullish(reconnectSchema, {}),
+    failOnStartupError: v.nullish(flag, false),
+    directTools: v.nullish(
+      v.union([flag, search, v.array(word)], 'must be true, false, search, or a list of tool patterns'),
+    ),
+    includeTools: v.nullish(words, []),
+    excludeTools: v.nullish(words, []),
+    searchKeywords: v.nullish(mapOf(v.string(), words), {}),
+    stateless: v.nullish(flag, false),
+    disabled: v.nullish(flag, false),
+    debug: v.nullish(flag, false),
+  },
+  'is missing. Add it',
+)
+
+export const outputGuardSchema = v.object({
+  enabled: v.nullish(flag, true),
+  maxBytes: v.nullish(amount('bytes', 1), 51_200),
+  maxLines: v.nullish(amount('lines', 1), 2000),
+})
+
+/** The top level, apart from the servers. */
+export const settingsSchema = v.object({
+  idleTimeout: v.nullish(amount('minutes'), 10),
+  failureBackoffMs: v.nullish(amount('milliseconds'), 60_000),
+  directTools: v.nullish(v.union([flag, search], 'must be true, false or search'), false),
+  freezeDirectTools: v.nullish(flag, false),
+  outputGuard: v.nullish(
+    v.pipe(
+      v.unknown(),
+      v.transform((value) => (typeof value === 'object' ? value : { enabled: value })),
+      outputGuardSchema,
+    ),
+    {},
+  ),
+  idleWindowMs: v.nullish(v.function('can be set only from code. Use idleTimeout')),
+})
+
+export type ServerEntry = v.InferOutput<typeof serverSchema>
+export type Settings = v.InferOutput<typeof settingsSchema>

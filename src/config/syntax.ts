@@ -1,0 +1,102 @@
+import * as jsonc from 'jsonc-parser'
+import * as yaml from 'yaml'
+import { UsageError } from '../support/errors.ts'
+import type { Path } from './types.ts'
+
+export interface ParsedText {
+  value: unknown
+  /** The line of a field, or of the nearest thing around it. */
+  lineOf(path: Path): number
+}
+
+const MAX_ALIAS_COUNT = 10_000
+
+/** The library's own messages for these quote the text, which may be a password that starts with `!` or `*`. */
+const YAML_ADVICE: Partial<Record<yaml.ErrorCode, string>> = {
+  TAG_RESOLVE_FAILED:
+    'a tag cannot be used here. Quote a value that starts with !, and for !!js write ${NAME}',
+  BAD_ALIAS: 'this alias has no anchor. Quote a value that starts with *',
+  UNEXPECTED_TOKEN: 'unexpected text. Check the quotes, brackets and indentation',
+  MULTIPLE_DOCS: 'a second YAML document starts here. Remove the ---',
+  DUPLICATE_KEY: 'this key appears twice. Remove one',
+}
+
+/** Parses YAML, or JSON with comments. A number that would be respelt, such as 1.10 or 007, stays text. */
+export function parseConfigText(text: string, file: string): ParsedText {
+  const isJson = /^\s*(?:\/[/*]|\{\s*["/])/.test(text) || (/\.jsonc?$/i.test(file) && /^\s*[{[]/.test(text))
+  try {
+    return isJson ? parseJson(text, file) : parseYaml(text, file)
+  } catch (error) {
+    if (!(error instanceof RangeError || error instanceof ReferenceError)) throw error
+    throw new UsageError(`${file}: it nests too deeply, or repeats its aliases too often. Flatten it.`)
+  }
+}
+
+function parseJson(text: string, file: string): ParsedText {
+  const errors: jsonc.ParseError[] = []
+  const root = jsonc.parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
+  if (errors[0]) {
+    const words = jsonc.printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&')
+    const hint = words.includes('Escape') ? '. Write each \\ as \\\\' : ''
+    throw syntaxError(text, file, errors[0].offset, `invalid JSON: ${words.toLowerCase()}${hint}`)
+  }
+  const toValue = (node: jsonc.Node): unknown => {
+    if (node.type === 'array') return node.children?.map(toValue)
+    if (node.type === 'number') return asTyped(node.value, text.slice(node.offset, node.offset + node.length))
+    if (node.type !== 'object') return node.value
+    const fields = new Map<string, unknown>()
+    for (const { children: [key, value] = [], offset } of node.children ?? []) {
+      if (fields.has(key?.value)) throw syntaxError(text, file, offset, 'this key appears twice. Remove one')
+      fields.set(key?.value, value && toValue(value))
+    }
+    return Object.fromEntries(fields)
+  }
+  return {
+    value: root && toValue(root),
+    lineOf: lineFinder(text, (path) => root && jsonc.findNodeAtLocation(root, [...path])?.offset),
+  }
+}
+
+function parseYaml(text: string, file: string): ParsedText {
+  const document = yaml.parseDocument(text, { merge: true, prettyErrors: false })
+  const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
+  if (fault) throw syntaxError(text, file, fault.pos[0], YAML_ADVICE[fault.code] ?? fault.message)
+  const anchors = new Set<string | undefined>()
+  yaml.visit(document, {
+    Node(_key, node) {
+      if (yaml.isAlias(node) && !anchors.has(node.source)) {
+        throw syntaxError(text, file, node.range?.[0] ?? 0, `${YAML_ADVICE.BAD_ALIAS}`)
+      }
+      anchors.add(node.anchor)
+      if (yaml.isScalar(node) && ['number', 'boolean'].includes(typeof node.value)) {
+        node.value = asTyped(node.value, node.source ?? '')
+      }
+    },
+  })
+  return {
+    value: document.toJS({ maxAliasCount: MAX_ALIAS_COUNT }),
+    lineOf: lineFinder(text, (path) => (document.getIn(path, true) as yaml.Node | undefined)?.range?.[0]),
+  }
+}
+
+function asTyped(value: unknown, source: string): unknown {
+  return String(value) === source ? value : source
+}
+
+function lineFinder(text: string, offsetOf: (path: Path) => number | undefined): (path: Path) => number {
+  return function lineOf(path): number {
+    const offset = offsetOf(path)
+    if (offset !== undefined) return positionAt(text, offset).line
+    return path.length > 0 ? lineOf(path.slice(0, -1)) : 1
+  }
+}
+
+function positionAt(text: string, offset: number): { line: number; column: number } {
+  const lines = text.slice(0, offset).split('\n')
+  return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 }
+}
+
+function syntaxError(text: string, file: string, offset: number, cause: string): UsageError {
+  const { line, column } = positionAt(text, offset)
+  return new UsageError(`${file}:${line}:${column}: ${cause} (line ${line}).`)
+}

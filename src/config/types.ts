@@ -1,0 +1,82 @@
+export type Variables = Record<string, string>
+
+export interface StdioLaunch {
+  transport: 'stdio'
+  command: string
+  args: string[]
+  env: Variables
+  envFrom: Record<string, string>
+  allowEmpty: string[]
+  envFromTimeoutMs: number
+  cwd?: string
+}
+
+export interface HttpLaunch {
+  transport: 'streamable-http'
+  url: string
+  headers: Record<string, string>
+}
+
+/** How a server is reached. */
+export type Launch = StdioLaunch | HttpLaunch
+
+export type Lifecycle = 'lazy' | 'lazy-keep-alive' | 'eager' | 'keep-alive'
+
+export interface ReconnectPolicy {
+  enabled: boolean
+  initialDelayMs: number
+  maxDelayMs: number
+  maxAttempts: number
+}
+
+/** One server with every default resolved. A duration of 0 means no limit. */
+export interface ServerConfig {
+  name: string
+  launch: Launch
+  lifecycle: Lifecycle
+  idleMs: number
+  toolCallTimeoutMs: number
+  startupTimeoutMs: number
+  failureBackoffMs: number
+  reconnect: ReconnectPolicy
+  failOnStartupError: boolean
+  directTools: boolean | 'search' | string[]
+  includeTools: string[]
+  excludeTools: string[]
+  searchKeywords: Record<string, string[]>
+  stateless: boolean
+  debug: boolean
+  /** The `${VAR}` values that went into the entry, so that messages can hide them. */
+  variables: Variables
+}
+
+/** An entry that starts nothing: disabled by the user, or wrong. */
+export interface InactiveServer {
+  name: string
+  /** The place, field, cause and fix. Absent when the user disabled the entry. */
+  problem?: string
+  failOnStartupError: boolean
+}
+
+export interface OutputGuardConfig {
+  enabled: boolean
+  maxBytes: number
+  maxLines: number
+}
+
+export interface Config {
+  servers: ServerConfig[]
+  inactive: InactiveServer[]
+  /** Top-level settings that were wrong, and so keep their defaults. */
+  warnings: string[]
+  outputGuard: OutputGuardConfig
+  freezeDirectTools: boolean
+}
+
+export type Path = readonly (string | number)[]
+
+/** What is wrong with one field. The message reads on from the field's name, and never holds a secret. */
+export interface Problem {
+  path: Path
+  message: string
+}
