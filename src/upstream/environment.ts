@@ -1,0 +1,35 @@
+import type { Launch, Variables } from '../config/types.ts'
+import { Secrets } from '../support/secrets.ts'
+
+/** What a server inherits outside DSH: all that we inherited, less our own token. */
+export function inheritedEnvironment(): Variables {
+  return environmentWithout(/^LAZY_MCP_TOKEN$/i)
+}
+
+/** What a server inherits in DSH, as from the native client. */
+export function scrubbedEnvironment(): Variables {
+  return environmentWithout(/KEY|PASSWORD|SECRET|TOKEN|^DSH_/i)
+}
+
+/** The secrets that a launch hands to its server. `envFrom` adds its own at each start. */
+export function secretsOf(launch: Launch, inherited: Variables, expanded: Variables = {}): Secrets {
+  const secrets = new Secrets()
+  const configured = launch.transport === 'stdio' ? launch.env : launch.headers
+  for (const [name, value] of [...Object.entries(expanded), ...Object.entries(configured)]) {
+    secrets.addConfigured(name, value)
+  }
+  if (launch.transport === 'stdio') {
+    secrets.addArguments(launch.args)
+    for (const [name, value] of Object.entries(inherited)) secrets.addInherited(name, value)
+  } else {
+    secrets.addEmbedded('url', launch.url)
+    // Some services put their key in the path.
+    for (const [part] of new URL(launch.url).pathname.matchAll(/[^/]{20,}/g))
+      secrets.addConfigured('url', part)
+  }
+  return secrets
+}
+
+function environmentWithout(names: RegExp): Variables {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !names.test(name))) as Variables
+}

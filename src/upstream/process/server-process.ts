@@ -1,0 +1,126 @@
+import type { Readable, Writable } from 'node:stream'
+import { directoryOf, launchFault } from '../../config/locate.ts'
+import type { StdioLaunch, Variables } from '../../config/types.ts'
+import { messageOf } from '../../support/errors.ts'
+import { expandHome } from '../../support/folders.ts'
+import type { Secrets } from '../../support/secrets.ts'
+import { finishesWithin } from '../../support/time.ts'
+import { MAX_MESSAGE_MIB, readLines } from '../../wire/lines.ts'
+import { Child } from './child.ts'
+import { fillPlaceholders, resolveEnvFrom } from './env-from.ts'
+import { Tail } from './tail.ts'
+
+export interface LaunchContext {
+  inherited: Variables
+  secrets: Secrets
+  /** Takes each line of stderr and of stray stdout, with secrets masked. */
+  echo?: (line: string) => void
+  /** Abandons the start. */
+  signal: AbortSignal
+}
+
+const EOF_GRACE_MS = 2000
+const FLOOD = { windowMs: 10_000, lines: 50_000, bytes: 64 * 2 ** 20 }
+
+/** One run of a stdio server. */
+export class ServerProcess {
+  /** Resolves once the server can answer no more, with the cause. */
+  readonly ended: Promise<string>
+  readonly stdin: Writable
+  readonly stdout: Readable
+  readonly #stderr = new Tail()
+  readonly #stray = new Tail()
+  #fail!: (cause: string) => void
+  #failed = false
+  #window = { start: 0, lines: 0, bytes: 0 }
+
+  static async start(launch: StdioLaunch, context: LaunchContext): Promise<ServerProcess> {
+    const { inherited, secrets, signal } = context
+    const fetched = await resolveEnvFrom(launch, inherited, secrets, signal)
+    signal.throwIfAborted()
+    const child = await Child.spawn({
+      command: expandHome(launch.command),
+      args: fillPlaceholders(launch.args, fetched),
+      env: { ...inherited, ...launch.env, ...fetched },
+      cwd: directoryOf(launch),
+    }).catch((error: unknown) => {
+      throw new Error(launchFault(launch, inherited) ?? `the command could not run: ${messageOf(error)}`)
+    })
+    return new ServerProcess(child, context)
+  }
+
+  private constructor(
+    private readonly child: Child,
+    private readonly context: LaunchContext,
+  ) {
+    const { stdin, stdout, stderr } = child.process
+    this.stdin = stdin
+    this.stdout = stdout
+    this.ended = new Promise((resolve) => {
+      this.#fail = (cause) => {
+        this.#failed = true
+        resolve(cause)
+        void child.end(0)
+      }
+    })
+    void child.exited.then((how) => this.#fail(`the process ${how}`))
+    stderr.on('data', (chunk: Buffer) => this.#stderr.add(chunk))
+    if (context.echo) readLines(stderr, { line: (line) => this.#echo(line), overflow: () => {} })
+    stdout.on('end', async () => {
+      if (!(await finishesWithin(child.exited, EOF_GRACE_MS))) this.#fail('the process closed its stdout')
+    })
+  }
+
+  get pid(): number | undefined {
+    return this.child.process.pid
+  }
+
+  /** Starts reading stdout. Call it once, before anything is awaited. */
+  read(line: (bytes: Buffer) => void): void {
+    readLines(this.stdout, {
+      line: (bytes) => {
+        if (!this.#failed) line(bytes)
+      },
+      overflow: () =>
+        this.#fail(`it sent a message over the limit of ${MAX_MESSAGE_MIB} MiB, and was stopped`),
+    })
+  }
+
+  /** Takes a line of stdout that is not a message. A banner is harmless, and only a flood stops the server. */
+  noteStray(line: Buffer): void {
+    this.#stray.add(line)
+    this.#echo(line)
+    this.noteUnasked(line)
+  }
+
+  /** Counts a line that answers no request towards the flood limit. */
+  noteUnasked(line: Buffer): void {
+    const now = performance.now()
+    if (now - this.#window.start > FLOOD.windowMs) this.#window = { start: now, lines: 0, bytes: 0 }
+    this.#window.bytes += line.length
+    if (++this.#window.lines > FLOOD.lines || this.#window.bytes > FLOOD.bytes) {
+      this.#fail(`it flooded stdout (over ${FLOOD.lines} lines or 64 MiB in 10 s), and was stopped`)
+    }
+  }
+
+  /** What the server last printed, ready to follow an error message. */
+  lastOutput(): string {
+    const stderr = this.#stderr.show(this.context.secrets)
+    const stray = this.#stray.show(this.context.secrets)
+    return `${stderr && `\nIts last stderr:\n${stderr}`}${stray && `\nIts last stdout that was not MCP:\n${stray}`}`
+  }
+
+  /** Resolves when the whole tree is gone. */
+  stop(): Promise<void> {
+    return this.child.end(EOF_GRACE_MS)
+  }
+
+  /** Stops a server that is not answering, and so gets no time to read an EOF. */
+  kill(): Promise<void> {
+    return this.child.end(0)
+  }
+
+  #echo(line: Buffer): void {
+    this.context.echo?.(this.context.secrets.mask(line.toString().trimEnd()))
+  }
+}

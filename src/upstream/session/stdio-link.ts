@@ -1,0 +1,73 @@
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
+import { isObject, type JsonObject } from '../../support/json.ts'
+import { stringifyExact } from '../../wire/digits.ts'
+import { parseMessages } from '../../wire/messages.ts'
+import type { ServerProcess } from '../process/server-process.ts'
+import { type Link, lostAnswer } from './link.ts'
+
+/** The id of a line that began as an answer and is not valid JSON. */
+const BROKEN_ANSWER = /^\s*\{\s*(?:"jsonrpc"\s*:\s*"2\.0"\s*,\s*)?"id"\s*:\s*(\d+)\s*,(?!\s*"method")/
+
+/** Our own stdio transport. The SDK's starts a second process to probe, caps messages and leaves orphans. */
+export function stdioLink(server: ServerProcess): Link {
+  let current: Transport | undefined
+  let gone = false
+  const deliver = (message: object): void => current?.onmessage?.(message as JSONRPCMessage)
+
+  server.read((line) => {
+    const text = line.toString()
+    const messages = parseMessages(text)
+    if (messages.length === 0) {
+      server.noteStray(line)
+      const id = BROKEN_ANSWER.exec(text)?.[1]
+      if (id) deliver(lostAnswer(Number(id), 'its answer was not valid JSON-RPC'))
+    }
+    for (const message of messages) {
+      if ('method' in message) server.noteUnasked(line)
+      if (message.method !== 'notifications/message')
+        deliver('method' in message ? message : asAnswer(message))
+    }
+  })
+  void server.ended.then(() => {
+    gone = true
+    return current?.close()
+  })
+
+  return {
+    kind: 'stdio',
+    pid: server.pid,
+    ended: server.ended,
+    holdsState: () => true,
+    explain: () => undefined,
+    lastOutput: () => server.lastOutput(),
+    stop: () => server.stop(),
+    kill: () => server.kill(),
+    openTransport() {
+      const transport: Transport = {
+        async start() {
+          current = transport
+        },
+        async send(message) {
+          if (gone) return transport.close()
+          server.stdin.write(`${stringifyExact(message)}\n`)
+        },
+        async close() {
+          if (current !== transport) return
+          current = undefined
+          transport.onclose?.()
+        },
+      }
+      return transport
+    },
+  }
+}
+
+/** The SDK ignores an answer with a field too many or too few, and its request would then hang. */
+function asAnswer({ id, result, error }: JsonObject): object {
+  if (isObject(error)) {
+    const code = Number.isSafeInteger(error.code) ? error.code : -32_603
+    return { jsonrpc: '2.0', id, error: { ...error, code, message: String(error.message ?? 'no message') } }
+  }
+  if (isObject(result)) return { jsonrpc: '2.0', id, result }
+  return lostAnswer(id as number, 'its answer held neither a result nor an error')
+}
