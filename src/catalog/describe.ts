@@ -1,7 +1,8 @@
+import { oneLine } from '../support/text.ts'
 import type { Tool } from '../wire/mcp.ts'
 import { escapeInvisible } from './schema/literals.ts'
 import { pruneSchema, repeatsName } from './schema/prune.ts'
-import { manyLines, oneLine } from './text.ts'
+import { manyLines } from './text.ts'
 
 const MAX_HEADING_PART = 200
 

@@ -1,8 +1,9 @@
+import { oneLine } from '../support/text.ts'
 import type { Tool } from '../wire/mcp.ts'
 import { labelOf } from './schema/literals.ts'
 import { SchemaReader } from './schema/reader.ts'
 import { type Detail, TypeWriter } from './schema/type-writer.ts'
-import { firstSentence, oneLine } from './text.ts'
+import { firstSentence } from './text.ts'
 
 export const DEFAULT_LIMIT = 6
 

@@ -1,4 +1,5 @@
-import { firstSentence, oneLine } from '../text.ts'
+import { oneLine } from '../../support/text.ts'
+import { firstSentence } from '../text.ts'
 import type { SearchableServer } from './types.ts'
 
 const MAX_LENGTH = 120

@@ -1,0 +1,67 @@
+import { statSync } from 'node:fs'
+import { resolve } from 'node:path'
+import { directoryOf, findProgram } from '../config/locate.ts'
+import type { Launch, StdioLaunch, Variables } from '../config/types.ts'
+
+/** All that can change what a server offers. None of it is ever stored, except as part of a hash. */
+export interface LaunchIdentity {
+  /** What the user wrote. Launches that share it share what we learn about inherited variables. */
+  recipe: string
+  /** The directory, the files that run, and anything else that the face knows to matter. */
+  setting: string
+  inherited: [name: string, value: string][]
+}
+
+/** New at every launch, or in every terminal, and never a server's setting. */
+const PER_LAUNCH = new RegExp(
+  `^(?:${[
+    '_|PWD|OLDPWD|SHLVL|PPID|RANDOM|COLUMNS|LINES|TTY|GPG_TTY|WINDOWID|WINDOW|STY|SESSIONNAME|SECURITYSESSIONID',
+    'TERM|COLORTERM|TERM_(?:SESSION_ID|PROGRAM|PROGRAM_VERSION)|TMUX|TMUX_PANE|SHELL_(?:PID|SESSION_ID)',
+    '(?:ITERM|KITTY|WEZTERM|ALACRITTY|KONSOLE|GNOME_TERMINAL|ZELLIJ|WT|WARP|GHOSTTY|VSCODE|XPC)_.*',
+    'SSH_(?:TTY|CLIENT|CONNECTION|AUTH_SOCK|AGENT_PID)|XDG_(?:SESSION_ID|ACTIVATION_TOKEN|VTNR)|WSL_INTEROP',
+    'DBUS_SESSION_BUS_ADDRESS|DESKTOP_STARTUP_ID|SESSION_MANAGER|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID',
+    '(?:STARSHIP|ATUIN|POSH)_(?:SESSION|HISTORY).*|FNM_MULTISHELL_PATH|TRACEPARENT|TRACESTATE',
+    'CLAUDE_CODE_.*|CLAUDE_(?:PID|SESSION_ID)|CODEX_(?:THREAD|SESSION)_ID|OPENCODE_(?:PID|RUN_ID)|CURSOR_TRACE_ID',
+    'LAZY_MCP_.*',
+  ].join('|')})$`,
+)
+
+const SCRIPT = /\.(?:[cm]?[jt]sx?|py|rb|php|pl|lua|go|jar|dll|exe|ps1|bat|cmd|(?:ba|z)?sh)$/i
+
+/** `variant` is whatever else shapes the answer, such as the face that asks. */
+export function identify(launch: Launch, inherited: Variables, variant: string): LaunchIdentity {
+  if (launch.transport !== 'stdio') {
+    return { recipe: JSON.stringify([launch.url, sorted(launch.headers)]), setting: variant, inherited: [] }
+  }
+  const { command, args, env, envFrom } = launch
+  const isOverridden = (name: string): boolean => Object.hasOwn(env, name) || Object.hasOwn(envFrom, name)
+  return {
+    recipe: JSON.stringify([command, args, sorted(env), sorted(envFrom)]),
+    setting: JSON.stringify([variant, directoryOf(launch), codeFiles(launch, inherited).map(versionOf)]),
+    inherited: sorted(inherited).filter(([name]) => !PER_LAUNCH.test(name) && !isOverridden(name)),
+  }
+}
+
+/** The program and its scripts. Other files among the arguments are data, which changes with every use. */
+function codeFiles(launch: StdioLaunch, inherited: Variables): string[] {
+  const first = launch.args.find((arg) => !arg.startsWith('-'))
+  const scripts = launch.args.filter((arg) => SCRIPT.test(arg) || (arg === first && !/\.\w+$/.test(arg)))
+  return [
+    findProgram(launch, inherited) ?? '',
+    ...scripts.map((script) => resolve(directoryOf(launch), script)),
+  ]
+}
+
+function versionOf(path: string): string {
+  try {
+    const stats = statSync(path, { throwIfNoEntry: false })
+    return stats?.isFile() ? `${stats.size} ${stats.mtimeMs}` : ''
+  } catch {
+    // The argument was not a path at all.
+    return ''
+  }
+}
+
+function sorted(map: Variables): [string, string][] {
+  return Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1))
+}
