@@ -1,0 +1,96 @@
+import { qualifiedName } from '../../catalog/names.ts'
+import { serverTopic } from '../../catalog/search/topics.ts'
+import { DEFAULT_LIMIT, hitLine, signature, summary } from '../../catalog/signature.ts'
+import { formatDuration, oneLine, plural } from '../../support/text.ts'
+import { restoreDigits } from '../../wire/digits.ts'
+import { type Answer, type Caller, type Spell, textAnswer } from '../answer.ts'
+import type { Backend } from '../backend.ts'
+import type { Context } from '../context.ts'
+import { rank } from '../ranking.ts'
+import type { SearchRequest } from '../request.ts'
+
+const MAX_LIMIT = 40
+const OLD_CATALOG_MS = 7 * 86_400_000
+/** Past this many servers, the overview shortens each one's topic. */
+const OVERVIEW_CHARACTERS = 4000
+
+export type SearchData = {
+  hits: { name: string; server: string; tool: string; signature: string; description: string }[]
+  total: number
+  offset: number
+  /** The lines that follow the hits. */
+  notes: string[]
+}
+
+/** Only a hit's line starts with a name. Every other line starts with `(` or `-`. */
+export async function search(context: Context, request: SearchRequest, { signal }: Caller): Promise<Answer> {
+  const { roster, discovery, promotions, spell } = context
+  const scope = request.server === undefined ? roster.backends : [roster.get(request.server)]
+  // A server that has kept one answer waiting delays another only when nothing else answers it.
+  const overdue = scope.filter((backend) => discovery.isOverdue(backend))
+  await discovery.list(
+    scope.filter((backend) => !overdue.includes(backend)),
+    { signal },
+  )
+  let ranking = await rank(roster, request)
+  if (!ranking.confident && overdue.length > 0) {
+    await discovery.list(overdue, { signal })
+    ranking = await rank(roster, request)
+  }
+
+  const { offset, query, includeSchemas } = request
+  const limit = Math.min(MAX_LIMIT, Math.max(1, request.limit ?? (query ? DEFAULT_LIMIT : MAX_LIMIT)))
+  const total = ranking.hits.length
+  const page = ranking.hits
+    .slice(offset, offset + limit)
+    .map(({ server, tool }) => ({ name: qualifiedName(server, tool.name), server, tool }))
+  const promoted = promotions.noteShown(page)
+  const guided = roster.find(page[0]?.server ?? '')
+
+  const notes = [
+    total > offset + limit &&
+      `(${total - offset - limit} more: repeat with ${spell({ offset: offset + limit })})`,
+    total > 0 && page.length === 0 && `("offset" is past the last of ${plural(total, 'hit')}.)`,
+    promoted.length > 0 && `(Now also tools of your own: ${promoted.join(', ')})`,
+    guided?.catalog?.instructions?.trim() &&
+      `(Server's usage notes: ${spell({ instructions: guided.name })})`,
+    ...(ranking.confident ? [] : overview(scope, query, total, spell)),
+    ...discovery.gaps(scope),
+    ...(ranking.confident || request.server !== undefined ? [] : misconfigured(context)),
+  ].filter((note) => typeof note === 'string' && note !== '') as string[]
+
+  const lines = page.map(({ name, tool }) => hitLine(name, tool, includeSchemas))
+  const hits = page.map((hit) => ({
+    ...hit,
+    tool: hit.tool.name,
+    signature: restoreDigits(signature(hit.tool)),
+    description: summary(hit.tool),
+  }))
+  const data: SearchData = { hits, total, offset, notes }
+  return textAnswer(restoreDigits([...lines, ...notes].join('\n')), data)
+}
+
+/** What there is to search, so that the next search succeeds. */
+function overview(scope: readonly Backend[], query: string, total: number, spell: Spell): string[] {
+  const known = scope.flatMap((backend) => (backend.catalog ? [{ backend, catalog: backend.catalog }] : []))
+  const verdict = query && (total > 0 ? 'No close match. ' : 'No tool matches. ')
+  if (known.length === 0) return [`(${verdict}No server's tools are known.)`]
+  const topicLength = Math.max(20, Math.floor(OVERVIEW_CHARACTERS / known.length))
+  return [
+    `(${verdict}Try other words, or list a server with ${spell({ search: '', server: 'NAME' })}:)`,
+    ...known.map(({ backend, catalog }) => {
+      const age = Date.now() - (backend.listedAt ?? 0)
+      const refresh = spell({ connect: backend.name })
+      const old =
+        age > OLD_CATALOG_MS ? ` [This list is ${formatDuration(age)} old; ${refresh} refreshes it.]` : ''
+      return `- ${backend.name} (${plural(catalog.tools.length, 'tool')}): ${oneLine(serverTopic(catalog), topicLength)}${old}`
+    }),
+  ]
+}
+
+function misconfigured({ roster, spell }: Context): string[] {
+  const names = roster.inactive.filter(({ problem }) => problem).map(({ name }) => name)
+  return names.length > 0
+    ? [`(Off for a config error: ${names.join(', ')}. ${spell({})} gives the cause.)`]
+    : []
+}

@@ -1,0 +1,61 @@
+import type { Lifecycle } from '../../config/types.ts'
+import { formatDuration, oneLine, plural } from '../../support/text.ts'
+import type { UpstreamState } from '../../upstream/upstream.ts'
+import { type Answer, textAnswer } from '../answer.ts'
+import type { Context } from '../context.ts'
+
+export interface ServerStatus {
+  name: string
+  state: UpstreamState | 'disabled' | 'invalid'
+  lifecycle?: Lifecycle
+  /** Null until the server has been listed. */
+  tools: number | null
+  catalogAgeMs: number | null
+  pid?: number
+  error?: string
+}
+
+export type Status = {
+  servers: ServerStatus[]
+  cache: string
+  warnings: string[]
+}
+
+/** Starts nothing. */
+export function readStatus({ roster, config, host }: Context): Status {
+  const active = roster.backends.map((backend): ServerStatus => {
+    const { name, upstream, catalog, listedAt } = backend
+    return {
+      name,
+      state: upstream.state,
+      lifecycle: backend.config.lifecycle,
+      tools: catalog?.tools.length ?? null,
+      catalogAgeMs: listedAt === undefined ? null : Math.max(0, Math.round(Date.now() - listedAt)),
+      pid: upstream.run?.link.pid,
+      error: upstream.recovery.lastError,
+    }
+  })
+  const inactive = roster.inactive.map(({ name, problem }): ServerStatus => {
+    return { name, state: problem ? 'invalid' : 'disabled', tools: null, catalogAgeMs: null, error: problem }
+  })
+  const warnings = [...config.warnings, ...(host.statusNotes?.() ?? [])]
+  return { servers: [...active, ...inactive], cache: host.cacheFolder, warnings }
+}
+
+export function status(context: Context): Answer {
+  const data = readStatus(context)
+  const lines = [
+    ...(data.servers.length > 0 ? data.servers.map(serverLine) : ['No MCP servers are configured.']),
+    ...data.warnings.map((warning) => `Warning: ${warning}`),
+    `Cache: ${data.cache}`,
+  ]
+  return textAnswer(lines.join('\n'), data)
+}
+
+function serverLine({ name, state, lifecycle, tools, catalogAgeMs, error }: ServerStatus): string {
+  const catalog =
+    tools === null
+      ? 'not listed yet'
+      : `${plural(tools, 'tool')}, listed ${formatDuration(catalogAgeMs ?? 0)} ago`
+  return `${name}: ${state}${lifecycle ? ` (${lifecycle}), ${catalog}` : ''}${error ? `. Error: ${oneLine(error)}` : ''}`
+}

@@ -1,0 +1,41 @@
+import type { JsonObject } from '../support/json.ts'
+import type { CallOptions } from '../upstream/session/session.ts'
+import { type Tool, type ToolResult, textBlock } from '../wire/mcp.ts'
+
+export interface Answer {
+  result: ToolResult
+  /** What the text says, for a program. A call has none: its result is the data. */
+  data?: JsonObject
+  /** Already a page of a longer text, which the output guard must leave alone. */
+  paged?: boolean
+}
+
+export interface ResolvedCall {
+  server: string
+  tool: Tool
+  args: JsonObject
+}
+
+/** Runs a call. It never rejects: a failure is a result with `isError`. */
+export type RunCall = (args: JsonObject, signal?: AbortSignal) => Promise<ToolResult>
+
+export interface Caller extends CallOptions {
+  /** The same object for all calls of one conversation. State that a server lost is tracked for each. */
+  identity: object
+  /** Lets the host apply its own rules to a call, once the tool is known. */
+  authorize?(call: ResolvedCall, run: RunCall): Promise<ToolResult>
+}
+
+export function textAnswer(text: string, data?: JsonObject): Answer {
+  return { result: { content: [textBlock(text)] }, data }
+}
+
+export function failure(message: string): ToolResult {
+  return { content: [textBlock(message)], isError: true }
+}
+
+/** Writes one use of the tool, for advice in an answer. */
+export type Spell = (input: JsonObject) => string
+
+export const mcpCall: Spell = (input) =>
+  Object.keys(input).join() === 'offset' ? `"offset":${input.offset}` : `mcp(${JSON.stringify(input)})`

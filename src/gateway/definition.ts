@@ -1,0 +1,28 @@
+import type { Tool } from '../wire/mcp.ts'
+
+export const TOOL_NAME = 'mcp'
+
+/**
+ * The one tool that the model sees. It depends on the servers' names alone, so the prompt cache holds.
+ * The other parameters are accepted too, and an answer names one when it would help.
+ */
+export function defineTool(serverNames: readonly string[]): Tool {
+  return {
+    name: TOOL_NAME,
+    description:
+      `Find and call the tools of these MCP servers: ${serverNames.join(', ') || '(none configured)'}. ` +
+      'First {search:"what you need"}, then {tool:"name from a hit",args:{...}}. ' +
+      '{describe:"name"} gives a full schema. {} gives status.',
+    inputSchema: {
+      type: 'object',
+      properties: {
+        search: { type: 'string' },
+        server: { type: 'string' },
+        describe: { type: 'string' },
+        tool: { type: 'string' },
+        args: { type: 'object', additionalProperties: true },
+      },
+      additionalProperties: true,
+    },
+  }
+}

@@ -1,0 +1,125 @@
+import { nativeName, qualifiedName } from '../catalog/names.ts'
+import { isAllowed } from '../catalog/patterns.ts'
+import { nearest } from '../support/suggest.ts'
+import { quote } from '../support/text.ts'
+import type { Tool } from '../wire/mcp.ts'
+import type { Spell } from './answer.ts'
+import type { Backend } from './backend.ts'
+import type { Context } from './context.ts'
+import type { DiscoveryOptions } from './discovery.ts'
+import { whyInactive } from './roster.ts'
+
+export interface Found {
+  backend: Backend
+  tool: Tool
+}
+
+export interface ToolName {
+  tool: string
+  server?: string
+}
+
+/** One reading of a name: a server, and what is left as the tool's own name. */
+interface Reading {
+  backend: Backend
+  rest: string
+}
+
+/** Finds the one tool that a name means, or throws an error that says what to write instead. */
+export async function lookUp(
+  { roster, discovery, spell }: Context,
+  name: ToolName,
+  options: DiscoveryOptions,
+): Promise<Found> {
+  const scope = name.server === undefined ? roster.backends : [roster.get(name.server)]
+  const prefixed = scope.flatMap((backend): Reading[] => {
+    const rest = afterServer(name.tool, backend.name)
+    return rest === undefined ? [] : [{ backend, rest }]
+  })
+  const bare = scope.map((backend): Reading => ({ backend, rest: name.tool }))
+  const inactive = roster.inactive.find((server) => afterServer(name.tool, server.name) !== undefined)
+  if (inactive && prefixed.length === 0 && name.server === undefined) throw new Error(whyInactive(inactive))
+
+  // A server's prefix wins, so that no other server can take over a name that a search has shown.
+  const readings = prefixed.length > 0 ? prefixed : bare
+  const concerned = readings.map(({ backend }) => backend)
+  const onListed = (backend: Backend): void => {
+    if (readings.some((reading) => reading.backend === backend && match(reading, name.tool)))
+      options.onListed?.(backend)
+  }
+  await discovery.list(concerned, { signal: options.signal, onListed })
+
+  const matchAll = (all: Reading[]): Found[] => all.flatMap((reading) => match(reading, name.tool) ?? [])
+  let found = matchAll(name.server === undefined ? readings : bare)
+  if (found.length === 0) found = matchAll(name.server === undefined ? ownPrefix(bare, concerned) : prefixed)
+  const gaps = discovery.gaps(concerned)
+  if (found.length === 0) throw new Error([unknownTool(name.tool, readings, spell), ...gaps].join('\n'))
+  if (found.length === 1 && !concerned.some((backend) => !backend.catalog && discovery.isPending(backend))) {
+    return found[0] as Found
+  }
+  const verdict = found.length > 1 ? 'is ambiguous' : 'may be ambiguous'
+  throw new Error(
+    [`${quote(name.tool)} ${verdict}, so nothing ran. Use ${spellings(found)}.`, ...gaps].join('\n'),
+  )
+}
+
+/** A tool may itself be named like `github__search`, on the server `github`. */
+function ownPrefix(bare: Reading[], concerned: Backend[]): Reading[] {
+  return bare.filter(({ backend }) => concerned.includes(backend))
+}
+
+function afterServer(name: string, server: string): string | undefined {
+  const prefix = [`${server}__`, `${server}:`, `${server}/`, `mcp__${server}__`].find((p) =>
+    name.startsWith(p),
+  )
+  return prefix && name.slice(prefix.length)
+}
+
+function match({ backend, rest }: Reading, typed: string): Found | undefined {
+  const { catalog, name } = backend
+  const isShortenedNative = (tool: Tool): boolean => nativeName(name, tool.name) === typed
+  const tool =
+    catalog?.byName.get(rest) ?? (typed.startsWith('mcp__') && catalog?.tools.find(isShortenedNative))
+  return tool ? { backend, tool } : undefined
+}
+
+/** `a__b__c` can mean two tools, and then only the colon tells them apart. */
+function spellings(found: Found[]): string {
+  const qualified = found.map(({ backend, tool }) => qualifiedName(backend.name, tool.name))
+  const areDistinct = new Set(qualified).size === found.length
+  return (areDistinct ? qualified : found.map(({ backend, tool }) => `${backend.name}:${tool.name}`)).join(
+    ' or ',
+  )
+}
+
+function unknownTool(typed: string, readings: Reading[], spell: Spell): string {
+  for (const { backend, rest } of readings) {
+    if (backend.catalog?.offer.tools.some(({ name }) => name === rest) && !isAllowed(backend.config, rest)) {
+      return `${quote(typed)} is excluded by the config of server "${backend.name}", so it cannot be used.`
+    }
+  }
+  const similar = readings.flatMap(({ backend, rest }) => {
+    const names = backend.catalog?.tools.map(({ name }) => name) ?? []
+    const misspelt = nearest(rest, names, 3).map((name) => qualifiedName(backend.name, name))
+    return misspelt.length > 0
+      ? misspelt
+      : nearest(
+          typed,
+          names.map((name) => qualifiedName(backend.name, name)),
+        )
+  })
+  const [only] = readings.length === 1 ? readings : []
+  return [
+    `There is no known tool ${quote(typed)}.`,
+    similar.length > 0 && `Did you mean ${nearestFirst(typed, similar)}?`,
+    `Find one with ${spell({ search: 'what you need' })}.`,
+    only?.backend.catalog &&
+      `If the server has changed, ${spell({ connect: only.backend.name })} lists it again.`,
+  ]
+    .filter(Boolean)
+    .join(' ')
+}
+
+function nearestFirst(typed: string, names: string[]): string {
+  return [...new Set([...nearest(typed, names, 5), ...names])].slice(0, 5).join(' or ')
+}

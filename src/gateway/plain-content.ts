@@ -1,0 +1,56 @@
+import { randomBytes } from 'node:crypto'
+import { mkdtempSync, writeFileSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import { messageOf } from '../support/errors.ts'
+import { isObject } from '../support/json.ts'
+import { oneLine } from '../support/text.ts'
+import { parseExact, stringifyExact } from '../wire/digits.ts'
+import { type ContentBlock, isTextBlock, type ToolResult } from '../wire/mcp.ts'
+
+// A result in words, for a reader that takes text only: a text-only model, or a terminal.
+
+const EXTENSION =
+  /^(?:image|audio|video|application)\/(png|jpeg|gif|webp|svg|bmp|wav|mpeg|mp3|mp4|ogg|flac|pdf|zip)\b/
+
+/** Binary data goes to a private file, which outlasts us so that the user can open it. */
+export function blockInWords(block: ContentBlock, whyNotShown?: string): string {
+  if (isTextBlock(block)) return block.text
+  const resource = isObject(block.resource) ? block.resource : undefined
+  if (typeof resource?.text === 'string') return `[Resource ${resource.uri}]\n${resource.text}`
+  const base64 = resource?.blob ?? block.data
+  if (typeof base64 !== 'string') return stringifyExact(block)
+  const mimeType = oneLine(String((resource ?? block).mimeType ?? 'unknown type'), 80)
+  const what = `${resource ? `Resource ${resource.uri}` : block.type} (${mimeType})`
+  const bytes = Buffer.from(base64, 'base64')
+  try {
+    const folder = mkdtempSync(join(tmpdir(), 'lazy-mcp-media-'))
+    const path = join(folder, `${randomBytes(4).toString('hex')}.${EXTENSION.exec(mimeType)?.[1] ?? 'bin'}`)
+    writeFileSync(path, bytes, { mode: 0o600 })
+    return `[${what}, ${bytes.length} bytes${whyNotShown ? `, not shown as ${whyNotShown}` : ''}. Saved to ${path} ]`
+  } catch (error) {
+    return `[${what}, ${bytes.length} bytes, could not be shown or saved: ${messageOf(error)}]`
+  }
+}
+
+/** The structured value as JSON, unless the text already says it. */
+export function structureInWords({ content, structuredContent }: ToolResult): string | undefined {
+  if (structuredContent === undefined) return undefined
+  // Servers often wrap what the text says in one field, such as `{content: "..."}` or `{result: [...]}`.
+  const fields = isObject(structuredContent) ? Object.values(structuredContent) : []
+  const forms = fields.length === 1 ? [structuredContent, fields[0]] : [structuredContent]
+  const texts = content.filter(isTextBlock).map(({ text }) => text)
+  const said = [content, ...texts, ...texts.map(decode), texts.map(decode)]
+  const isRepeated = forms.some((form) => said.some((value) => isDeepStrictEqual(value, form)))
+  return isRepeated ? undefined : stringifyExact(structuredContent)
+}
+
+function decode(text: string): unknown {
+  try {
+    return parseExact(text)
+  } catch {
+    // Prose stands for itself.
+    return text
+  }
+}

@@ -1,0 +1,65 @@
+import { qualifiedName } from '../catalog/names.ts'
+import { matchesTool } from '../catalog/patterns.ts'
+import type { Tool } from '../wire/mcp.ts'
+import type { Backend } from './backend.ts'
+
+/** A server's tool that the host offers natively, beside `mcp`. */
+export interface DirectTool {
+  name: string
+  server: string
+  tool: Tool
+}
+
+/** Decides which tools `directTools` promotes. */
+export class Promotions {
+  /** Called when `list` would give another answer. */
+  onChange?: () => void
+  readonly #matchedBySearch = new Set<string>()
+  #current?: DirectTool[]
+  #firstPass?: Set<string>
+
+  constructor(
+    private readonly backends: readonly Backend[],
+    private readonly frozen: boolean,
+  ) {}
+
+  list(): readonly DirectTool[] {
+    this.#current ??= this.#choose()
+    return this.#current
+  }
+
+  /** Promotes the hits that a search showed. Returns the names of those that are new. */
+  noteShown(hits: readonly DirectTool[]): string[] {
+    const bySearch = this.backends.filter(({ config }) => config.directTools === 'search')
+    if (bySearch.length === 0) return []
+    const before = new Set(this.list().map(({ name }) => name))
+    for (const { name } of hits) this.#matchedBySearch.add(name)
+    this.refresh()
+    return this.list()
+      .map(({ name }) => name)
+      .filter((name) => !before.has(name))
+  }
+
+  refresh(): void {
+    const before = JSON.stringify(this.list())
+    this.#current = this.#choose()
+    if (JSON.stringify(this.#current) !== before) this.onChange?.()
+  }
+
+  #choose(): DirectTool[] {
+    const chosen = new Map<string, DirectTool>()
+    for (const backend of this.backends) {
+      const { name: server, directTools } = backend.config
+      for (const tool of (directTools && backend.catalog?.tools) || []) {
+        const name = qualifiedName(server, tool.name)
+        const wanted = Array.isArray(directTools)
+          ? matchesTool(directTools, server, tool.name)
+          : directTools === true || this.#matchedBySearch.has(name)
+        if (wanted && !chosen.has(name) && (this.#firstPass?.has(name) ?? true))
+          chosen.set(name, { name, server, tool })
+      }
+    }
+    if (this.frozen) this.#firstPass ??= new Set(chosen.keys())
+    return [...chosen.values()]
+  }
+}

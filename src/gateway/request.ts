@@ -1,0 +1,149 @@
+import { isObject, type JsonObject } from '../support/json.ts'
+import { quote } from '../support/text.ts'
+import { parseExact } from '../wire/digits.ts'
+import { TOOL_NAME } from './definition.ts'
+
+export interface SearchRequest {
+  action: 'search'
+  query: string
+  server?: string
+  regex: boolean
+  includeSchemas: boolean
+  limit?: number
+  offset: number
+}
+
+export interface CallRequest {
+  action: 'call'
+  tool: string
+  server?: string
+  args: JsonObject
+}
+
+export type Request =
+  | SearchRequest
+  | CallRequest
+  | { action: 'describe'; tool: string; server?: string }
+  | { action: 'instructions'; server: string }
+  | { action: 'connect'; server: string }
+  | { action: 'more'; id: string; offset: number }
+  | { action: 'status' }
+
+/** In order of precedence. */
+const ACTIONS = ['search', 'describe', 'instructions', 'connect', 'more', 'tool'] as const
+const OPTIONS = ['args', 'arguments', 'server', 'regex', 'includeSchemas', 'limit', 'offset', 'status']
+const KNOWN = new Set<string>([...ACTIONS, ...OPTIONS])
+const USAGE = 'Use {"search":"words"}, then {"tool":"server__tool","args":{...}}. {} gives status.'
+
+/** Reads what a model sent. Throws an error that shows the right shape when its meaning is not clear. */
+export function parseRequest(raw: unknown, mayUnwrap = true): Request {
+  const input = toObject(raw, 'The input')
+  const action = ACTIONS.find((name) => isGiven(input[name]))
+  const text = (name: string): string | undefined => toText(input[name], name)
+  const server = text('server')
+  // Models also write {describe: true, tool: "x"} and {connect: true, server: "x"}.
+  const subject = (name: string, other: string): string => {
+    const value = text(input[name] === true ? other : name)
+    if (value === undefined) throw new Error(`"${name}" takes the name of a ${other}.`)
+    return value
+  }
+
+  switch (action) {
+    case 'search':
+      return toSearch(input, text('search') ?? '', server)
+    case 'describe':
+      return { action, tool: subject(action, 'tool'), server }
+    case 'instructions':
+    case 'connect':
+      return { action, server: subject(action, 'server') }
+    case 'more':
+      return { action, id: subject(action, 'saved output'), offset: toCount(input.offset, 'offset') ?? 0 }
+    case 'tool': {
+      const tool = subject(action, 'tool')
+      if (tool === TOOL_NAME && !server && mayUnwrap) return parseRequest(argsOf(input), false)
+      refuseStrayFields(
+        input,
+        `Put the tool's arguments inside "args": {"tool":${quote(tool)},"args":{...}}.`,
+      )
+      return { action: 'call', tool, server, args: argsOf(input) }
+    }
+    case undefined:
+      return parseWithoutAction(input, server, mayUnwrap)
+  }
+}
+
+function parseWithoutAction(input: JsonObject, server: string | undefined, mayUnwrap: boolean): Request {
+  refuseStrayFields(input, USAGE)
+  const nested = argsOf(input)
+  if (Object.keys(nested).length > 0) {
+    const actions = ACTIONS.filter((name) => isGiven(nested[name]))
+    const isRequest = actions.length === 1 && Object.keys(nested).every((name) => KNOWN.has(name))
+    if (isRequest && mayUnwrap) return parseRequest({ server, ...nested }, false)
+    throw new Error(`"args" came without "tool", so nothing ran. ${USAGE}`)
+  }
+  // A model that fills in every parameter with "" means none of them.
+  const listsTools = typeof input.search === 'string' && (server || !('tool' in input))
+  return listsTools ? toSearch(input, '', server) : { action: 'status' }
+}
+
+function toSearch(input: JsonObject, query: string, server: string | undefined): SearchRequest {
+  return {
+    action: 'search',
+    query,
+    server,
+    regex: String(input.regex) === 'true',
+    includeSchemas: String(input.includeSchemas) !== 'false',
+    limit: toCount(input.limit, 'limit'),
+    offset: toCount(input.offset, 'offset') ?? 0,
+  }
+}
+
+/** Running a tool without the arguments that were meant for it could do harm. */
+function refuseStrayFields(input: JsonObject, advice: string): void {
+  const stray = Object.keys(input).find((name) => !KNOWN.has(name))
+  if (stray !== undefined)
+    throw new Error(`${quote(stray)} is not a parameter of mcp, so nothing ran. ${advice}`)
+}
+
+function argsOf(input: JsonObject): JsonObject {
+  const args = toObject(input.args, '"args"')
+  const alias = toObject(input.arguments, '"arguments"')
+  if (Object.keys(alias).length === 0) return args
+  if (Object.keys(args).length === 0) return alias
+  throw new Error('Both "args" and "arguments" were given, so nothing ran. Use "args" alone.')
+}
+
+function isGiven(value: unknown): boolean {
+  return typeof value === 'string'
+    ? value.trim() !== ''
+    : value !== undefined && value !== null && value !== false
+}
+
+function toObject(value: unknown, what: string): JsonObject {
+  if (!isGiven(value)) return {}
+  const decoded = typeof value === 'string' ? decode(value) : value
+  if (isObject(decoded)) return decoded
+  throw new Error(`${what} must be a JSON object, so nothing ran. ${USAGE}`)
+}
+
+function decode(json: string): unknown {
+  try {
+    return parseExact(json)
+  } catch {
+    // The parser's message would quote the text, and the caller has a better one.
+    return undefined
+  }
+}
+
+function toText(value: unknown, name: string): string | undefined {
+  if (!isGiven(value)) return undefined
+  if (typeof value === 'string' || typeof value === 'number') return String(value).trim()
+  if (name === 'search' && Array.isArray(value)) return value.join(' ')
+  throw new Error(`"${name}" must be a string. ${USAGE}`)
+}
+
+function toCount(value: unknown, name: string): number | undefined {
+  if (!isGiven(value)) return undefined
+  if (!Number.isFinite(Number(value))) throw new Error(`"${name}" must be a number.`)
+  return Math.max(0, Math.floor(Number(value)))
+}
