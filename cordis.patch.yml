@@ -1,0 +1,3 @@
+- insert:
+    - id: mcp-lazy
+      name: lazy-mcp-gateway

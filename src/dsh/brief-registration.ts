@@ -1,0 +1,71 @@
+import type { DshContext, Execution, ExecutionResult, ToolDefinition } from './host.ts'
+import { type Presented, presentedTool } from './presentation.ts'
+
+type Shape = Omit<ToolDefinition, 'output' | 'execute'>
+type Body = (args: unknown, execution: Execution) => Promise<Presented>
+
+/**
+ * Makes a tool exist for one nested call. DSH has no hidden tools, so it is registered only for the instants
+ * in which DSH looks it up, and never across a wait in which a prompt could be assembled.
+ * Returns the function that ends the arrangement.
+ */
+export function registerBriefly(ctx: DshContext, parent: symbol, shape: Shape, body: Body): () => void {
+  let unregister: (() => void) | undefined
+  let ownResult: ExecutionResult | undefined
+  const isOurs = (execution: Execution): boolean =>
+    execution.parent === parent && execution.name === shape.name
+  const hide = (): void => {
+    unregister?.()
+    unregister = undefined
+  }
+  const definition = presentedTool(shape, (args, execution) => {
+    hide()
+    return body(args, execution)
+  })
+  const show = (): void => {
+    if (!ctx.tools.get(shape.name)) unregister = ctx.tools.register(definition)
+  }
+
+  /** Added last, so it runs just before the body, with no wait between. */
+  const beforeBody = async (
+    execution: Execution,
+    next: () => Promise<ExecutionResult>,
+  ): Promise<ExecutionResult> => {
+    // A native row has the name, and this agent may use it. The call was meant for our server all the same.
+    if (ctx.tools.get(shape.name, execution.agent))
+      return { isError: false, ...(await body(execution.arguments, execution)) }
+    show()
+    ownResult = await next().finally(hide)
+    return ownResult
+  }
+
+  // DSH looks the tool up again to render a result or a value that another plugin has replaced.
+  const outermost = { prepend: true }
+  const listeners = [
+    ctx.on('tools/execute', (execution, next) => (isOurs(execution) ? beforeBody(execution, next) : next())),
+    ctx.on(
+      'tools/execute',
+      async (execution, next) => {
+        const result = await next()
+        if (isOurs(execution) && result !== ownResult) show()
+        return result
+      },
+      outermost,
+    ),
+    ctx.on(
+      'tools/post-execute',
+      async (execution, _result, next) => {
+        if (!isOurs(execution)) return next()
+        hide()
+        const decision = await next()
+        if ('value' in decision) show()
+        return decision
+      },
+      outermost,
+    ),
+  ]
+  return () => {
+    hide()
+    for (const remove of listeners) remove()
+  }
+}

@@ -1,0 +1,24 @@
+import { isDeepStrictEqual } from 'node:util'
+import { parseExact } from '../wire/digits.ts'
+import type { Execution } from './host.ts'
+
+const MAX_ID = 2 ** 64
+
+/** DSH rounds long integers when it parses the model's call. The session's log still has the text as written. */
+export function exactArguments(args: unknown, { agent, callId }: Execution): unknown {
+  if (!holdsLongInteger(args)) return args
+  const logged = agent?.session?.events?.findLast(
+    ({ type, data }) => type === 'tool/call' && data?.callId === callId,
+  )
+  const text = logged?.data?.arguments
+  if (typeof text === 'string' && isDeepStrictEqual(JSON.parse(text), args)) return parseExact(text)
+  throw new Error(
+    'An integer in the arguments is too long for a JavaScript number, and may have been rounded, so nothing ran. ' +
+      'Call mcp with "args" as a JSON string, which keeps every digit.',
+  )
+}
+
+function holdsLongInteger(value: unknown): boolean {
+  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) <= MAX_ID
+  return typeof value === 'object' && value !== null && Object.values(value).some(holdsLongInteger)
+}

@@ -1,0 +1,95 @@
+import type { JsonObject } from '../support/json.ts'
+import type { ContentBlock } from '../wire/mcp.ts'
+
+// The parts of DSH that we use. They are written out because we import nothing from DSH: a second copy of a host
+// package crashes the turn, and a name that a newer DSH has dropped stops its boot.
+
+export interface Agent {
+  options?: ModelRoute
+  session?: {
+    requestHeader?(): { config?: ModelRoute } | undefined
+    events?: readonly { type: string; data?: JsonObject }[]
+  }
+}
+
+export interface ModelRoute {
+  provider?: string
+  model?: string
+}
+
+export interface Execution {
+  name: string
+  callId: string
+  rootCallId?: string
+  arguments: unknown
+  token: symbol
+  /** Set for a call made from inside another, as in Code Mode. */
+  parent?: symbol
+  agent?: Agent
+  signal: AbortSignal
+  deferContext(context: unknown): void
+  concludeTurn?(): void
+}
+
+export interface ExecutionResult {
+  isError: boolean
+  value?: unknown
+  content: ContentBlock[]
+  error?: { message: string }
+  additionalContexts?: unknown[]
+  concludesTurn?: boolean
+}
+
+export interface ToolDefinition {
+  name: string
+  description: string
+  parameters: JsonObject
+  output: { schema: JsonObject; render(args: object, value: unknown): ContentBlock[] }
+  execute(args: unknown, execution: Execution): Promise<unknown>
+  isConcurrencySafe?(args: unknown): boolean
+}
+
+export interface LoaderEntry {
+  disabled?: boolean
+  options: { id?: string; name?: string; config?: unknown }
+  fiber?: { config?: unknown }
+}
+
+export interface Services {
+  loader: { entries(): Iterable<LoaderEntry> }
+  llm: {
+    resolveModelInfo(
+      provider: string,
+      model: string,
+      signal: AbortSignal,
+    ): Promise<{ inputModalities?: string[] }>
+  }
+  attachments: { saveImages(images: { data: Buffer; mediaType: string }[]): Promise<unknown[]> }
+}
+
+export interface Events {
+  'tools/execute': (execution: Execution, next: () => Promise<ExecutionResult>) => Promise<ExecutionResult>
+  'tools/post-execute': (
+    execution: Execution,
+    result: ExecutionResult,
+    next: () => Promise<JsonObject>,
+  ) => Promise<JsonObject>
+}
+
+export interface DshContext {
+  root: DshContext
+  /** `uid` turns null when the row is gone for good, and stays when it is about to be applied again. */
+  fiber?: { uid: number | null }
+  tools: {
+    register(definition: ToolDefinition): () => void
+    get(name: string, agent?: Agent): ToolDefinition | undefined
+    execute(call: Omit<Execution, 'token' | 'deferContext'>): Promise<ExecutionResult>
+  }
+  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
+  on<Name extends keyof Events>(
+    name: Name,
+    listener: Events[Name],
+    options?: { prepend: boolean },
+  ): () => void
+  effect(setUp: () => () => void | Promise<void>): void
+}

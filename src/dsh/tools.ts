@@ -1,0 +1,85 @@
+import type { Caller } from '../gateway/answer.ts'
+import type { Gateway } from '../gateway/gateway.ts'
+import { parseRequest } from '../gateway/request.ts'
+import { messageOf } from '../support/errors.ts'
+import { stringifyExact } from '../wire/digits.ts'
+import { isTextBlock, type Tool, textBlock, textOf } from '../wire/mcp.ts'
+import { exactArguments } from './exact-arguments.ts'
+import type { DshContext, Execution, ToolDefinition } from './host.ts'
+import { callUnderPolicy } from './policy.ts'
+import { joinTexts, type Presented, presentedTool, toValue } from './presentation.ts'
+
+export function registerGatewayTool(ctx: DshContext, gateway: Gateway): void {
+  const shape = { ...shapeOf(gateway.definition), isConcurrencySafe: runsNoTool }
+  ctx.tools.register(
+    presentedTool(shape, (args, execution) =>
+      answer(ctx, gateway, exactArguments(args, execution), execution),
+    ),
+  )
+}
+
+/** Keeps DSH's registrations in step with the tools that `directTools` promotes. */
+export function registerDirectTools(ctx: DshContext, gateway: Gateway): void {
+  const registered = new Map<string, { json: string; unregister(): void }>()
+  const sync = (): void => {
+    const wanted = new Map(gateway.promotions.list().map((direct) => [direct.name, direct]))
+    for (const [name, { json, unregister }] of registered) {
+      if (JSON.stringify(wanted.get(name)?.tool) === json) continue
+      unregister()
+      registered.delete(name)
+    }
+    for (const { name, server, tool } of wanted.values()) {
+      if (registered.has(name)) continue
+      const definition = presentedTool(shapeOf({ ...tool, name }), (args, execution) =>
+        answer(ctx, gateway, { server, tool: tool.name, args: exactArguments(args, execution) }, execution),
+      )
+      try {
+        registered.set(name, { json: JSON.stringify(tool), unregister: ctx.tools.register(definition) })
+      } catch (error) {
+        gateway.host.log(`${name} stays reachable through mcp only: ${messageOf(error)}`)
+      }
+    }
+  }
+  gateway.promotions.onChange = sync
+  sync()
+}
+
+async function answer(
+  ctx: DshContext,
+  gateway: Gateway,
+  input: unknown,
+  execution: Execution,
+): Promise<Presented> {
+  let called: Presented | undefined
+  const caller: Caller = {
+    identity: execution.agent ?? ctx.root,
+    signal: execution.signal,
+    async authorize(call, run) {
+      called = await callUnderPolicy(ctx, execution, call, run)
+      return { content: called.content }
+    },
+  }
+  const { result, data, paged } = await gateway.handle(input, caller)
+  // In Code Mode the model reads the content only when it holds an image.
+  const isUnread = execution.parent !== undefined && !result.isError && result.content.every(isTextBlock)
+  const content = joinTexts(paged || isUnread ? result.content : gateway.guard.apply(result.content))
+  if (result.isError) throw new Error(textOf(content))
+  return {
+    value: called ? called.value : toValue({ content: result.content, structuredContent: data }),
+    content: content.length > 0 ? content : [textBlock('(no output)')],
+  }
+}
+
+/** DSH refuses to build any prompt while one schema holds what JSON cannot carry, such as -0. */
+function shapeOf({ name, description = '', inputSchema }: Tool): Omit<ToolDefinition, 'output' | 'execute'> {
+  return { name, description, parameters: JSON.parse(stringifyExact(inputSchema)) }
+}
+
+/** Calls run one at a time, as the native client's do. */
+function runsNoTool(args: unknown): boolean {
+  try {
+    return parseRequest(args).action !== 'call'
+  } catch {
+    return true
+  }
+}
