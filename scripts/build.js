@@ -1,0 +1,95 @@
+// Bundles the entry points into dist/. The package has no dependencies at run time.
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { build } from 'esbuild'
+
+const root = fileURLToPath(new URL('..', import.meta.url))
+const dist = join(root, 'dist')
+
+/** The SDK's default schema validator is Ajv, which is slow to load and which we never call. */
+const lightValidator = {
+  name: 'light-validator',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^@modelcontextprotocol\/\w+\/_shims$/ }, ({ path }) => ({
+      path,
+      namespace: 'shims',
+    }))
+    bundler.onLoad({ filter: /./, namespace: 'shims' }, ({ path }) => ({
+      resolveDir: root,
+      contents: `
+        export { CfWorkerJsonSchemaValidator as DefaultJsonSchemaValidator } from '${path.replace('_shims', 'validators/cf-worker')}'
+        export const CORS_IS_POSSIBLE = false
+        export const process = globalThis.process`,
+    }))
+  },
+}
+
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: 'node',
+  target: 'node20.19',
+  mainFields: ['module', 'main'],
+  minify: true,
+  metafile: true,
+  legalComments: 'none',
+  logLevel: 'warning',
+}
+
+const modules = {
+  ...common,
+  entryPoints: {
+    plugin: 'src/dsh/plugin.ts',
+    program: 'src/cli/program.ts',
+    reaper: 'src/upstream/process/reaper.ts',
+  },
+  outdir: dist,
+  format: 'esm',
+  splitting: true,
+  chunkNames: 'chunks/[name]-[hash]',
+  plugins: [lightValidator],
+  // Bundled CommonJS libraries expect these.
+  banner: {
+    js: "const require=process.getBuiltinModule('module').createRequire(import.meta.url),__filename=import.meta.filename;",
+  },
+}
+
+/** CommonJS, because Node starts it a few milliseconds sooner. */
+const bin = {
+  ...common,
+  entryPoints: ['src/cli/bin.ts'],
+  outfile: join(dist, 'lazy-mcp.cjs'),
+  format: 'cjs',
+  banner: { js: '#!/usr/bin/env node' },
+  plugins: [
+    {
+      name: 'load-later',
+      setup(bundler) {
+        bundler.onResolve({ filter: /\/program\.ts$/ }, () => ({ path: './program.js', external: true }))
+      },
+    },
+  ],
+}
+
+rmSync(dist, { recursive: true, force: true })
+const results = await Promise.all([build(modules), build(bin)])
+chmodSync(bin.outfile, 0o755)
+writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(results))
+
+function licences(built) {
+  const inputs = built.flatMap(({ metafile }) => Object.keys(metafile.inputs))
+  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
+  return [...folders]
+    .sort()
+    .map((folder) => {
+      const read = (file) => readFileSync(join(root, folder, file), 'utf8')
+      const { name, version, license } = JSON.parse(read('package.json'))
+      const texts = readdirSync(join(root, folder), { recursive: true }).filter(
+        (file) =>
+          /^(?:licen[sc]e|notice|third.party)/i.test(file) && statSync(join(root, folder, file)).isFile(),
+      )
+      return `== ${name} ${version} (${license}) ==\n\n${texts.map(read).join('\n')}`
+    })
+    .join('\n\n')
+}

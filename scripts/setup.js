@@ -1,0 +1,40 @@
+// Gets a fresh clone ready: dependencies and the build, and with --dsh also the DSH that tests run.
+// It uses only what Node ships, as nothing is installed yet.
+import { execSync } from 'node:child_process'
+import { existsSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { installedNode, runsDsh } from './nodes.js'
+
+const root = fileURLToPath(new URL('..', import.meta.url))
+
+install(root)
+run('node scripts/build.js', root)
+if (process.argv.includes('--dsh')) {
+  install(join(root, 'test/dsh-host'))
+  if (!runsDsh(process.versions.node)) installNode(24)
+}
+
+function install(folder) {
+  const stamp = join(folder, 'node_modules/.package-lock.json')
+  if (existsSync(stamp) && statSync(stamp).mtimeMs >= statSync(join(folder, 'package-lock.json')).mtimeMs)
+    return
+  run('npm ci --ignore-scripts --include=dev --loglevel=error', folder)
+}
+
+function installNode(major) {
+  if (existsSync(installedNode(major))) return
+  try {
+    run(
+      `micromamba create --yes --quiet --prefix ./.tools/node${major} --channel conda-forge nodejs=${major}`,
+      root,
+    )
+  } catch (error) {
+    if (process.env.CI) throw error
+    console.error(`DSH needs Node 22.19 or later. Without that or micromamba, what needs DSH is skipped.`)
+  }
+}
+
+function run(command, cwd) {
+  execSync(command, { cwd, stdio: ['ignore', process.stderr, process.stderr] })
+}

@@ -1,0 +1,2 @@
+// The entry point. It loads only what the command needs.
+void import('./program.ts').then(({ runProgram }) => runProgram(process.argv))

@@ -1,0 +1,19 @@
+import { type Command, InvalidArgumentError } from 'commander'
+
+/** Adds a command whose help ends with examples. */
+export function addCommand(
+  program: Command,
+  usage: string,
+  description: string,
+  examples: string[],
+): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  lazy-mcp ${example}`).join('\n')}`)
+}
+
+export function wholeNumber(value: string): number {
+  if (!/^\d+$/.test(value)) throw new InvalidArgumentError('It must be a whole number.')
+  return Number(value)
+}

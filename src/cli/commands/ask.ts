@@ -1,0 +1,97 @@
+import { text as readAll } from 'node:stream/consumers'
+import type { Answer } from '../../gateway/answer.ts'
+import { Gateway } from '../../gateway/gateway.ts'
+import { configProblems } from '../../gateway/roster.ts'
+import { UsageError } from '../../support/errors.ts'
+import { isObject, type JsonObject } from '../../support/json.ts'
+import { logToStderr } from '../../support/product.ts'
+import { parseExact, stringifyExact } from '../../wire/digits.ts'
+import type { Progress } from '../../wire/mcp.ts'
+import { asCommand } from '../advice.ts'
+import { connectReport, resultReport, searchReport, statusReport } from '../reports.ts'
+import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
+import { exitOnSignals } from '../signals.ts'
+import { print, showActivity } from '../terminal.ts'
+
+// The commands that are one use of the `mcp` tool.
+
+interface Options extends ConfigOptions {
+  json?: boolean
+  server?: string
+}
+
+interface SearchOptions extends Options {
+  regex?: boolean
+  limit?: number
+  offset?: number
+}
+
+export function status(options: Options): Promise<void> {
+  return ask('Reading', {}, options, statusReport)
+}
+
+export function search(words: string[], options: SearchOptions): Promise<void> {
+  const { server, regex, limit, offset } = options
+  return ask('Searching', { search: words.join(' '), server, regex, limit, offset }, options, searchReport)
+}
+
+export function describe(tool: string, options: Options): Promise<void> {
+  return ask(`Describing ${tool}`, { describe: tool, server: options.server }, options, resultReport)
+}
+
+export function instructions(server: string, options: Options): Promise<void> {
+  return ask(`Reading ${server}`, { instructions: server }, options, resultReport)
+}
+
+export function connect(server: string, options: Options): Promise<void> {
+  return ask(`Connecting to ${server}`, { connect: server }, options, connectReport)
+}
+
+export async function call(tool: string, json: string | undefined, options: Options): Promise<void> {
+  const args = parseArguments(json === '-' ? await readAll(process.stdin) : (json ?? '{}'))
+  return ask(`Calling ${tool}`, { tool, args, server: options.server }, options, resultReport)
+}
+
+async function ask(
+  title: string,
+  input: JsonObject,
+  options: Options,
+  report: (answer: Answer) => string,
+): Promise<void> {
+  const config = await loadConfig(options)
+  // Status lists these itself.
+  if (report !== statusReport) for (const problem of configProblems(config)) logToStderr(problem)
+  const gateway = new Gateway(config, { ...hostFor(options), spell: asCommand })
+  exitOnSignals()
+  const activity = showActivity(title)
+  const answer = await gateway.handle(input, {
+    identity: gateway,
+    onProgress: (step) => activity.update(inWords(step)),
+  })
+  activity.end()
+
+  const failed = answer.result.isError === true
+  if (options.json) print(stringifyExact(answer.data ?? answer.result, 2))
+  else if (failed) print(resultReport(answer), process.stderr)
+  else print(report(answer))
+  if (failed) process.exitCode = 1
+  await gateway.close()
+}
+
+function inWords({ progress, total, message }: Progress): string {
+  return [total === undefined ? progress : `${progress}/${total}`, message]
+    .filter((part) => part !== undefined)
+    .join(' ')
+}
+
+function parseArguments(json: string): JsonObject {
+  try {
+    const args = parseExact(json)
+    if (isObject(args)) return args
+  } catch {
+    // The parser's message would quote the arguments, which may hold a secret.
+  }
+  throw new UsageError(
+    `the arguments must be one JSON object, in quotes for the shell: '{"path": "notes.txt"}'`,
+  )
+}

@@ -1,0 +1,17 @@
+import { Gateway } from '../../gateway/gateway.ts'
+import { serveOnStdio } from '../../server/stdio.ts'
+import { logToStderr } from '../../support/product.ts'
+import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
+import { exitOnSignals } from '../signals.ts'
+
+export async function serve(options: ConfigOptions): Promise<void> {
+  const gateway = new Gateway(await loadConfig(options), { ...hostFor(options), logFailure: logToStderr })
+  exitOnSignals()
+  try {
+    await gateway.load()
+    if (process.stdin.isTTY) logToStderr('waiting for an MCP client on stdin. Ctrl-C stops it.')
+    await serveOnStdio(gateway)
+  } finally {
+    await gateway.close()
+  }
+}

@@ -1,0 +1,50 @@
+import type { Command } from 'commander'
+import { addCommand, wholeNumber } from '../command.ts'
+
+const SERVER_OPTION = ['--server <name>', 'look in this server only'] as const
+
+const load = (): Promise<typeof import('../commands/ask.ts')> => import('../commands/ask.ts')
+
+/** The commands that are one use of the `mcp` tool. */
+export function defineAsking(program: Command): void {
+  const add = (usage: string, description: string, ...examples: string[]): Command =>
+    addCommand(program, usage, description, examples).option('--json', 'print JSON')
+
+  add(
+    'status',
+    'Show each server and its catalog. Starts nothing',
+    'status',
+    'status --profile web --json',
+  ).action(async (_, self: Command) => (await load()).status(self.optsWithGlobals()))
+  add(
+    'search [words...]',
+    'Find tools',
+    'search read a file',
+    'search --server memory',
+    "search --regex '^get_'",
+  )
+    .option(...SERVER_OPTION)
+    .option('--regex', 'take the words as a regular expression')
+    .option('--limit <count>', 'show this many hits, up to 40', wholeNumber)
+    .option('--offset <count>', 'skip this many hits', wholeNumber)
+    .action(async (words: string[], _, self: Command) => (await load()).search(words, self.optsWithGlobals()))
+  add('describe <tool>', "Show a tool's description and input schema", 'describe memory__search_nodes')
+    .option(...SERVER_OPTION)
+    .action(async (tool: string, _, self: Command) => (await load()).describe(tool, self.optsWithGlobals()))
+  add('instructions <server>', "Show a server's usage notes", 'instructions everything').action(
+    async (server: string, _, self: Command) => (await load()).instructions(server, self.optsWithGlobals()),
+  )
+  add(
+    'call <tool> [json]',
+    'Call a tool',
+    `call everything__echo '{"message": "hi"}'`,
+    'call echo - < args.json',
+  )
+    .option(...SERVER_OPTION)
+    .action(async (tool: string, json: string | undefined, _, self: Command) =>
+      (await load()).call(tool, json, self.optsWithGlobals()),
+    )
+  add('connect <server>', 'Start a server once, and refresh its catalog', 'connect memory').action(
+    async (server: string, _, self: Command) => (await load()).connect(server, self.optsWithGlobals()),
+  )
+}
