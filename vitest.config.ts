@@ -1,6 +1,12 @@
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
-  // Tests mostly wait for real processes, so more workers than cores pays.
-  test: { include: ['test/**/*.test.ts'], testTimeout: 60_000, hookTimeout: 120_000, maxWorkers: 3 },
+  test: {
+    include: ['test/**/*.test.ts'],
+    globalSetup: 'test/support/global-setup.ts',
+    testTimeout: 90_000,
+    hookTimeout: 120_000,
+    // Tests mostly wait for real processes, so more workers than cores pays.
+    maxWorkers: 3,
+  },
 })

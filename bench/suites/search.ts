@@ -1,6 +1,6 @@
-import { type SearchableServer, SearchIndex } from '../src/catalog/search/index.ts'
-import { VOCABULARY } from '../src/catalog/search/vocabulary/index.ts'
-import type { Tool } from '../src/wire/mcp.ts'
+import { type SearchableServer, SearchIndex } from '../../src/catalog/search/index.ts'
+import { VOCABULARY } from '../../src/catalog/search/vocabulary/index.ts'
+import type { Tool } from '../../src/wire/mcp.ts'
 
 type Search = (query: string) => unknown
 type Random = () => number
@@ -21,7 +21,7 @@ const QUERIES = [
 ]
 
 /** Times the ranker beside plain BM25 on generated catalogs. */
-export async function benchSearch(): Promise<void> {
+export default async function benchSearch(): Promise<void> {
   // The larger catalog goes first, so that it pays for reading the vocabulary and for cold code.
   for (const size of [10_000, 1_000]) {
     const servers = generateServers(size)

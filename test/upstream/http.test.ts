@@ -1,0 +1,174 @@
+import { toNodeHandler } from '@modelcontextprotocol/node'
+import { createMcpHandler } from '@modelcontextprotocol/server'
+import { createSdkServer } from '../fixtures/sdk-server.js'
+import { everythingOverHttp, listen } from '../support/http.ts'
+import { eventually, expect, test } from '../support/test.ts'
+import type { Workspace } from '../support/workspace.ts'
+
+const EVENTS = { 'content-type': 'text/event-stream' }
+
+/** A legacy server with sessions, whose tools are ways to go wrong. */
+async function faultyServer(w: Workspace, probeStatus: number | 'silence' = 400) {
+  const state = {
+    session: 0,
+    seen: [] as any[],
+    count: (method) => state.seen.filter((request) => request.method === method).length,
+  }
+  const origin = await listen(w, (request, response, body) => {
+    const { id, method = request.method, params } = JSON.parse(body || '{}')
+    const session = request.headers['mcp-session-id']
+    if (request.url !== '/mcp') return response.writeHead(404).end('<html>Not here</html>')
+    if (session && session !== String(state.session)) return response.writeHead(404).end()
+    state.seen.push({ method, headers: request.headers })
+    const json = {
+      'content-type': 'application/json',
+      'mcp-session-id': String(method === 'initialize' ? ++state.session : state.session),
+    }
+    const answer = (result) =>
+      response.writeHead(200, json).end(JSON.stringify({ jsonrpc: '2.0', id, result }))
+    const mirrored = `{"jsonrpc":"2.0","id":${id},"result":{"content":[],"structuredContent":${body}}}`
+    const tools = {
+      hello: () => answer({ content: [{ type: 'text', text: 'hi' }] }),
+      drop: () => response.writeHead(200, EVENTS).write(': open\n\n', () => response.destroy()),
+      end: () => response.writeHead(200, EVENTS).end(': open\n\n'),
+      reset: () => response.destroy(),
+      json: () => response.writeHead(200, json).end(mirrored),
+      events: () =>
+        response.writeHead(200, EVENTS).end(`id: 12345678901234567891\r\ndata: ${mirrored}\r\n\r\n`),
+      denied: () => response.writeHead(401).end(`bad token ${request.headers.authorization?.slice(7)}`),
+    }
+    if (method === 'server/discover')
+      return probeStatus === 'silence' || response.writeHead(probeStatus).end()
+    if (method === 'initialize')
+      return answer({
+        protocolVersion: '2025-06-18',
+        capabilities: { tools: {} },
+        serverInfo: { name: 'h', version: '1' },
+      })
+    if (method === 'tools/list') return answer({ tools: Object.keys(tools).map((name) => ({ name })) })
+    return method === 'tools/call'
+      ? tools[params.name]()
+      : response.writeHead(method === 'GET' ? 405 : 202).end()
+  })
+  return { state, origin, entry: { serverName: 'h', url: `${origin}/mcp` } }
+}
+
+test('a client searches for a tool and calls it on real server-everything, and its tools never change', async ({
+  w,
+}) => {
+  const server = await everythingOverHttp(w)
+  const peer = await w.serve([{ serverName: 'everything', url: server.url }])
+  const listed = async () => JSON.stringify((await peer.request('tools/list')).result)
+  const before = await listed()
+  const [tool] = /^[\w-]+/.exec(await peer.ask({ search: 'sum of two numbers' }))!
+  expect(await listed()).toBe(before)
+  expect(await peer.ask({ tool, args: { a: 20, b: 22 } })).toBe('The sum of 20 and 22 is 42.')
+  expect(await listed()).toBe(before)
+
+  await server.stop()
+  await eventually(async () =>
+    expect(await peer.ask({ tool, args: { a: 1, b: 1 } })).toMatch(/cannot reach.*did not run/),
+  )
+  await everythingOverHttp(w, server.port)
+  expect(await peer.ask({ tool, args: { a: 1, b: 2 } })).toMatch(/^The sum of 1 and 2 is 3\.\n.*restarted/)
+})
+
+test('a modern server gets mirrored headers, progress and cancellation', async ({ w }) => {
+  const events: object[] = []
+  const handler = toNodeHandler(
+    createMcpHandler((context) => createSdkServer(context, (event) => events.push(event)), {
+      legacy: 'reject',
+    }),
+  )
+  const url = await listen(w, (request, response, body) =>
+    handler(request, response, body ? JSON.parse(body) : undefined),
+  )
+  const peer = await w.serve([{ serverName: 'm', url }])
+  expect(await peer.ask({ tool: 'm__era' })).toBe('modern')
+  expect(await peer.ask({ tool: 'm__region', args: { region: 'eu' } })).toBe('eu')
+  peer.send({
+    id: 'w',
+    method: 'tools/call',
+    params: { name: 'mcp', arguments: { tool: 'm__wait' }, _meta: { progressToken: 1 } },
+  })
+  await eventually(() => expect(peer.notifications('notifications/progress')).toHaveLength(1))
+  peer.send({ method: 'notifications/cancelled', params: { requestId: 'w' } })
+  await eventually(() => expect(events).toEqual([{ cancelled: true }]))
+})
+
+test.for([400, 500, 'silence'] as const)(
+  'a probe answered with %s falls back, and is not sent again',
+  async (status, { w }) => {
+    const { state, entry } = await faultyServer(w, status)
+    for (const _launch of [1, 2]) expect(await (await w.serve([entry])).ask({ tool: 'h__hello' })).toBe('hi')
+    expect(state.count('server/discover')).toBe(1)
+  },
+)
+
+test('after a restart, refused calls share one new session and run once each', async ({ w }) => {
+  const { state, entry } = await faultyServer(w)
+  const peer = await w.serve([entry])
+  await peer.ask({ connect: 'h' })
+  state.session += 100
+  const answers = await Promise.all([1, 2, 3].map(() => peer.ask({ tool: 'h__hello' })))
+  for (const answer of answers) expect(answer).toMatch(/^hi/)
+  expect([state.count('initialize'), state.count('tools/call')]).toEqual([2, 3])
+  expect(await peer.ask({ tool: 'h__hello' })).toBe('hi')
+})
+
+test('a 404 with no session is a wrong URL', async ({ w }) => {
+  const { origin } = await faultyServer(w)
+  expect(await (await w.serve([{ serverName: 'h', url: `${origin}/wrong` }])).ask({ connect: 'h' })).toMatch(
+    /HTTP 404.*URL is wrong/,
+  )
+})
+
+test.for(['drop', 'end', 'reset'])(
+  'a stream that goes mid-call (%s) fails it once, and the next works',
+  async (tool, { w }) => {
+    const { state, entry } = await faultyServer(w)
+    const peer = await w.serve([{ ...entry, toolCallTimeoutMs: 0 }])
+    expect(await peer.ask({ tool })).toContain('may have run, and was not repeated')
+    expect(await peer.ask({ tool: 'hello' })).toBe('hi')
+    expect(state.count('tools/call')).toBe(2)
+  },
+)
+
+test.for(['json', 'events'])('long numbers keep their digits in %s', async (tool, { w }) => {
+  const peer = await w.serve([(await faultyServer(w)).entry])
+  await peer.mcp({ tool, args: '{"id":9007199254740993}' })
+  expect(peer.lines.at(-1)).toContain('"arguments":{"id":9007199254740993}')
+})
+
+test('headers are sent and never shown, and an idle session is ended', async ({ w }) => {
+  const { state, entry } = await faultyServer(w)
+  const peer = await w.serve([{ ...entry, headers: { Authorization: 'Bearer ${T}' }, idleTimeout: 0.005 }], {
+    env: { T: 'sesame-1234' },
+  })
+  const answer = await peer.ask({ tool: 'denied' })
+  expect(answer).toMatch(/HTTP 401 \(bad token \[hidden/)
+  expect(answer).not.toContain('sesame')
+  await eventually(() => expect(state.count('DELETE')).toBe(1))
+  expect(new Set(state.seen.map(({ headers }) => headers.authorization))).toEqual(
+    new Set(['Bearer sesame-1234']),
+  )
+})
+
+test('a password in the URL becomes basic authentication', async ({ w }) => {
+  const { state, entry } = await faultyServer(w)
+  expect(
+    await (await w.serve([{ ...entry, url: entry.url.replace('//', '//me:p%40ss@') }])).ask({
+      tool: 'hello',
+    }),
+  ).toBe('hi')
+  expect(state.seen[0].headers.authorization).toBe(`Basic ${btoa('me:p@ss')}`)
+})
+
+test('headers do not follow a redirect to another origin', async ({ w }) => {
+  const { state, entry } = await faultyServer(w)
+  const url = await listen(w, (_request, response) => response.writeHead(307, { location: entry.url }).end())
+  expect(
+    await (await w.serve([{ serverName: 'h', url, headers: { 'X-Key': 'k' } }])).ask({ connect: 'h' }),
+  ).toContain('redirect to another origin')
+  expect(state.seen).toEqual([])
+})
