@@ -1,5 +1,5 @@
 // Bundles the entry points into dist/. The package has no dependencies at run time.
-import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
@@ -61,6 +61,7 @@ const bin = {
   entryPoints: ['src/cli/bin.ts'],
   outfile: join(dist, 'lazy-mcp.cjs'),
   format: 'cjs',
+  define: { 'import.meta.filename': '__filename' },
   banner: { js: '#!/usr/bin/env node' },
   plugins: [
     {
@@ -74,7 +75,8 @@ const bin = {
 
 rmSync(dist, { recursive: true, force: true })
 const results = await Promise.all([build(modules), build(bin)])
-chmodSync(bin.outfile, 0o755)
+copyFileSync(join(root, 'src/upstream/npx/script-shell.sh'), join(dist, 'npx-shell.sh'))
+for (const file of [bin.outfile, join(dist, 'npx-shell.sh')]) chmodSync(file, 0o755)
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(results))
 
 function licences(built) {

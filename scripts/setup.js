@@ -15,6 +15,8 @@ if (process.argv.includes('--dsh')) {
   if (!runsDsh(process.versions.node)) installNode(24)
 }
 
+if (process.argv.includes('--clients')) install(join(root, 'test/clients/host'))
+
 function install(folder) {
   const stamp = join(folder, 'node_modules/.package-lock.json')
   if (existsSync(stamp) && statSync(stamp).mtimeMs >= statSync(join(folder, 'package-lock.json')).mtimeMs)

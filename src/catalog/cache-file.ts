@@ -1,11 +1,12 @@
 import { readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
 import { sha256 } from './hash.ts'
 
 /** Changes whenever a body's shape does. Files of another format are ignored, and in time replaced. */
 const FORMAT = 'lazy-mcp cache 1'
 
 /** The names of all files that we keep in the cache folder, with the suffix of a write that was cut short. */
-export const CACHE_FILE_NAME = /^[0-9a-f]{32}\.(?:catalog|launches)(?:\.\d+)?$/
+export const CACHE_FILE_NAME = /^[0-9a-f]{32}\.(?:catalog|rules|starts)(?:\.\d+)?$/
 
 /** A line that vouches for the name and the body, then the body. So a body that is read needs no other check. */
 export function seal(name: string, body: string): string {
@@ -13,7 +14,8 @@ export function seal(name: string, body: string): string {
 }
 
 /** Undefined for a file that is missing, damaged, of another format or another user's. */
-export function readSealed(path: string, name: string): { body: string; savedAt: number } | undefined {
+export function readSealed(folder: string, name: string): { body: string; savedAt: number } | undefined {
+  const path = join(folder, name)
   try {
     const stats = statSync(path, { throwIfNoEntry: false })
     if (!stats?.isFile() || stats.uid !== (process.geteuid?.() ?? stats.uid)) return undefined

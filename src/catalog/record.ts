@@ -1,11 +1,15 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import writeFileAtomic from 'write-file-atomic'
 import { codeOf } from '../support/errors.ts'
-import { CACHE_FILE_NAME, seal } from './cache-file.ts'
+import { CACHE_FILE_NAME, readSealed, seal } from './cache-file.ts'
 import { sha256 } from './hash.ts'
-import { learn } from './learn.ts'
-import { catalogFile, launchesFile, readLaunches, type Shelf } from './store.ts'
+import { learn, type Start, tagsOf } from './learn.ts'
+import { catalogFile, readRules, recipeFile, type Shelf } from './store.ts'
+
+/** Enough for many projects and clients. Past it the oldest go, so launches that never repeat fill no disk. */
+const CATALOGS_PER_RECIPE = 100
 
 /**
  * Stores a catalog, and throws if the cache cannot be written. `listing` is given for the first listing of a
@@ -15,15 +19,23 @@ import { catalogFile, launchesFile, readLaunches, type Shelf } from './store.ts'
  */
 export function recordCatalog(shelf: Shelf, json: string, listing?: string): void {
   const { folder, identity, secrets } = shelf
-  const before = readLaunches(shelf)
-  const after = listing === undefined ? before : learn(before, identity, sha256(secrets.conceal(listing)))
+  const startsFile = recipeFile(identity, 'starts')
+  const starts = JSON.parse(readSealed(folder, startsFile)?.body ?? '[]') as Start[]
+  const digest = listing === undefined ? undefined : sha256(secrets.conceal(listing))
+  const before = readRules(shelf)
+  const rules = digest ? learn(before, starts, identity, digest) : before
+  const file = catalogFile(identity, rules)
+
   mkdirSync(folder, { recursive: true, mode: 0o700 })
-  write(folder, catalogFile(identity, after), secrets.conceal(json))
-  if (after === before) return
-  write(folder, launchesFile(identity), JSON.stringify(after))
-  for (const { file } of before.starts) {
-    if (!after.starts.some((start) => start.file === file)) rmSync(join(folder, file), { force: true })
-  }
+  write(folder, file, secrets.conceal(json))
+  if (!isDeepStrictEqual(rules, before)) write(folder, recipeFile(identity, 'rules'), JSON.stringify(rules))
+  if (!digest && starts.some((start) => start.file === file)) return
+  const all = [
+    ...starts.filter((start) => start.file !== file),
+    { file, listing: digest, tags: digest ? tagsOf(identity) : undefined },
+  ]
+  write(folder, startsFile, JSON.stringify(all.slice(-CATALOGS_PER_RECIPE)))
+  for (const old of all.slice(0, -CATALOGS_PER_RECIPE)) rmSync(join(folder, old.file), { force: true })
 }
 
 /** Removes our files, and no others. Returns how many catalogs went. */

@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import type { Secrets } from '../support/secrets.ts'
 import { readSealed } from './cache-file.ts'
 import { sha256 } from './hash.ts'
@@ -18,42 +17,30 @@ export interface StoredCatalog {
 }
 
 /** What the starts of one recipe have shown about its inherited variables. */
-export interface Launches {
+export interface Rules {
   /** Shown not to matter. */
   ignored: string[]
   /** Shown to matter, for good. */
   counted: string[]
-  /** The latest starts, one for each catalog file. */
-  starts: Start[]
-}
-
-export interface Start {
-  file: string
-  /** A hash of the first listing of the run. */
-  listing: string
-  /** `NAME=TAG` words. A tag is too short to tell the value from. */
-  tags: string
 }
 
 export function readCatalog(shelf: Shelf): StoredCatalog | undefined {
-  const name = catalogFile(shelf.identity, readLaunches(shelf))
-  const file = readSealed(join(shelf.folder, name), name)
+  const file = readSealed(shelf.folder, catalogFile(shelf.identity, readRules(shelf)))
   const json = file && shelf.secrets.reveal(file.body)
   return file && json ? { json, savedAt: file.savedAt } : undefined
 }
 
-export function readLaunches({ folder, identity }: Shelf): Launches {
-  const name = launchesFile(identity)
-  const file = readSealed(join(folder, name), name)
-  return file ? (JSON.parse(file.body) as Launches) : { ignored: [], counted: [], starts: [] }
+export function readRules({ folder, identity }: Shelf): Rules {
+  const file = readSealed(folder, recipeFile(identity, 'rules'))
+  return file ? (JSON.parse(file.body) as Rules) : { ignored: [], counted: [] }
 }
 
 /** The fingerprint. An ignored variable still counts as being set. */
-export function catalogFile({ recipe, setting, inherited }: LaunchIdentity, { ignored }: Launches): string {
+export function catalogFile({ recipe, setting, inherited }: LaunchIdentity, { ignored }: Rules): string {
   const variables = inherited.map(([name, value]) => (ignored.includes(name) ? [name] : [name, value]))
   return `${sha256(JSON.stringify([recipe, setting, variables])).slice(0, 32)}.catalog`
 }
 
-export function launchesFile({ recipe }: LaunchIdentity): string {
-  return `${sha256(recipe).slice(0, 32)}.launches`
+export function recipeFile({ recipe }: LaunchIdentity, kind: 'rules' | 'starts'): string {
+  return `${sha256(recipe).slice(0, 32)}.${kind}`
 }

@@ -51,5 +51,8 @@ A client's {"mcpServers": {...}} file works too.
 Examples:
   lazy-mcp search remember a fact
   lazy-mcp call memory__search_nodes '{"query": "tea"}'
-  lazy-mcp serve`
+  lazy-mcp serve
+
+To make one stdio server lazy under its own tool names, put this before its command:
+  lazy-mcp [--idle-timeout MINUTES] -- COMMAND [ARGS...]`
 }

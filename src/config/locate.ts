@@ -6,7 +6,12 @@ import { quote } from '../support/text.ts'
 import type { StdioLaunch, Variables } from './types.ts'
 
 export function directoryOf(launch: StdioLaunch): string {
-  return resolve(expandHome(launch.cwd ?? '.'))
+  try {
+    return resolve(expandHome(launch.cwd ?? '.'))
+  } catch {
+    // Our own directory was deleted. The start then fails, and says so.
+    return '/(deleted working directory)'
+  }
 }
 
 /** The file that the launch would run. */

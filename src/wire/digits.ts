@@ -1,5 +1,6 @@
 import { isSafeNumber } from 'lossless-json'
 import { mapStrings } from '../support/json.ts'
+import { stringEnd } from './spans.ts'
 
 // A number that a double cannot hold, such as a 64-bit id, crosses our code and the SDK's as a marked string.
 // The mark is new in each process, so no server or model can write one by accident.
@@ -50,12 +51,7 @@ export function toPlainValue<T>(value: T): T {
 
 /** Walks from `from`, which is outside any string, to `to`, or to the end of the string that holds `to`. */
 function skipStrings(json: string, from: number, to: number): number {
-  let inString = false
   let at = from
-  for (; at < json.length && (at < to || inString); at++) {
-    const char = json[at]
-    if (char === '"') inString = !inString
-    else if (char === '\\') at++
-  }
+  while (at < to) at = json[at] === '"' ? stringEnd(json, at) : at + 1
   return at
 }

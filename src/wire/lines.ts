@@ -5,8 +5,8 @@ const MAX_MESSAGE_BYTES = MAX_MESSAGE_MIB * 2 ** 20
 const NEWLINE = 10
 
 export interface LineHandlers {
-  /** One line, with its line ending. */
-  line(bytes: Buffer): void
+  /** One line, with its line ending. `mayBeCut` marks a last line to which we added that. */
+  line(bytes: Buffer, mayBeCut: boolean): void
   /** A line passed the size limit. `head` is its first chunk; the rest of it is dropped. */
   overflow(head: Buffer): void
 }
@@ -15,7 +15,7 @@ export interface LineHandlers {
 export function readLines(stream: Readable, handlers: LineHandlers): void {
   let parts: Buffer[] = []
   let size = 0
-  const take = (piece: Buffer, endsLine: boolean): void => {
+  const take = (piece: Buffer, endsLine: boolean, mayBeCut = false): void => {
     const wasWithinLimit = size <= MAX_MESSAGE_BYTES
     size += piece.length
     if (size <= MAX_MESSAGE_BYTES) parts.push(piece)
@@ -24,7 +24,7 @@ export function readLines(stream: Readable, handlers: LineHandlers): void {
     const whole = parts
     parts = []
     size = 0
-    if (whole.length > 0) handlers.line(whole.length === 1 ? piece : Buffer.concat(whole))
+    if (whole.length > 0) handlers.line(whole.length === 1 ? piece : Buffer.concat(whole), mayBeCut)
   }
   stream.on('data', (chunk: Buffer) => {
     let start = 0
@@ -35,6 +35,6 @@ export function readLines(stream: Readable, handlers: LineHandlers): void {
     }
   })
   stream.on('end', () => {
-    if (size > 0) take(Buffer.of(NEWLINE), true)
+    if (size > 0) take(Buffer.of(NEWLINE), true, true)
   })
 }

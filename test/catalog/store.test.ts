@@ -97,9 +97,9 @@ test('a variable that chooses the list is never ignored, and configured ones nev
 test('the files are private, bounded in number, and hold no value', ({ w }) => {
   const json = (n: number) => JSON.stringify({ n, note: 'uses se"cret-value' })
   const launch = (n: number) => shelf(w, { RUN: `plain-value-${n}`, API_KEY: 'se"cret-value' })
-  for (let n = 0; n < 60; n++) launch(n).record(json(n))
+  for (let n = 0; n < 110; n++) launch(n).record(json(n))
   expect(launch(59).read()).toBe(json(59))
-  expect(files(w)).toHaveLength(49)
+  expect(files(w)).toHaveLength(101)
   expect(statSync(w.cache).mode & 0o777).toBe(0o700)
   for (const file of files(w)) {
     expect(statSync(file).mode & 0o777).toBe(0o600)

@@ -1,6 +1,7 @@
 import { messageOf } from '../../support/errors.ts'
 import { plural } from '../../support/text.ts'
 import { finishesWithin, MAX_TIMER_MS } from '../../support/time.ts'
+import { npxChoices } from '../../upstream/npx/choices.ts'
 import { type Answer, type Caller, textAnswer } from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import type { Context } from '../context.ts'
@@ -16,6 +17,7 @@ export async function connect(
   const release = backend.upstream.hold()
   try {
     backend.upstream.recovery.forgive()
+    npxChoices.delete(backend.config.launch)
     await finishesWithin(refreshIfRunning(backend), MAX_TIMER_MS, caller.signal)
     await wakeForUse(backend, spell, caller.signal)
   } finally {

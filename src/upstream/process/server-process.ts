@@ -1,11 +1,14 @@
+import { basename } from 'node:path'
 import type { Readable, Writable } from 'node:stream'
-import { directoryOf, launchFault } from '../../config/locate.ts'
+import { directoryOf, findProgram, launchFault } from '../../config/locate.ts'
 import type { StdioLaunch, Variables } from '../../config/types.ts'
 import { messageOf } from '../../support/errors.ts'
 import { expandHome } from '../../support/folders.ts'
 import type { Secrets } from '../../support/secrets.ts'
 import { finishesWithin } from '../../support/time.ts'
 import { MAX_MESSAGE_MIB, readLines } from '../../wire/lines.ts'
+import { parseMessages } from '../../wire/messages.ts'
+import type { Plan } from '../npx/plan.ts'
 import { Child } from './child.ts'
 import { fillPlaceholders, resolveEnvFrom } from './env-from.ts'
 import { Tail } from './tail.ts'
@@ -37,20 +40,26 @@ export class ServerProcess {
   static async start(launch: StdioLaunch, context: LaunchContext): Promise<ServerProcess> {
     const { inherited, secrets, signal } = context
     const fetched = await resolveEnvFrom(launch, inherited, secrets, signal)
-    signal.throwIfAborted()
-    const child = await Child.spawn({
+    const written = {
       command: expandHome(launch.command),
       args: fillPlaceholders(launch.args, fetched),
       env: { ...inherited, ...launch.env, ...fetched },
       cwd: directoryOf(launch),
-    }).catch((error: unknown) => {
+    }
+    const npx = basename(written.command) === 'npx' ? findProgram(launch, inherited) : undefined
+    const plan = npx
+      ? (await import('../npx/plan.ts')).planNpx(launch, { ...written, command: npx })
+      : written
+    signal.throwIfAborted()
+    const child = await Child.spawn(plan).catch((error: unknown) => {
       throw new Error(launchFault(launch, inherited) ?? `the command could not run: ${messageOf(error)}`)
     })
-    return new ServerProcess(child, context)
+    return new ServerProcess(child, plan, context)
   }
 
   private constructor(
     private readonly child: Child,
+    private readonly plan: Plan,
     private readonly context: LaunchContext,
   ) {
     const { stdin, stdout, stderr } = child.process
@@ -59,6 +68,7 @@ export class ServerProcess {
     this.ended = new Promise((resolve) => {
       this.#fail = (cause) => {
         this.#failed = true
+        this.#settle()
         resolve(cause)
         void child.end(0)
       }
@@ -78,8 +88,10 @@ export class ServerProcess {
   /** Starts reading stdout. Call it once, before anything is awaited. */
   read(line: (bytes: Buffer) => void): void {
     readLines(this.stdout, {
-      line: (bytes) => {
-        if (!this.#failed) line(bytes)
+      line: (bytes, mayBeCut) => {
+        if (this.plan.settle && bytes.includes('"jsonrpc"')) this.#settle()
+        // Half a message from a dying server must not pass for an answer.
+        if (!this.#failed && !(mayBeCut && parseMessages(bytes.toString()).length === 0)) line(bytes)
       },
       overflow: () =>
         this.#fail(`it sent a message over the limit of ${MAX_MESSAGE_MIB} MiB, and was stopped`),
@@ -118,6 +130,11 @@ export class ServerProcess {
   /** Stops a server that is not answering, and so gets no time to read an EOF. */
   kill(): Promise<void> {
     return this.child.end(0)
+  }
+
+  #settle(): void {
+    this.plan.settle?.()
+    this.plan.settle = undefined
   }
 
   #echo(line: Buffer): void {

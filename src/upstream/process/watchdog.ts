@@ -11,7 +11,7 @@ const WAIT_THEN_REAP = 'read _; "$@" </dev/null || kill -s KILL -- "-$0"'
  * stdin closing. Returns the function that dismisses it.
  */
 export function postWatchdog(tree: Tree): () => Promise<void> {
-  const reaper = [createRequire(import.meta.url).resolve('#reaper'), JSON.stringify(tree)]
+  const reaper = [createRequire(import.meta.filename).resolve('#reaper'), JSON.stringify(tree)]
   const [command, args] =
     process.platform === 'win32'
       ? [process.execPath, reaper]

@@ -1,12 +1,10 @@
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { stringifyExact } from '../../wire/digits.ts'
+import { brokenAnswerId } from '../../wire/envelope.ts'
 import { parseMessages } from '../../wire/messages.ts'
 import type { ServerProcess } from '../process/server-process.ts'
 import { type Link, lostAnswer } from './link.ts'
-
-/** The id of a line that began as an answer and is not valid JSON. */
-const BROKEN_ANSWER = /^\s*\{\s*(?:"jsonrpc"\s*:\s*"2\.0"\s*,\s*)?"id"\s*:\s*(\d+)\s*,(?!\s*"method")/
 
 /** Our own stdio transport. The SDK's starts a second process to probe, caps messages and leaves orphans. */
 export function stdioLink(server: ServerProcess): Link {
@@ -15,12 +13,11 @@ export function stdioLink(server: ServerProcess): Link {
   const deliver = (message: object): void => current?.onmessage?.(message as JSONRPCMessage)
 
   server.read((line) => {
-    const text = line.toString()
-    const messages = parseMessages(text)
+    const messages = parseMessages(line.toString())
     if (messages.length === 0) {
       server.noteStray(line)
-      const id = BROKEN_ANSWER.exec(text)?.[1]
-      if (id) deliver(lostAnswer(Number(id), 'its answer was not valid JSON-RPC'))
+      const id = brokenAnswerId(line)
+      if (typeof id === 'number') deliver(lostAnswer(id, 'its answer was not valid JSON-RPC'))
     }
     for (const message of messages) {
       if ('method' in message) server.noteUnasked(line)

@@ -1,0 +1,42 @@
+import type { Readable, Writable } from 'node:stream'
+import type { StdioLaunch } from '../config/types.ts'
+import type { ServerChannel } from '../relay/channel.ts'
+import { type LaunchContext, ServerProcess } from '../upstream/process/server-process.ts'
+import { exitOnSignals } from './signals.ts'
+
+exitOnSignals()
+// A client that has closed our stderr still wants its answers.
+process.stderr.on('error', () => {})
+
+/** Starts the wrapped server. Each side is read only as fast as the other takes it. */
+export async function startWrapped(launch: StdioLaunch, context: LaunchContext): Promise<ServerChannel> {
+  const server = await ServerProcess.start(launch, {
+    ...context,
+    echo: (line) => process.stderr.write(`${line}\n`),
+  })
+  return {
+    ended: server.ended,
+    send(line) {
+      server.stdin.write(line)
+      pauseUntilDrained(process.stdin, server.stdin)
+    },
+    read: (deliver) =>
+      server.read((line) => {
+        deliver(line)
+        pauseUntilDrained(server.stdout, process.stdout)
+      }),
+    noteStray: (line) => server.noteStray(line),
+    lastOutput: () => server.lastOutput(),
+    stop: () => server.stop(),
+  }
+}
+
+function pauseUntilDrained(source: Readable, sink: Writable): void {
+  if (!sink.writableNeedDrain || source.isPaused()) return
+  const resume = (): void => {
+    sink.off('drain', resume).off('close', resume)
+    source.resume()
+  }
+  source.pause()
+  sink.on('drain', resume).on('close', resume)
+}

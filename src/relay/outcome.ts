@@ -1,0 +1,33 @@
+import { stringifyExact } from '../wire/digits.ts'
+import type { Envelope, Id } from '../wire/envelope.ts'
+import { fieldsOf } from '../wire/spans.ts'
+
+/** An answer without its id, still as the JSON text that the server wrote. */
+export type Outcome = { result: string; error?: undefined } | { error: string; result?: undefined }
+
+export const PARSE_ERROR = -32_700
+export const INVALID_REQUEST = -32_600
+export const METHOD_NOT_FOUND = -32_601
+export const INTERNAL_ERROR = -32_603
+
+export const EMPTY: Outcome = { result: '{}' }
+export const NOT_FOUND: Outcome = errorOutcome(METHOD_NOT_FOUND, 'Method not found')
+
+export function errorOutcome(code: number, message: string): Outcome {
+  return { error: JSON.stringify({ code, message }) }
+}
+
+export function outcomeOf({ bytes }: Envelope): Outcome {
+  const fields = fieldsOf(bytes.toString())
+  const result = fields.get('result')
+  return result?.startsWith('{') ? { result } : { error: fields.get('error') ?? 'null' }
+}
+
+export function isNotFound({ error }: Outcome): boolean {
+  return error !== undefined && fieldsOf(error).get('code') === String(METHOD_NOT_FOUND)
+}
+
+export function answerLine(id: Id, { result, error }: Outcome): Buffer {
+  const outcome = result === undefined ? `"error":${error}` : `"result":${result}`
+  return Buffer.from(`{"jsonrpc":"2.0","id":${stringifyExact(id)},${outcome}}\n`)
+}

@@ -1,0 +1,151 @@
+import { finishesWithin } from '../support/time.ts'
+import { type Envelope, type Id, idInHead, paramsOf, readEnvelopes } from '../wire/envelope.ts'
+import { MAX_MESSAGE_MIB } from '../wire/lines.ts'
+import { Batches } from './batches.ts'
+import type { RelayHost } from './channel.ts'
+import { Discovery } from './discovery.ts'
+import { Listens } from './listens.ts'
+import { LISTS } from './lists.ts'
+import {
+  answerLine,
+  EMPTY,
+  errorOutcome,
+  INVALID_REQUEST,
+  NOT_FOUND,
+  type Outcome,
+  PARSE_ERROR,
+} from './outcome.ts'
+import { ClientSession } from './session.ts'
+import type { View } from './view.ts'
+import { Views } from './views.ts'
+import { Waker } from './waker.ts'
+
+/** Requests that are taken to leave no state behind. Any other may, as a tool call does. */
+const READING = /^(?:prompts\/|resources\/|completion\/|tools\/list$|subscriptions\/listen$)/
+const LISTEN = 'subscriptions/listen'
+/** They mean nothing to a process that did not see what they refer to. */
+const ABSORBED = ['notifications/roots/list_changed', 'notifications/progress']
+/** How long requests that came just before the client's EOF still get to finish. */
+const PARTING_MS = 2000
+
+/** One server, passed through message by message, that runs only while the client has real work for it. */
+export class Relay {
+  readonly #batches: Batches
+  readonly #session = new ClientSession()
+  readonly #views: Views
+  readonly #listens: Listens
+  readonly #waker: Waker
+  readonly #discovery: Discovery
+  readonly #send = (line: Buffer): void => this.#batches.send(line)
+
+  constructor(host: RelayHost) {
+    const send = this.#send
+    const session = this.#session
+    this.#batches = new Batches(host.send)
+    this.#views = new Views(host)
+    this.#listens = new Listens(send)
+    this.#waker = new Waker({ ...host, send }, session, this.#views, this.#listens)
+    this.#discovery = new Discovery({
+      send,
+      session,
+      views: this.#views,
+      listens: this.#listens,
+      waker: this.#waker,
+    })
+  }
+
+  /** Takes one line from the client. */
+  receive(line: Buffer): void {
+    const { envelopes, isBatch } = readEnvelopes(line)
+    if (envelopes.length === 0 && line.toString().trim()) {
+      this.#answer(null, errorOutcome(PARSE_ERROR, 'lazy-mcp: each line must be one JSON-RPC 2.0 message.'))
+    }
+    if (isBatch) this.#batches.begin(envelopes)
+    for (const message of envelopes) {
+      if (message.method === undefined) this.#waker.awake?.run.reply(message)
+      else if (message.id === undefined) this.#takeNotification(message)
+      else this.#takeRequest(message, message.id)
+    }
+  }
+
+  /** Answers a message that was too large to take, given its first bytes. */
+  refuseOversized(head: Buffer): void {
+    const message = `lazy-mcp: the message is over the limit of ${MAX_MESSAGE_MIB} MiB, and was not passed on.`
+    this.#answer(idInHead(head) ?? null, errorOutcome(INVALID_REQUEST, message))
+  }
+
+  /** The client has left. Resolves when no process is left. */
+  async close(): Promise<void> {
+    const run = this.#waker.awake?.run
+    run?.work.releaseAll()
+    for (const id of this.#listens.ids) run?.drop(id)
+    if (run) await finishesWithin(run.idle.drained(), PARTING_MS)
+    await this.#waker.stop()
+  }
+
+  #takeRequest(request: Envelope, id: Id): void {
+    const { method } = request
+    const params = paramsOf(request)
+    const modern = this.#views.modern(params)
+    const view = modern ?? this.#session.handshake?.view
+    const list = LISTS.find((candidate) => candidate.method === method)
+
+    if (method === 'initialize') this.#discovery.initialize(request)
+    else if (method === 'ping') this.#answer(id, modern ? NOT_FOUND : EMPTY)
+    else if (method === 'logging/setLevel') this.#setLevel(request, id, modern !== undefined)
+    else if (method === 'server/discover') this.#discovery.probe(request, modern ?? this.#views.bareProbe())
+    else if (list && view && params.cursor == null) this.#discovery.list(request, list, view)
+    else if (!(method === LISTEN && modern && this.#discovery.listen(request, modern)))
+      this.#pass(request, id, modern)
+  }
+
+  /** Real work, which only the server can do. */
+  #pass(request: Envelope, id: Id, modern?: View): void {
+    const method = request.method as string
+    const params = paramsOf(request)
+    const { subscriptions } = this.#session
+    const { run, surveyor } = this.#waker.wake()
+    if (modern) surveyor.survey(modern)
+    if (method === LISTEN) this.#listens.watch(request)
+    run.forward(request, READING.test(method) ? 'reading' : 'tools', (answer, isServers) => {
+      this.#send(answer.bytes)
+      if (isServers) run.work.noteAnswer(request, answer)
+      if (method === LISTEN) this.#listens.close(id)
+      if (method === 'resources/subscribe' && answer.body?.result) subscriptions.set(params.uri, params)
+      if (method === 'resources/unsubscribe') subscriptions.delete(params.uri)
+    })
+  }
+
+  #setLevel(request: Envelope, id: Id, isModern: boolean): void {
+    if (isModern) return void this.#answer(id, NOT_FOUND)
+    this.#session.logLevel = paramsOf(request)
+    const run = this.#waker.awake?.run
+    if (run) run.forward(request, 'discovery', ({ bytes }) => this.#send(bytes))
+    else this.#answer(id, EMPTY)
+  }
+
+  #takeNotification(notification: Envelope): void {
+    const method = notification.method as string
+    const run = this.#waker.awake?.run
+    if (method === 'notifications/cancelled' && !this.#cancel(paramsOf(notification).requestId as Id)) return
+    run?.whenReady(() => run.write(notification.bytes))
+    if (method === 'notifications/initialized') {
+      this.#session.initialized = notification
+      this.#discovery.surveyIfGreeted()
+    } else if (!run && method !== 'notifications/cancelled' && !ABSORBED.includes(method)) {
+      this.#session.holdBack(notification)
+    }
+  }
+
+  /** Tells whether the server knows the request, and so must hear of this. */
+  #cancel(id: Id): boolean {
+    this.#batches.close(id)
+    this.#discovery.cancel(id)
+    const wasListen = this.#listens.close(id)
+    return this.#waker.awake?.run.drop(id) === true || wasListen
+  }
+
+  #answer(id: Id, outcome: Outcome): void {
+    this.#send(answerLine(id, outcome))
+  }
+}

@@ -1,0 +1,188 @@
+import { messageOf } from '../support/errors.ts'
+import type { JsonObject } from '../support/json.ts'
+import { IdleRule } from '../upstream/idle.ts'
+import { brokenAnswerId, type Envelope, type Id, paramsOf, readEnvelopes, toLine } from '../wire/envelope.ts'
+import type { ServerChannel } from './channel.ts'
+import { LastingWork } from './lasting-work.ts'
+import { answerLine, errorOutcome, INTERNAL_ERROR, type Outcome, outcomeOf } from './outcome.ts'
+import { Questions } from './questions.ts'
+
+export interface RunEvents {
+  toClient(line: Buffer): void
+  /** A notification, or an answer to no request that is open here. */
+  onUnclaimed(message: Envelope): void
+  idleMs(): number
+  /** The run takes nothing more. `gone` resolves when its processes have ended. */
+  onOver(gone: Promise<void>): void
+}
+
+/** The most that the client has asked of a process. */
+export type Use = 'discovery' | 'reading' | 'tools'
+
+interface Waiting {
+  /** Takes the server's answer, or the error that stands in for it. */
+  settle(answer: Envelope, isServers: boolean): void
+  release?: () => void
+  isSent?: boolean
+}
+
+/** Ids of our own requests, which no client would choose. */
+const OWN_ID = `lazy-mcp-${Math.random().toString(36).slice(2)}-`
+
+/** One process of the server, from launch to end. Each request that it takes is settled exactly once. */
+export class Run {
+  readonly idle = new IdleRule(
+    () => this.events.idleMs(),
+    () => this.end('the server was stopped'),
+  )
+  readonly work = new LastingWork(this.idle)
+  use: Use = 'discovery'
+  isOver = false
+  readonly #questions = new Questions()
+  readonly #waiting = new Map<Id, Waiting>()
+  readonly #abandon = new AbortController()
+  #launched: Promise<unknown> = Promise.resolve()
+  #server?: ServerChannel
+  /** What waits for the launch and the replay. Undefined once they are done. */
+  #queue?: (() => void)[] = []
+  #ownRequests = 0
+  #failure?: Outcome
+
+  constructor(private readonly events: RunEvents) {}
+
+  /** `replay` may talk to the server before anything that is queued. */
+  async start(
+    launch: (signal: AbortSignal) => Promise<ServerChannel>,
+    replay: () => Promise<void>,
+  ): Promise<void> {
+    const release = this.idle.hold()
+    try {
+      this.#launched = launch(this.#abandon.signal).then((server) => {
+        this.#server = server
+        server.read((line) => this.#receive(line, server))
+        void server.ended.then((cause) => this.end(cause))
+      })
+      await this.#launched
+      await replay()
+      const queue = this.#queue ?? []
+      this.#queue = undefined
+      for (const step of queue) if (!this.isOver) step()
+    } catch (error) {
+      this.end(`the server could not start: ${messageOf(error).replace(/\.$/, '')}`)
+    } finally {
+      release()
+    }
+  }
+
+  get isReady(): boolean {
+    return this.#queue === undefined
+  }
+
+  /** Keeps the client's order, behind the replay. */
+  whenReady(step: () => void): void {
+    if (this.#queue) this.#queue.push(step)
+    else step()
+  }
+
+  /** Passes on a request of the client's, unchanged. */
+  forward(request: Envelope, use: Use, settle: Waiting['settle']): void {
+    const id = request.id as Id
+    const waiting: Waiting = { settle, release: this.idle.hold() }
+    this.#waiting.get(id)?.release?.()
+    this.#waiting.set(id, waiting)
+    this.whenReady(() => {
+      waiting.isSent = this.#waiting.get(id) === waiting
+      if (!waiting.isSent) return
+      if (use === 'tools' || this.use === 'discovery') this.use = use
+      this.write(request.bytes)
+    })
+  }
+
+  /** Stops waiting for a request. Tells whether the server has it. */
+  drop(id: Id): boolean {
+    const waiting = this.#waiting.get(id)
+    this.#waiting.delete(id)
+    waiting?.release?.()
+    return waiting?.isSent === true
+  }
+
+  /** Makes a request of our own, which the client never sees. It never rejects. */
+  ask(method: string, params?: JsonObject, order: 'queued' | 'now' = 'queued'): Promise<Outcome> {
+    return new Promise((resolve) => {
+      if (this.#failure) return resolve(this.#failure)
+      const id = OWN_ID + this.#ownRequests++
+      this.#waiting.set(id, { settle: (answer) => resolve(outcomeOf(answer)) })
+      const send = (): void => this.write(toLine({ id, method, params }))
+      if (order === 'now') send()
+      else this.whenReady(send)
+    })
+  }
+
+  /** The client's reply to a request of the server's. It is never queued, as the start may depend on it. */
+  reply(answer: Envelope): void {
+    const line = this.#questions.reply(answer)
+    if (line) this.write(line)
+  }
+
+  write(line: Buffer): void {
+    if (!this.isOver) this.#server?.send(line)
+  }
+
+  /** Fails what is still open, with the cause, and stops the process. */
+  end(cause: string): void {
+    if (this.isOver) return
+    this.isOver = true
+    this.#abandon.abort()
+    const stop = (): Promise<void> | undefined => this.#server?.stop()
+    this.events.onOver(this.#launched.then(stop, stop))
+    const explain = (fate: string): Outcome =>
+      errorOutcome(INTERNAL_ERROR, `lazy-mcp: ${cause}. ${fate}${this.#server?.lastOutput() ?? ''}`)
+    this.#failure = explain('Nothing ran.')
+    for (const [id, { isSent }] of this.#waiting) {
+      const mayHaveRun = isSent && this.use !== 'discovery'
+      this.#fail(id, mayHaveRun ? explain('The request may have run, and was not repeated.') : this.#failure)
+    }
+    for (const line of this.#questions.withdrawAll()) this.events.toClient(line)
+  }
+
+  #receive(line: Buffer, server: ServerChannel): void {
+    if (this.isOver) return
+    const { envelopes } = readEnvelopes(line)
+    for (const message of envelopes) this.#route(message)
+    if (envelopes.length > 0) return
+    server.noteStray(line)
+    const id = brokenAnswerId(line)
+    const fault = "lazy-mcp: the server's answer was not valid JSON. The request may have run."
+    if (id !== undefined) this.#fail(id, errorOutcome(INTERNAL_ERROR, fault))
+  }
+
+  #route(message: Envelope): void {
+    const { id, method } = message
+    if (method === undefined) {
+      if (!this.#settle(message, true)) this.events.onUnclaimed(message)
+    } else if (id !== undefined) {
+      // A client that ignores a question must not keep alive a server that it has never used.
+      this.events.toClient(
+        this.#questions.ask(message, this.use === 'discovery' ? undefined : this.idle.hold()),
+      )
+    } else {
+      if (method.startsWith('notifications/tasks')) this.work.noteTaskStatus(paramsOf(message))
+      const cancellation = method === 'notifications/cancelled' ? this.#questions.cancel(message) : undefined
+      if (cancellation) this.events.toClient(cancellation)
+      else this.events.onUnclaimed(message)
+    }
+  }
+
+  #fail(id: Id, outcome: Outcome): void {
+    this.#settle({ id, bytes: answerLine(id, outcome) }, false)
+  }
+
+  #settle(answer: Envelope, isServers: boolean): boolean {
+    const waiting = this.#waiting.get(answer.id as Id)
+    if (!waiting) return false
+    this.#waiting.delete(answer.id as Id)
+    waiting.settle(answer, isServers)
+    waiting.release?.()
+    return true
+  }
+}

@@ -1,0 +1,89 @@
+import { isObject, type JsonObject } from '../support/json.ts'
+import { parseExact, stringifyExact } from './digits.ts'
+import { fieldSpans, fieldsOf, itemsOf } from './spans.ts'
+
+export type Id = string | number | null
+
+/** A JSON-RPC message as its bytes, with just enough read from it to route it. */
+export interface Envelope {
+  /** One line, with its line ending. */
+  bytes: Buffer
+  id?: Id
+  method?: string
+  /** The decoded message. A large one is not decoded. */
+  body?: JsonObject
+}
+
+const MAX_DECODED_BYTES = 64 * 1024
+const PEEK_BYTES = 512
+const OPEN_BRACE = 123
+const ID = String.raw`\s*"id"\s*:\s*(-?\d+|"[^"\\]*")\s*`
+const VERSION = String.raw`\s*"jsonrpc"\s*:\s*"2\.0"\s*`
+const ID_IN_HEAD = new RegExp(String.raw`^\s*\{(?:(?:${VERSION}|\s*"method"\s*:\s*"[^"\\]*"\s*),)*${ID},`)
+const ID_IN_TAIL = new RegExp(String.raw`,${ID}(?:,${VERSION})?\}\s*$`)
+const ANSWER_HEAD = new RegExp(String.raw`^\s*\{(?:(?:${VERSION}|${ID}),)*\s*"(?:result|error)"\s*:`)
+
+/** The messages on a line: several for a batch, and none when the line is something else. */
+export function readEnvelopes(line: Buffer): { envelopes: Envelope[]; isBatch: boolean } {
+  const lead = line[0] === OPEN_BRACE ? '{' : line.toString('utf8', 0, PEEK_BYTES).trimStart()[0]
+  try {
+    if (lead === '{') return { envelopes: readEnvelope(line), isBatch: false }
+    const items = lead === '[' && JSON.parse(line.toString()) ? itemsOf(line.toString()) : []
+    return { envelopes: items.flatMap((item) => readEnvelope(Buffer.from(`${item}\n`))), isBatch: true }
+  } catch {
+    // Not JSON.
+    return { envelopes: [], isBatch: false }
+  }
+}
+
+/** The id at the start of a line that cannot be read whole. */
+export function idInHead(line: Buffer): Id | undefined {
+  return toId(ID_IN_HEAD.exec(line.toString('utf8', 0, PEEK_BYTES))?.[1])
+}
+
+/** The id of a line that began as an answer and is not valid JSON. */
+export function brokenAnswerId(line: Buffer): Id | undefined {
+  return ANSWER_HEAD.test(line.toString('utf8', 0, PEEK_BYTES)) ? idInHead(line) : undefined
+}
+
+/** The same bytes under another id. */
+export function withId({ bytes }: Envelope, id: Id): Buffer {
+  // In Latin-1, an offset in the text is an offset in the bytes.
+  const { start = 0, end = 0 } = fieldSpans(bytes.toString('latin1')).get('id') ?? {}
+  return Buffer.concat([bytes.subarray(0, start), Buffer.from(stringifyExact(id)), bytes.subarray(end)])
+}
+
+export function paramsOf({ body }: Envelope): JsonObject {
+  return isObject(body?.params) ? body.params : {}
+}
+
+/** A line for a message of our own. */
+export function toLine(message: JsonObject): Buffer {
+  return Buffer.from(`${stringifyExact({ jsonrpc: '2.0', ...message })}\n`)
+}
+
+function readEnvelope(bytes: Buffer): Envelope[] {
+  if (bytes.length <= MAX_DECODED_BYTES) {
+    const body = parseExact(bytes.toString().trim())
+    return isObject(body) ? toEnvelope(bytes, body, body) : []
+  }
+  // A large answer is routed from its two ends, where every SDK puts the id.
+  if (ANSWER_HEAD.test(bytes.toString('utf8', 0, PEEK_BYTES))) {
+    const tail = bytes.toString('utf8', bytes.length - PEEK_BYTES)
+    const id = idInHead(bytes) ?? toId(ID_IN_TAIL.exec(tail)?.[1])
+    if (id !== undefined && tail.trimEnd().endsWith('}')) return [{ bytes, id }]
+  }
+  const fields = fieldsOf(bytes.toString('latin1'))
+  const read = (name: string): unknown => toId(Buffer.from(fields.get(name) ?? '', 'latin1').toString())
+  return toEnvelope(bytes, { jsonrpc: read('jsonrpc'), id: read('id'), method: read('method') })
+}
+
+function toEnvelope(bytes: Buffer, { jsonrpc, id, method }: JsonObject, body?: JsonObject): Envelope[] {
+  const hasId = id === null || typeof id === 'string' || typeof id === 'number'
+  if (jsonrpc !== '2.0' || !(hasId || id === undefined)) return []
+  return [{ bytes, id, method: typeof method === 'string' ? method : undefined, body }]
+}
+
+function toId(json: string | undefined): Id | undefined {
+  return json ? (parseExact(`[${json}]`) as Id[])[0] : undefined
+}
