@@ -22,9 +22,12 @@ const PER_LAUNCH = new RegExp(
     'DBUS_SESSION_BUS_ADDRESS|DESKTOP_STARTUP_ID|SESSION_MANAGER|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID',
     '(?:STARSHIP|ATUIN|POSH)_(?:SESSION|HISTORY).*|FNM_MULTISHELL_PATH|TRACEPARENT|TRACESTATE',
     'CLAUDE_CODE_.*|CLAUDE_(?:PID|SESSION_ID)|CODEX_(?:THREAD|SESSION)_ID|OPENCODE_(?:PID|RUN_ID)|CURSOR_TRACE_ID',
-    'LAZY_MCP_.*',
+    'LAZY_MCP_.*|npm_config_user_agent',
   ].join('|')})$`,
 )
+
+/** The random part of a folder that Codex and fnm add to PATH at every launch. */
+const PER_LAUNCH_FOLDER = /(?<=codex-arg0|fnm_multishells[/\\])\w+/g
 
 const SCRIPT = /\.(?:[cm]?[jt]sx?|py|rb|php|pl|lua|go|jar|dll|exe|ps1|bat|cmd|(?:ba|z)?sh)$/i
 
@@ -38,7 +41,9 @@ export function identify(launch: Launch, inherited: Variables, variant: string):
   return {
     recipe: JSON.stringify([command, args, sorted(env), sorted(envFrom)]),
     setting: JSON.stringify([variant, directoryOf(launch), codeFiles(launch, inherited).map(versionOf)]),
-    inherited: sorted(inherited).filter(([name]) => !PER_LAUNCH.test(name) && !isOverridden(name)),
+    inherited: sorted(inherited)
+      .filter(([name]) => !PER_LAUNCH.test(name) && !isOverridden(name))
+      .map(([name, value]) => [name, value.replace(PER_LAUNCH_FOLDER, '')]),
   }
 }
 

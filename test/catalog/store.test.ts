@@ -46,6 +46,12 @@ test('all that can change the answer makes a new launch', ({ w }) => {
   }
 })
 
+test('a folder that the client makes for each launch does not count in PATH', ({ w }) => {
+  const launch = (folder: string) => shelf(w, { PATH: `${folder}:${w.env.PATH}` })
+  launch('/u/.codex/tmp/codex-arg0SU2fpe').record('x')
+  expect([launch('/u/.codex/tmp/codex-arg0rW4A31').read(), launch('/u/bin').read()]).toEqual(['x', undefined])
+})
+
 test('a remote server belongs to its URL and headers, whatever the environment', ({ w }) => {
   const remote = (url: string, headers = {}, inherited = {}) =>
     shelf(w, inherited, { transport: 'streamable-http', url, headers })
