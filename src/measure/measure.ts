@@ -1,0 +1,101 @@
+import { mkdtempSync, rmSync } from 'node:fs'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import type { Config, ServerConfig } from '../config/types.ts'
+import type { GatewayHost } from '../gateway/context.ts'
+import { Gateway } from '../gateway/gateway.ts'
+import { messageOf } from '../support/errors.ts'
+import { finishesWithin } from '../support/time.ts'
+import type { ServerComparison, Totals, Tried } from './compare.ts'
+import { tryOwnProcess } from './own-process.ts'
+import type { Task } from './task.ts'
+import { bounded, tryServer } from './trial.ts'
+
+/** Servers start one by one, so that none slows another. After this long, a start gives up its turn. */
+const TURN_MS = 5000
+
+export interface MeasureOptions {
+  host: GatewayHost
+  task: Task
+  /** Takes the place of each server's own limits on starting. */
+  timeoutMs?: number
+  /** The script of the `lazy-mcp` command. */
+  program: string
+  onStep(step: string): void
+}
+
+interface Failure {
+  name: string
+  /** Reads on from the name. */
+  error: string
+}
+
+export interface Measurement {
+  tokenizer: string
+  task: Task
+  servers: ServerComparison[]
+  /** Null when no server could be measured. */
+  total: Totals | null
+  failed: Failure[]
+}
+
+/** What a set of servers costs with and without us. It leaves no process, and does not touch the user's cache. */
+export async function measureServers(config: Config, options: MeasureOptions): Promise<Measurement> {
+  const cacheFolder = mkdtempSync(join(tmpdir(), 'lazy-mcp-measure-'))
+  const cleanUp = (): void => rmSync(cacheFolder, { recursive: true, force: true })
+  // A signal ends us without running `finally`.
+  process.once('exit', cleanUp)
+  try {
+    return await measureIn(config, { ...options, host: { ...options.host, cacheFolder } })
+  } finally {
+    process.off('exit', cleanUp)
+    cleanUp()
+  }
+}
+
+async function measureIn(config: Config, options: MeasureOptions): Promise<Measurement> {
+  const { host, task, timeoutMs, program, onStep } = options
+  const outcomes = await tryInTurn(config.servers, options)
+  const tried = outcomes.filter((outcome) => 'catalog' in outcome)
+  const failed = [
+    ...outcomes.filter((outcome) => 'error' in outcome),
+    ...config.inactive.flatMap(({ name, problem }) =>
+      problem ? { name, error: `has a config error: ${problem}` } : [],
+    ),
+  ]
+  // The tokenizer is large, and loading it earlier would delay the first start.
+  const [{ compare }, { TOKENIZER: tokenizer }] = await Promise.all([
+    import('./compare.ts'),
+    import('./size.ts'),
+  ])
+  if (tried.length === 0) return { tokenizer, task, servers: [], total: null, failed }
+
+  onStep('lazy-mcp')
+  const names = tried.map(({ catalog }) => catalog.name)
+  const own = await tryOwnProcess(program, names, host)
+  const servers = config.servers.flatMap((server) =>
+    names.includes(server.name) ? bounded(server, timeoutMs) : [],
+  )
+  const gateway = new Gateway({ ...config, servers, inactive: [] }, host)
+  try {
+    await gateway.discovery.list(gateway.roster.backends)
+    return { tokenizer, task, ...(await compare(gateway, tried, own, task)), failed }
+  } finally {
+    await gateway.close()
+  }
+}
+
+async function tryInTurn(servers: ServerConfig[], options: MeasureOptions): Promise<(Tried | Failure)[]> {
+  const outcomes: Promise<Tried | Failure>[] = []
+  for (const server of servers) {
+    const { name, lifecycle } = server
+    options.onStep(`${name} (${outcomes.length + 1} of ${servers.length})`)
+    const outcome = tryServer(server, options.host, options.timeoutMs).then(
+      (trial) => ({ ...trial, startsAtLoad: lifecycle === 'eager' || lifecycle === 'keep-alive' }),
+      (error: unknown) => ({ name, error: messageOf(error) }),
+    )
+    outcomes.push(outcome)
+    await finishesWithin(outcome, TURN_MS)
+  }
+  return Promise.all(outcomes)
+}
