@@ -4,15 +4,19 @@ import { DEFAULT_LIMIT, hitLine, signature, summary } from '../../catalog/signat
 import { formatDuration, oneLine, plural } from '../../support/text.ts'
 import { restoreDigits } from '../../wire/digits.ts'
 import { type Answer, type Caller, type Spell, textAnswer } from '../answer.ts'
-import type { Backend } from '../backend.ts'
+import type { Backend, Catalog } from '../backend.ts'
 import type { Context } from '../context.ts'
 import { rank } from '../ranking.ts'
 import type { SearchRequest } from '../request.ts'
+import { shownName } from './describe.ts'
 
 const MAX_LIMIT = 40
 const OLD_CATALOG_MS = 7 * 86_400_000
 /** Past this many servers, the overview shortens each one's topic. */
 const OVERVIEW_CHARACTERS = 4000
+
+/** Reading every tool's name again would make a miss the slowest kind of search. */
+const topics = new WeakMap<Catalog, string>()
 
 export type SearchData = {
   hits: { name: string; server: string; tool: string; signature: string; description: string }[]
@@ -43,8 +47,10 @@ export async function search(context: Context, request: SearchRequest, { signal 
   const total = ranking.hits.length
   const page = ranking.hits
     .slice(offset, offset + limit)
-    .map(({ server, tool }) => ({ name: qualifiedName(server, tool.name), server, tool }))
-  const promoted = promotions.noteShown(page)
+    .map(({ server, tool }) => ({ name: shownName(roster, server, tool), server, tool }))
+  const promoted = promotions.noteShown(
+    page.map((hit) => ({ ...hit, name: qualifiedName(hit.server, hit.tool.name) })),
+  )
   const guided = roster.find(page[0]?.server ?? '')
 
   const notes = [
@@ -83,9 +89,15 @@ function overview(scope: readonly Backend[], query: string, total: number, spell
       const refresh = spell({ connect: backend.name })
       const old =
         age > OLD_CATALOG_MS ? ` [This list is ${formatDuration(age)} old; ${refresh} refreshes it.]` : ''
-      return `- ${backend.name} (${plural(catalog.tools.length, 'tool')}): ${oneLine(serverTopic(catalog), topicLength)}${old}`
+      return `- ${backend.name} (${plural(catalog.tools.length, 'tool')}): ${oneLine(topicOf(catalog), topicLength)}${old}`
     }),
   ]
+}
+
+function topicOf(catalog: Catalog): string {
+  const topic = topics.get(catalog) ?? serverTopic(catalog)
+  topics.set(catalog, topic)
+  return topic
 }
 
 function misconfigured({ roster, spell }: Context): string[] {
