@@ -25,13 +25,10 @@ export function sizeOfText(text: string): Size {
   return { bytes: Buffer.byteLength(text), tokens: tokens + countTokens(text.slice(start), AS_TEXT) }
 }
 
-/** The size of tools as a model gets them: a JSON list of `{name, description, parameters}`. */
+/** The size of tools as a model gets them: the JSON `{name, description, parameters}` of each. */
 export function sizeOfTools(tools: readonly { name: string; tool: Tool }[]): Size {
-  if (tools.length === 0) return { bytes: 0, tokens: 0 }
-  const definitions = tools.map(({ name, tool }) => ({
-    name,
-    description: tool.description ?? '',
-    parameters: tool.inputSchema,
-  }))
-  return sizeOfText(stringifyExact(definitions))
+  const definitions = tools.map(({ name, tool }) =>
+    stringifyExact({ name, description: tool.description ?? '', parameters: tool.inputSchema }),
+  )
+  return sizeOfText(definitions.join(''))
 }

@@ -11,15 +11,20 @@ type Row = [cells: string[], bar?: number]
 /** A measurement, laid out for a person. */
 export function measureReport(measurement: Measurement, isProfile: boolean): string {
   const { total, failed } = measurement
-  const failures = failed.map(({ name, error }) => `Not measured: ${name} ${error}`).join('\n')
+  const failures = failed.map(({ name, error }) => wrap(`Not measured: ${name} ${error}`)).join('\n')
   if (!total) return failures
   const ownProcess = isProfile
     ? 'The lazy-mcp row is a `serve` process. Inside DSH the plugin needs no process of its own.'
     : ''
+  const filtered = measurement.servers
+    .filter(({ allowedTools, native }) => allowedTools < native.tools)
+    .map(
+      ({ name, allowedTools, native }) => `Filters leave ${name} ${allowedTools} of ${native.tools} tools.`,
+    )
   return [
     wrap(`Tool definitions in every request, and the cost of starting. Tokens: ${measurement.tokenizer}.`),
     formatBarTable(costRows(measurement, total), WIDTH),
-    wrap(`Servers were started one by one, and totals are sums. ${ownProcess}`),
+    wrap(['Servers were started one by one, and totals are sums.', ...filtered, ownProcess].join(' ')),
     wrap(taskInWords(measurement, total)),
     formatBarTable(taskRows(total), WIDTH),
     verdicts(measurement, total).map(wrap).join('\n'),
@@ -79,8 +84,8 @@ function verdicts({ servers }: Measurement, { native, lazy, taskTokens, cheaperD
       : `${count(after - before)} more tokens`
   const summary = `Through lazy-mcp: ${change(native.tokens, lazy.tokens)} of definitions in each request, and ${change(taskTokens.native, taskTokens.lazy)} over the task.`
   if (cheaperDirect) {
-    const subject = servers.length === 1 ? `${servers[0]?.name} is` : 'These servers are'
-    return [summary, `${subject} cheaper left direct.`]
+    const subject = servers.length === 1 ? 'this server is' : 'these servers are'
+    return [summary, `In tokens, ${subject} cheaper left direct for such a task.`]
   }
   const small = servers.filter((server) => server.cheaperDirect)
   const lines = small.map(
@@ -95,9 +100,7 @@ function count(value: number): string {
   return Math.round(value).toLocaleString('en')
 }
 
+/** Breaks long lines at spaces. */
 function wrap(text: string): string {
-  return text
-    .trim()
-    .replace(new RegExp(`(.{1,${WIDTH}})(?: |$)`, 'g'), '$1\n')
-    .trimEnd()
+  return text.trim().replace(new RegExp(`(?=.{${WIDTH + 1}})(.{1,${WIDTH}}) `, 'g'), '$1\n')
 }
