@@ -1,6 +1,8 @@
 import { type SearchableServer, SearchIndex } from '../../src/catalog/search/index.ts'
 import { VOCABULARY } from '../../src/catalog/search/vocabulary/index.ts'
 import type { Tool } from '../../src/wire/mcp.ts'
+import type { Workspace } from '../../test/support/workspace.ts'
+import { inWorkspace, median, race, report, timed } from '../measure.ts'
 
 type Search = (query: string) => unknown
 type Random = () => number
@@ -20,7 +22,7 @@ const QUERIES = [
   'Find the cheapest flight from London to Tokyo next week, book a hotel near the station, and email the plan to my team',
 ]
 
-/** Times the ranker beside plain BM25 on generated catalogs. */
+/** Times the ranker beside plain BM25 on generated catalogs, alone and then through `serve`. */
 export default async function benchSearch(): Promise<void> {
   // The larger catalog goes first, so that it pays for reading the vocabulary and for cold code.
   for (const size of [10_000, 1_000]) {
@@ -37,6 +39,58 @@ export default async function benchSearch(): Promise<void> {
       console.log(label.padEnd(28) + cells.join(''))
     }
   }
+  await inWorkspace((w) => throughServe(w, 1_000, TOOLS_PER_SERVER))
+  await inWorkspace((w) => throughServe(w, 10_000, 10 * TOOLS_PER_SERVER))
+  await inWorkspace((w) => throughServe(w, 10_000, TOOLS_PER_SERVER))
+}
+
+/** What a client waits for, from request to answer, in a fresh `serve` whose catalogs are on disk. */
+async function throughServe(w: Workspace, size: number, toolsPerServer: number): Promise<void> {
+  const servers = generateServers(size, toolsPerServer)
+  const entries = servers.map(({ name, instructions, tools }) =>
+    w.scripted(name, { instructions, toolsFile: w.write(`${name}.json`, tools) }),
+  )
+  const warming = await w.serve(entries)
+  while ((await warming.ask({ search: '' })).includes('is still starting'));
+  await warming.close()
+
+  const { ours, plain } = await race(5, {
+    ours: async () => {
+      const peer = await w.serve(entries)
+      peer.keeps = false
+      return timeSearches(async (search) => {
+        const answer = await peer.ask({ search })
+        if (!/^(?:[\w-]+__|\(No tool matches)/.test(answer)) throw new Error(answer)
+      }).finally(() => peer.close())
+    },
+    plain: () => {
+      let search: Search | undefined
+      return timeSearches((query) => {
+        search ??= plainBm25(servers)
+        return search(query)
+      })
+    },
+  })
+  if (servers.some(({ name }) => w.starts(name).length !== 1)) throw new Error('The catalog was not warm.')
+  console.log(`\nThrough serve: ${size} tools of ${servers.length} servers, medians of 5 launches.`)
+  report('BM25 in memory', [
+    ['First search, ms', ours.first, plain.first, '500'],
+    ['Median later search, ms', ours.later, plain.later, '5'],
+    ['p95 later search, ms', ours.p95, plain.p95, '5'],
+    ['Search with no hit, ms', ours.miss, plain.miss, '5'],
+  ])
+}
+
+async function timeSearches(search: Search): Promise<Record<'first' | 'later' | 'p95' | 'miss', number>> {
+  const first = await timed(() => search('send a message to the team'))
+  const times: number[] = []
+  const misses: number[] = []
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const query of QUERIES) times.push(await timed(() => search(query)))
+    misses.push(await timed(() => search('qqzzxx')))
+  }
+  const p95 = times.toSorted((a, b) => a - b)[Math.floor(times.length * 0.95)]!
+  return { first, later: median(times), p95, miss: median(misses) }
 }
 
 function measure(build: () => Search): Map<string, number> {
@@ -63,11 +117,11 @@ function measure(build: () => Search): Map<string, number> {
 }
 
 /** Words come from the vocabulary, so that every expansion of a query finds tools: the costly case. */
-function generateServers(size: number): SearchableServer[] {
+function generateServers(size: number, toolsPerServer = TOOLS_PER_SERVER): SearchableServer[] {
   const random = seeded(size)
   const words = [...new Set(VOCABULARY.join(' ').match(/[a-z]{3,}/g))]
   const skewed = (): string => words[Math.floor(random() ** 2 * words.length)]!
-  return Array.from({ length: size / TOOLS_PER_SERVER }, (_, at) => {
+  return Array.from({ length: size / toolsPerServer }, (_, at) => {
     const subjects = Array.from({ length: 12 }, () => pick(words, random))
     const word = (): string =>
       random() < 0.3 ? pick(GLUE, random) : random() < 0.4 ? pick(subjects, random) : skewed()
@@ -81,7 +135,7 @@ function generateServers(size: number): SearchableServer[] {
         inputSchema: { type: 'object', properties: Object.fromEntries(fields) },
       }
     }
-    const tools = Array.from({ length: TOOLS_PER_SERVER }, tool)
+    const tools = Array.from({ length: toolsPerServer }, tool)
     return { name: `${subjects[0]}-${at}`, instructions: sentence(20), tools }
   })
 }
