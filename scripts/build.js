@@ -1,7 +1,9 @@
 // Bundles the entry points into dist/. The package has no dependencies at run time.
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { setFlagsFromString } from 'node:v8'
+import { Script } from 'node:vm'
 import { build } from 'esbuild'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
@@ -55,29 +57,64 @@ const modules = {
   },
 }
 
-/** CommonJS, because Node starts it a few milliseconds sooner. */
-const bin = {
+/** Keeps modules that are imported on demand out of a bundle, so that they are not even read until then. */
+const loadLater = (outputs) => ({
+  name: 'load-later',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.ts$/ }, ({ path, kind }) => {
+      const output = kind === 'dynamic-import' && outputs[basename(path)]
+      return output ? { path: output, external: true } : undefined
+    })
+  },
+})
+
+/** The wrapper's path is CommonJS, because Node starts that a few milliseconds sooner. */
+const commonJs = {
   ...common,
+  format: 'cjs',
+  define: { 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
+}
+
+const bin = {
+  ...commonJs,
   entryPoints: ['src/cli/bin.ts'],
   outfile: join(dist, 'lazy-mcp.cjs'),
-  format: 'cjs',
-  define: { 'import.meta.filename': '__filename' },
   banner: { js: '#!/usr/bin/env node' },
-  plugins: [
-    {
-      name: 'load-later',
-      setup(bundler) {
-        bundler.onResolve({ filter: /\/program\.ts$/ }, () => ({ path: './program.js', external: true }))
-      },
-    },
-  ],
+  plugins: [loadLater({ 'program.ts': './program.js' })],
+}
+
+/** One function, which the bin compiles from bytecode and calls. */
+const wrapper = {
+  ...commonJs,
+  entryPoints: ['src/cli/wrap.ts'],
+  outfile: join(dist, 'wrapper.js'),
+  banner: { js: '(function(require){const module={};' },
+  footer: { js: 'return module.exports})' },
+  supported: { 'dynamic-import': false },
+  plugins: [loadLater({ 'wrapped-server.ts': './wrapped-server.cjs', 'record.ts': './record.cjs' })],
+}
+
+const awakeWrapper = {
+  ...commonJs,
+  entryPoints: { 'wrapped-server': 'src/cli/wrapped-server.ts', record: 'src/catalog/record.ts' },
+  outdir: dist,
+  outExtension: { '.js': '.cjs' },
 }
 
 rmSync(dist, { recursive: true, force: true })
-const results = await Promise.all([build(modules), build(bin)])
+const results = await Promise.all([modules, bin, wrapper, awakeWrapper].map(build))
+writeFileSync(join(dist, 'wrapper.bytecode'), bytecodeOf(wrapper.outfile))
 copyFileSync(join(root, 'src/upstream/npx/script-shell.sh'), join(dist, 'npx-shell.sh'))
 for (const file of [bin.outfile, join(dist, 'npx-shell.sh')]) chmodSync(file, 0o755)
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(results))
+
+function bytecodeOf(filename) {
+  // V8 would compile each function only when it is first called.
+  setFlagsFromString('--no-lazy')
+  const script = new Script(readFileSync(filename, 'latin1'), { filename })
+  setFlagsFromString('--lazy')
+  return script.createCachedData()
+}
 
 function licences(built) {
   const inputs = built.flatMap(({ metafile }) => Object.keys(metafile.inputs))

@@ -12,18 +12,22 @@ export interface LaunchIdentity {
   inherited: [name: string, value: string][]
 }
 
-/** New at every launch, or in every terminal, and never a server's setting. */
-const PER_LAUNCH = new RegExp(
-  `^(?:${[
-    '_|PWD|OLDPWD|SHLVL|PPID|RANDOM|COLUMNS|LINES|TTY|GPG_TTY|WINDOWID|WINDOW|STY|SESSIONNAME|SECURITYSESSIONID',
-    'TERM|COLORTERM|TERM_(?:SESSION_ID|PROGRAM|PROGRAM_VERSION)|TMUX|TMUX_PANE|SHELL_(?:PID|SESSION_ID)',
-    '(?:ITERM|KITTY|WEZTERM|ALACRITTY|KONSOLE|GNOME_TERMINAL|ZELLIJ|WT|WARP|GHOSTTY|VSCODE|XPC)_.*',
-    'SSH_(?:TTY|CLIENT|CONNECTION|AUTH_SOCK|AGENT_PID)|XDG_(?:SESSION_ID|ACTIVATION_TOKEN|VTNR)|WSL_INTEROP',
-    'DBUS_SESSION_BUS_ADDRESS|DESKTOP_STARTUP_ID|SESSION_MANAGER|INVOCATION_ID|JOURNAL_STREAM|SYSTEMD_EXEC_PID',
-    '(?:STARSHIP|ATUIN|POSH)_(?:SESSION|HISTORY).*|FNM_MULTISHELL_PATH|TRACEPARENT|TRACESTATE',
-    'CLAUDE_CODE_.*|CLAUDE_(?:PID|SESSION_ID)|CODEX_(?:THREAD|SESSION)_ID|OPENCODE_(?:PID|RUN_ID)|CURSOR_TRACE_ID',
-    'LAZY_MCP_.*|npm_config_user_agent',
-  ].join('|')})$`,
+/**
+ * New at every launch, or in every terminal, and never a server's setting. A name that ends in `_` is a prefix.
+ * One regular expression for them all would take a dormant wrapper half a millisecond to compile.
+ */
+const PER_LAUNCH = new Set(
+  `
+  PWD OLDPWD SHLVL PPID RANDOM COLUMNS LINES TTY GPG_TTY WINDOWID WINDOW STY SESSIONNAME SECURITYSESSIONID
+  TERM COLORTERM TERM_ TMUX TMUX_PANE SHELL_PID SHELL_SESSION_ID STARSHIP_ ATUIN_ POSH_ FNM_MULTISHELL_PATH
+  ITERM_ KITTY_ WEZTERM_ ALACRITTY_ KONSOLE_ GNOME_TERMINAL_ ZELLIJ_ WT_ WARP_ GHOSTTY_ VSCODE_ XPC_ WSL_INTEROP
+  SSH_TTY SSH_CLIENT SSH_CONNECTION SSH_AUTH_SOCK SSH_AGENT_PID XDG_SESSION_ID XDG_ACTIVATION_TOKEN XDG_VTNR
+  DBUS_SESSION_BUS_ADDRESS DESKTOP_STARTUP_ID SESSION_MANAGER INVOCATION_ID JOURNAL_STREAM SYSTEMD_EXEC_PID
+  CLAUDE_CODE_ CLAUDE_PID CLAUDE_SESSION_ID CODEX_THREAD_ID CODEX_SESSION_ID OPENCODE_PID OPENCODE_RUN_ID
+  CURSOR_TRACE_ID TRACEPARENT TRACESTATE npm_config_user_agent LAZY_MCP_`
+    .replaceAll('\n', '')
+    .split(' ')
+    .filter(Boolean),
 )
 
 /** The random part of a folder that Codex and fnm add to PATH at every launch. */
@@ -42,9 +46,17 @@ export function identify(launch: Launch, inherited: Variables, variant: string):
     recipe: JSON.stringify([command, args, sorted(env), sorted(envFrom)]),
     setting: JSON.stringify([variant, directoryOf(launch), codeFiles(launch, inherited).map(versionOf)]),
     inherited: sorted(inherited)
-      .filter(([name]) => !PER_LAUNCH.test(name) && !isOverridden(name))
-      .map(([name, value]) => [name, value.replace(PER_LAUNCH_FOLDER, '')]),
+      .filter(([name]) => !isPerLaunch(name) && !isOverridden(name))
+      .map(([name, value]) => [name, name === 'PATH' ? value.replace(PER_LAUNCH_FOLDER, '') : value]),
   }
+}
+
+function isPerLaunch(name: string): boolean {
+  if (name === '_' || PER_LAUNCH.has(name)) return true
+  for (let at = name.indexOf('_'); at > 0; at = name.indexOf('_', at + 1)) {
+    if (PER_LAUNCH.has(name.slice(0, at + 1))) return true
+  }
+  return false
 }
 
 /** The program and its scripts. Other files among the arguments are data, which changes with every use. */

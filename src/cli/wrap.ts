@@ -1,3 +1,4 @@
+import { parseArgs } from 'node:util'
 import { identify } from '../catalog/identity.ts'
 import type { StdioLaunch } from '../config/types.ts'
 import { Relay } from '../relay/relay.ts'
@@ -6,8 +7,15 @@ import { logToStderr } from '../support/product.ts'
 import { inheritedEnvironment, secretsOf } from '../upstream/environment.ts'
 import { readLines } from '../wire/lines.ts'
 
-/** `lazy-mcp -- COMMAND`. Until the server is needed, it loads no more than answering from the catalog takes. */
-export function wrap(command: string, args: string[], idleMs?: number): void {
+/** `lazy-mcp [OPTIONS] -- COMMAND`. Until the server is needed, it runs no more than answering from the catalog takes. */
+export function runWrapper(options: string[], [command, ...args]: string[]): void {
+  const minutes = options.length > 0 ? idleTimeout(options) : undefined
+  if (!command) refuse('give the command to wrap: lazy-mcp [--idle-timeout MINUTES] -- COMMAND [ARGS...]', 1)
+  else if (minutes === undefined || minutes >= 0) wrap(command, args, minutes && minutes * 60_000)
+  else refuse('--idle-timeout takes a number of minutes, such as 10 or 0.5. 0 never stops the server.', 2)
+}
+
+function wrap(command: string, args: string[], idleMs?: number): void {
   const launch: StdioLaunch = {
     transport: 'stdio',
     command,
@@ -37,4 +45,16 @@ export function wrap(command: string, args: string[], idleMs?: number): void {
   }
   process.stdin.on('end', leave).on('error', leave)
   process.stdout.on('error', leave)
+}
+
+function idleTimeout(args: string[]): number | undefined {
+  const { values } = parseArgs({ args, options: { 'idle-timeout': { type: 'string' } }, strict: false })
+  const value = values['idle-timeout']
+  if (value === undefined) return undefined
+  return typeof value === 'string' && value.trim() ? Number(value) : Number.NaN
+}
+
+function refuse(message: string, exitCode: number): void {
+  logToStderr(message)
+  process.exitCode = exitCode
 }

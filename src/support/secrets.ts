@@ -92,7 +92,7 @@ function remember(known: Map<string, string>, label: string, value: string, minL
   if (whole.includes('\n')) parts.push(...whole.split(/\s*\n\s*/).filter((line) => line.length >= 16))
   for (const part of parts) {
     if (part.length < minLength || PLAIN_SETTING.test(part)) continue
-    const escaped = new URLSearchParams({ '': part }).toString().slice(1)
+    const escaped = encodeURIComponent(Buffer.from(part).toString())
     for (const spelling of [part, JSON.stringify(part).slice(1, -1), escaped]) known.set(spelling, label)
   }
 }

@@ -1,14 +1,11 @@
-/** Control characters, line and paragraph separators, and lone surrogates. */
-const BREAKS = /[\s\p{Cc}\p{Cs}]+/gu
-/** Zero-width and direction marks, and the tag characters that can hide text. */
-const INVISIBLE = /\p{Cf}/gu
-
 /** Foreign text made safe for one line of at most `limit` characters. */
 export function oneLine(text: string, limit = Number.POSITIVE_INFINITY): string {
   const clean = text
     .slice(0, limit * 8)
-    .replace(INVISIBLE, '')
-    .replace(BREAKS, ' ')
+    // Zero-width and direction marks, and the tag characters that can hide text.
+    .replace(/\p{Cf}/gu, '')
+    // Control characters, line and paragraph separators, and lone surrogates.
+    .replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ')
     .trim()
   if (clean.length <= limit) return clean
   const cut = clean.slice(0, limit - 1).replace(/\p{Cs}$/u, '')
