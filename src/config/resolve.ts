@@ -70,7 +70,7 @@ function resolveEntry(
 
 function toServer(entry: ServerEntry, settings: Settings, variables: Record<string, string>): ServerConfig {
   const { lifecycle, toolCallTimeoutMs, startupTimeoutMs, reconnect, failOnStartupError } = entry
-  const { includeTools, excludeTools, searchKeywords, stateless, debug } = entry
+  const { includeTools, excludeTools, searchKeywords, stateless, shared, debug } = entry
   const idleMinutes = entry.idleTimeout ?? (lifecycle === 'lazy' ? settings.idleTimeout : 0)
   const fromCode = settings.idleWindowMs?.(entry)
   return {
@@ -78,6 +78,7 @@ function toServer(entry: ServerEntry, settings: Settings, variables: Record<stri
     launch: toLaunch(entry),
     lifecycle,
     idleMs: typeof fromCode === 'number' && fromCode >= 0 ? fromCode : idleMinutes * 60_000,
+    hasOwnIdleTimeout: entry.idleTimeout != null,
     toolCallTimeoutMs,
     startupTimeoutMs,
     failureBackoffMs: settings.failureBackoffMs,
@@ -88,6 +89,7 @@ function toServer(entry: ServerEntry, settings: Settings, variables: Record<stri
     excludeTools,
     searchKeywords,
     stateless,
+    shared,
     debug,
     variables,
   }

@@ -64,6 +64,7 @@ export const serverSchema = v.object(
     excludeTools: v.nullish(words, []),
     searchKeywords: v.nullish(mapOf(v.string(), words), {}),
     stateless: v.nullish(flag, false),
+    shared: v.nullish(flag, false),
     disabled: v.nullish(flag, false),
     debug: v.nullish(flag, false),
   },

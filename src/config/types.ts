@@ -35,6 +35,8 @@ export interface ServerConfig {
   launch: Launch
   lifecycle: Lifecycle
   idleMs: number
+  /** Whether the entry has its own `idleTimeout`, without which a relay never stops a server that ran a tool. */
+  hasOwnIdleTimeout: boolean
   toolCallTimeoutMs: number
   startupTimeoutMs: number
   failureBackoffMs: number
@@ -45,6 +47,7 @@ export interface ServerConfig {
   excludeTools: string[]
   searchKeywords: Record<string, string[]>
   stateless: boolean
+  shared: boolean
   debug: boolean
   /** The `${VAR}` values that went into the entry, so that messages can hide them. */
   variables: Variables
