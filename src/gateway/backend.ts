@@ -49,6 +49,7 @@ export class Backend {
   readonly upstream: Upstream
   /** When the catalog was last read from the server. */
   listedAt?: number
+  readonly #calls = new Set<Promise<unknown>>()
   #secrets?: Secrets
   #shelf?: Shelf
   #catalog?: Catalog
@@ -91,6 +92,18 @@ export class Backend {
   /** Lets calls in flight finish, then stops for good. */
   async close(): Promise<void> {
     await Promise.all([this.upstream.close(), this.predecessorGone])
+  }
+
+  /** Counts a call as this server's until it settles. */
+  track<Result>(call: Promise<Result>): Promise<Result> {
+    this.#calls.add(call)
+    return call.finally(() => this.#calls.delete(call))
+  }
+
+  /** Like `close`, but a call that still waits for the server to start also gets its result. */
+  async retire(): Promise<void> {
+    await Promise.allSettled(this.#calls)
+    await this.close()
   }
 
   #accept(offer: Offer, opening: boolean): void {

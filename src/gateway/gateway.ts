@@ -20,19 +20,23 @@ import { StateLedger } from './state-ledger.ts'
 
 /** The `mcp` tool over a set of sleeping servers. Making one starts nothing and reads no file. */
 export class Gateway implements Context {
-  readonly definition: Tool
-  readonly roster: Roster
+  definition: Tool
+  roster: Roster
   readonly spell: Spell
   readonly discovery: Discovery
   readonly ledger: StateLedger
   readonly promotions: Promotions
   /** Hosts apply it last, after any redaction of their own. */
-  readonly guard: OutputGuard
+  guard: OutputGuard
+  /** True once its servers were told to stop for good. */
+  isStopped = false
+  /** The stop of each server that an edit removed. */
+  readonly #removed = new Map<string, Promise<void>>()
   readonly #onCatalogChange = (): void => this.promotions.refresh()
 
   /** `predecessor` is the gateway of the config before an edit, whose servers must have been told to stop. */
   constructor(
-    readonly config: Config,
+    public config: Config,
     readonly host: GatewayHost,
     predecessor?: Gateway,
   ) {
@@ -62,6 +66,34 @@ export class Gateway implements Context {
     await Promise.all(roster.backends.map((backend) => this.#loadServer(backend)))
   }
 
+  /**
+   * Takes over an edited config, and tells whether it differs. A server whose entry is the same keeps running.
+   * The others finish their calls and stop, and new calls wait for that.
+   */
+  reconfigure(config: Config): boolean {
+    if (this.isStopped || isDeepStrictEqual(config, this.config)) return false
+    const before = this.roster
+    const backends = config.servers.map((server) => {
+      const earlier = before.find(server.name)
+      if (earlier && isDeepStrictEqual(earlier.config, server)) return earlier
+      const gone = earlier?.retire() ?? this.#removed.get(server.name)
+      const backend = new Backend(server, this.host, this.#onCatalogChange, gone)
+      this.ledger.forget(server.name)
+      this.#loadServer(backend).catch((error: unknown) => this.host.log(messageOf(error)))
+      return backend
+    })
+    this.config = config
+    this.roster = new Roster(backends, config.inactive)
+    for (const old of before.backends)
+      if (!this.roster.find(old.name)) this.#removed.set(old.name, old.retire())
+    this.guard = new OutputGuard(config.outputGuard, this.guard)
+    const definition = defineTool(backends.map(({ name }) => name))
+    const isRenamed = !isDeepStrictEqual(definition, this.definition)
+    this.definition = definition
+    this.promotions.reset(backends, config.freezeDirectTools, isRenamed)
+    return true
+  }
+
   /** Answers one use of the tool. It never rejects: a failure is an answer with `isError`. */
   async handle(input: unknown, caller: Caller): Promise<Answer> {
     try {
@@ -73,7 +105,8 @@ export class Gateway implements Context {
 
   /** Lets calls in flight finish. Resolves when every process is gone. */
   async stopServers(): Promise<void> {
-    await Promise.all(this.roster.backends.map((backend) => backend.close()))
+    this.isStopped = true
+    await Promise.all([...this.roster.backends.map((backend) => backend.close()), ...this.#removed.values()])
   }
 
   /** Stops the servers, and deletes the saved outputs. */

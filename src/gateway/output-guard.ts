@@ -9,14 +9,15 @@ const NEWLINE = 10
 
 /** Keeps long text out of the model's context, and lets the model read it page by page. */
 export class OutputGuard {
-  readonly #saved: SavedOutputs
+  /** Not a #field: after a hard reload, the predecessor belongs to another copy of this class. */
+  private readonly saved: SavedOutputs
 
   /** What `predecessor` saved stays readable. */
   constructor(
     private readonly limits: OutputGuardConfig,
     predecessor?: OutputGuard,
   ) {
-    this.#saved = predecessor ? predecessor.#saved : new SavedOutputs()
+    this.saved = predecessor?.saved ?? new SavedOutputs()
   }
 
   /** Cuts the text at the limits and adds a notice. Other blocks stay, in order, and count for nothing. */
@@ -37,12 +38,12 @@ export class OutputGuard {
       room -= own.length + 1
       return kept ? [withText(block, kept)] : []
     })
-    return [...head, textBlock(notice(this.#saved.save(bytes), 0, end))]
+    return [...head, textBlock(notice(this.saved.save(bytes), 0, end))]
   }
 
   /** The page of a saved text that starts at a byte offset. */
   page(id: string, offset: number): ContentBlock[] {
-    const saved = this.#saved.read(id)
+    const saved = this.saved.read(id)
     if (!saved)
       throw new Error(`There is no saved output ${quote(id)} any more. Make the call again if that is safe.`)
     const { bytes, output } = saved
@@ -55,7 +56,7 @@ export class OutputGuard {
   }
 
   close(): void {
-    this.#saved.clear()
+    this.saved.clear()
   }
 
   #pageEnd(bytes: Buffer, start: number): number {

@@ -19,8 +19,8 @@ export class Promotions {
   #firstPass?: Set<string>
 
   constructor(
-    private readonly backends: readonly Backend[],
-    private readonly frozen: boolean,
+    private backends: readonly Backend[],
+    private frozen: boolean,
   ) {}
 
   list(): readonly DirectTool[] {
@@ -40,10 +40,19 @@ export class Promotions {
       .filter((name) => !before.has(name))
   }
 
-  refresh(): void {
+  /** Starts over after a config edit. `announce` tells the host of a change even when no direct tool has one. */
+  reset(backends: readonly Backend[], frozen: boolean, announce: boolean): void {
+    this.list()
+    this.backends = backends
+    this.frozen = frozen
+    this.#firstPass = undefined
+    this.refresh(announce)
+  }
+
+  refresh(announce = false): void {
     const before = JSON.stringify(this.list())
     this.#current = this.#choose()
-    if (JSON.stringify(this.#current) !== before) this.onChange?.()
+    if (announce || JSON.stringify(this.#current) !== before) this.onChange?.()
   }
 
   #choose(): DirectTool[] {

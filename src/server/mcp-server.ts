@@ -9,8 +9,8 @@ import { type Era, type Progress, type Tool, type ToolResult, textBlock } from '
 
 /** The gateway as an MCP server, for one conversation. */
 export function createMcpServer(gateway: Gateway, era: Era): Server {
-  const listChanged = gateway.config.servers.some(({ directTools }) => directTools !== false)
-  const server = new Server(PRODUCT, { capabilities: { tools: { listChanged } } })
+  // Direct tools come and go, and an edit of the config changes the servers that `mcp` names.
+  const server = new Server(PRODUCT, { capabilities: { tools: { listChanged: true } } })
   gateway.promotions.onChange = () => void server.sendToolListChanged().catch(() => 'the client has gone')
 
   // The SDK's typed handlers would drop what they do not know from a server's result, or refuse all of it.

@@ -7,14 +7,14 @@ import { parseMessages } from '../wire/messages.ts'
 import { createMcpServer } from './mcp-server.ts'
 
 /** Serves the gateway on stdin and stdout, in either era. Resolves when the client has gone. */
-export function serveOnStdio(gateway: Gateway): Promise<void> {
+export function serveOnStdio(gateway: Gateway, onSent?: () => void): Promise<void> {
   return new Promise((resolve) => {
-    serveStdio(({ era }) => createMcpServer(gateway, era), { transport: ownStdio(resolve) })
+    serveStdio(({ era }) => createMcpServer(gateway, era), { transport: ownStdio(resolve, onSent) })
   })
 }
 
 /** The SDK's transport would round long numbers, and stop at 10 MiB. */
-function ownStdio(onEnd: () => void): Transport {
+function ownStdio(onEnd: () => void, onSent?: () => void): Transport {
   const write = (message: object): void => void process.stdout.write(`${stringifyExact(message)}\n`)
   const refuse = (code: number, message: string): void =>
     write({ jsonrpc: '2.0', id: null, error: { code, message } })
@@ -35,7 +35,10 @@ function ownStdio(onEnd: () => void): Transport {
       process.stdin.on('end', end).on('error', end)
       process.stdout.on('error', end)
     },
-    send: async (message) => write(message),
+    async send(message) {
+      write(message)
+      onSent?.()
+    },
     async close() {
       process.stdin.destroy()
       transport.onclose?.()

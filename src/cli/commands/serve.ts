@@ -1,17 +1,22 @@
 import { Gateway } from '../../gateway/gateway.ts'
+import { ConfigFollowing } from '../../server/follow-config.ts'
 import { serveOnStdio } from '../../server/stdio.ts'
+import { configPath } from '../../support/folders.ts'
 import { logToStderr } from '../../support/product.ts'
 import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
 import { exitOnSignals } from '../signals.ts'
 
 export async function serve(options: ConfigOptions): Promise<void> {
-  const gateway = new Gateway(await loadConfig(options), { ...hostFor(options), logFailure: logToStderr })
+  const following =
+    options.profile === undefined ? new ConfigFollowing(configPath(options.config)) : undefined
+  const host = { ...hostFor(options), logFailure: logToStderr, statusNotes: () => following?.notes() ?? [] }
+  const gateway = new Gateway(await loadConfig(options), host)
   exitOnSignals()
   try {
     await gateway.load()
     if (process.stdin.isTTY) logToStderr('waiting for an MCP client on stdin. Ctrl-C stops it.')
-    await serveOnStdio(gateway)
+    await serveOnStdio(gateway, () => following?.start(gateway))
   } finally {
-    await gateway.close()
+    await Promise.all([following?.stop(), gateway.close()])
   }
 }

@@ -21,8 +21,14 @@ export async function call(context: Context, request: CallRequest, caller: Calle
   let holds: (() => void)[] | undefined = []
   const onListed = (backend: Backend): void => void holds?.push(backend.upstream.hold())
   try {
-    const found = await lookUp(context, request, { signal: caller.signal, onListed })
-    const run: RunCall = (args, signal) => runCall(context, found, args, { ...caller, signal })
+    const { roster } = context
+    const [lookup] = await Promise.allSettled([lookUp(context, request, { signal: caller.signal, onListed })])
+    // The config was edited meanwhile, and nothing has run yet.
+    if (context.roster !== roster) return call(context, request, caller)
+    if (lookup.status === 'rejected') throw lookup.reason
+    const found = lookup.value
+    const run: RunCall = (args, signal) =>
+      found.backend.track(runCall(context, found, args, { ...caller, signal }))
     const resolved = { server: found.backend.name, tool: found.tool, args: request.args }
     return { result: await (caller.authorize?.(resolved, run) ?? run(request.args, caller.signal)) }
   } finally {

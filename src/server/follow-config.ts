@@ -1,0 +1,51 @@
+import type { Gateway } from '../gateway/gateway.ts'
+import { messageOf } from '../support/errors.ts'
+
+/** Leaves the first moments to the client's opening requests. An edit made meanwhile is still seen. */
+const START_DELAY_MS = 250
+
+/** Keeps a gateway in step with its config file. */
+export class ConfigFollowing {
+  #refusal?: string
+  #timer?: NodeJS.Timeout
+  #watching?: Promise<(() => Promise<void>) | undefined>
+
+  constructor(private readonly file: string) {}
+
+  /** What status should say. */
+  notes(): string[] {
+    return this.#refusal ? [this.#refusal] : []
+  }
+
+  /** Only the first call counts. */
+  start(gateway: Gateway): void {
+    this.#timer ??= setTimeout(() => {
+      this.#watching = this.#watch(gateway).catch(
+        (error: unknown) =>
+          void gateway.host.log(`edits to ${this.file} are not followed: ${messageOf(error)}`),
+      )
+    }, START_DELAY_MS).unref()
+  }
+
+  async stop(): Promise<void> {
+    clearTimeout(this.#timer)
+    await (await this.#watching)?.()
+  }
+
+  async #watch(gateway: Gateway): Promise<() => Promise<void>> {
+    const { watchConfigFile } = await import('../config/watch.ts')
+    const { log } = gateway.host
+    return watchConfigFile(this.file, {
+      current: () => gateway.config,
+      accept: (config) => {
+        this.#refusal = undefined
+        if (gateway.reconfigure(config)) log(`applied the edit to ${this.file}`)
+      },
+      refuse: (reason) => {
+        const refusal = `The edited config is not in use, and the last good one stays: ${reason}`
+        if (refusal !== this.#refusal) log(refusal)
+        this.#refusal = refusal
+      },
+    })
+  }
+}
