@@ -4,7 +4,7 @@ import { execSync } from 'node:child_process'
 import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { installedNode, runsDsh } from './nodes.js'
+import { DSH_MAJORS, installedNode, nodeOfMajor } from './nodes.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 
@@ -12,7 +12,7 @@ install(root)
 run('node scripts/build.js', root)
 if (process.argv.includes('--dsh')) {
   install(join(root, 'test/dsh-host'))
-  if (!runsDsh(process.versions.node)) installNode(24)
+  for (const major of DSH_MAJORS) if (nodeOfMajor(major) !== process.execPath) installNode(major)
 }
 
 function install(folder) {
@@ -31,7 +31,7 @@ function installNode(major) {
     )
   } catch (error) {
     if (process.env.CI) throw error
-    console.error(`DSH needs Node 22.19 or later. Without that or micromamba, what needs DSH is skipped.`)
+    console.error(`Node ${major} was not installed, which takes micromamba. What needs DSH on it is skipped.`)
   }
 }
 

@@ -1,4 +1,5 @@
 import { inject } from 'vitest'
+import { DSH_MAJORS, nodeOfMajor } from '../../scripts/nodes.js'
 import { DSH_NODE, Dsh } from './dsh.ts'
 import { test as base } from './test.ts'
 
@@ -6,3 +7,10 @@ import { test as base } from './test.ts'
 export const test = base
   .extend<{ dsh: Dsh }>({ dsh: ({ w }, use) => use(new Dsh(w, inject('dshHome'))) })
   .skipIf(!DSH_NODE)
+
+/** The same test for each Node version that DSH supports. */
+export const testOnEachNode = DSH_MAJORS.map((major) => {
+  const node = nodeOfMajor(major)
+  const test = base.extend<{ dsh: Dsh }>({ dsh: ({ w }, use) => use(new Dsh(w, inject('dshHome'), node)) })
+  return { major, test: test.skipIf(!node) }
+})
