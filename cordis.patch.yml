@@ -1,3 +1,5 @@
 - insert:
     - id: mcp-lazy
       name: lazy-mcp-gateway
+    - id: plugin-reload
+      name: lazy-mcp-gateway/reload

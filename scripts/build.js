@@ -41,6 +41,7 @@ const modules = {
   ...common,
   entryPoints: {
     plugin: 'src/dsh/plugin.ts',
+    reload: 'src/dsh/reload/plugin.ts',
     program: 'src/cli/program.ts',
     reaper: 'src/upstream/process/reaper.ts',
   },

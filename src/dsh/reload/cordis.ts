@@ -1,0 +1,117 @@
+import type { JsonObject } from '../../support/json.ts'
+import type { Agent, DshContext, Execution } from '../host.ts'
+
+// What reloading needs from Cordis, its loader and Node's, beyond what host.ts has.
+
+export interface Effect {
+  label: string
+  children: Effect[]
+}
+
+/** One application of a plugin. */
+export interface Fiber {
+  state: number
+  config?: unknown
+  entry?: Entry
+  ctx: { fiber: Fiber }
+  parent: { fiber: Fiber }
+  inject: JsonObject
+  /** The services that it uses and those that it provides, each with its provider. */
+  store?: Record<string, { fiber: Fiber }>
+  /** Pending while it loads or unloads. */
+  inertia?: Promise<void>
+  await(): Promise<unknown>
+  restart(): Promise<void>
+  getEffects(): Effect[]
+}
+
+/** One row of the profile. */
+export interface Entry {
+  id: string
+  disabled: boolean
+  options: { id: string; name: string; config?: unknown; disabled?: unknown; group?: boolean }
+  /** A handle that inherits from the fiber: see `fiberOf` and `stateOf`. */
+  fiber?: Fiber
+  subtree?: object
+  parent: {
+    ctx: { fiber: Fiber }
+    tree: { ctx: { baseUrl: string }; import(name: string): Promise<unknown> }
+  }
+  _initTask?: Promise<void>
+  update(options: { disabled: unknown }): Promise<void>
+}
+
+export interface ModuleJob {
+  linked?: Promise<ArrayLike<{ url: string }>> | ArrayLike<{ url: string }>
+}
+
+export interface NodeLoader {
+  /** A Map from URL to jobs by type. Its own methods differ from Map's. */
+  loadCache: Map<string, Record<string, ModuleJob | undefined>>
+  getOrCreateModuleJob?: unknown
+  resolveSync(parent: string, request: { specifier: string; attributes: object }): { url: string }
+  resolve(specifier: string, parent: string, attributes: object): Promise<{ url: string }>
+}
+
+export interface Loader {
+  internal?: NodeLoader
+  entries(): Iterable<Entry>
+}
+
+interface Services {
+  loader: Loader
+  approval: {
+    request(ask: {
+      agent: Agent
+      toolName: string
+      callId: string
+      reason: string
+      signal: AbortSignal
+    }): Promise<string>
+  }
+  sandboxPolicy: { resolve(request: { session: unknown }): { mode: string } }
+}
+
+/** The root context. Ours is of no use here, since it dies when our own row is reloaded. */
+export interface Root {
+  tools: {
+    get(name: string, agent?: Agent): { finalizeContent?(): unknown } | undefined
+    schemas(): { name: string }[]
+    contentFinalizers?: WeakMap<Execution, unknown>
+  }
+  registry: { values(): Iterable<{ fibers: Iterable<Fiber> }> }
+  get<Name extends keyof Services>(name: Name): Services[Name] | undefined
+  on(name: string, listener: (...args: never[]) => unknown, options?: { prepend: boolean }): () => void
+  waterfall(scope: unknown, name: string, ...args: unknown[]): Promise<unknown>
+}
+
+export function rootOf(ctx: DshContext): Root {
+  return ctx.root as unknown as Root
+}
+
+const PHASES = ['pending', 'loading', 'active', 'failed', 'disposed', 'unloading'] as const
+
+/** The fiber as Cordis lists it. */
+export function fiberOf(entry: Entry | undefined): Fiber | undefined {
+  return entry?.fiber?.ctx.fiber
+}
+
+/** A live config edit restarts a fiber through its handle, which holds the config and state from then on. */
+export function stateOf(entry: Entry): Fiber | undefined {
+  const fiber = fiberOf(entry)
+  const isEdited = entry.fiber && Object.hasOwn(entry.fiber, 'state')
+  return isEdited && PHASES[fiber?.state ?? -1] === 'active' ? entry.fiber : fiber
+}
+
+export function phaseOf(entry: Entry): (typeof PHASES)[number] | 'not-loaded' {
+  const fiber = stateOf(entry)
+  return (fiber && PHASES[fiber.state]) ?? 'not-loaded'
+}
+
+export function entriesOf(root: Root): Entry[] {
+  return [...(root.get('loader')?.entries() ?? [])]
+}
+
+export function fibersOf(root: Root): Fiber[] {
+  return [...root.registry.values()].flatMap(({ fibers }) => [...fibers])
+}

@@ -1,0 +1,93 @@
+import { type Entry, entriesOf, fiberOf, fibersOf, type Root } from './cordis.ts'
+import type { Mode } from './definition.ts'
+import { fibersStoppedBy, roleInTurn, rulesOverCalls } from './dependents.ts'
+import { isNativeServer } from './match.ts'
+import { ModuleCache } from './module-cache.ts'
+import { findOwnCode, type OwnCode } from './own-files.ts'
+
+/** What reloading one row involves. Making it changes nothing. */
+export interface Plan {
+  /** The entries that get new code: those named, and every other instance of a file that is read again. */
+  hard: Entry[]
+  soft: Entry[]
+  /** The entries that Cordis restarts by itself, because they inject a service of the others. */
+  dependents: Entry[]
+  /** Each entry of which any part restarts. */
+  involved: Set<Entry>
+  /** Those of them with a guard or hook. */
+  ruling: Set<Entry>
+  code?: OwnCode & { cache: ModuleCache }
+}
+
+/** `isNested` tells that the reload is called from inside another call. Throws when it cannot be done. */
+export async function planReload(root: Root, named: Entry, mode: Mode, isNested: boolean): Promise<Plan> {
+  if (named.disabled) throw new Error(`${named.id} is disabled. Enable it in the profile's cordis.patch.yml.`)
+  const live = entriesOf(root).filter((entry) => !entry.disabled && !isGroup(entry))
+  const leaves = live.filter((entry) => isWithin(entry, named))
+  if (leaves.length === 0) throw new Error(`the group ${named.id} has no enabled entry.`)
+  refuseIfVital(root, named, leaves, isNested)
+
+  const edited = mode === 'soft' ? [] : leaves.filter((entry) => !isNativeServer(entry))
+  const { hard, code } = edited.length > 0 ? await planImport(root, edited, live) : { hard: [] as Entry[] }
+  const soft = leaves.filter((entry) => !hard.includes(entry))
+  const restarted = [...hard, ...soft]
+  refuseIfVital(root, named, restarted, isNested)
+
+  const fibers = fibersStoppedBy(root, restarted)
+  const roots = new Set([...fibers].map((fiber) => fiberOf(fiber.entry) === fiber && fiber.entry))
+  const dependents = live.filter((entry) => roots.has(entry) && !restarted.includes(entry))
+  const involved = new Set([...restarted, ...[...fibers].flatMap(({ entry }) => entry ?? [])])
+  const ruling = new Set([...fibers].filter(rulesOverCalls).flatMap(({ entry }) => entry ?? []))
+  return { hard, soft, dependents, involved, ruling, code }
+}
+
+export function restartedBy({ hard, soft, dependents }: Plan): Entry[] {
+  return [...hard, ...soft, ...dependents]
+}
+
+async function planImport(root: Root, edited: Entry[], live: Entry[]): Promise<Pick<Plan, 'hard' | 'code'>> {
+  const loader = root.get('loader')?.internal
+  if (!loader?.loadCache) {
+    throw new Error(
+      "Node's module loader cannot be reached in this DSH, so edited code cannot be loaded. " +
+        'Restart DSH for that. mode "soft" still re-applies the old code.',
+    )
+  }
+  const cache = new ModuleCache(loader)
+  const fileOf = new Map<Entry, string | undefined>()
+  for (const entry of live)
+    fileOf.set(entry, await cache.resolve(entry.options.name, entry.parent.tree.ctx.baseUrl))
+  const lost = edited.find((entry) => !fileOf.get(entry))
+  if (lost) {
+    throw new Error(
+      `the module ${lost.options.name} of ${lost.id} resolves to no file. Restore it, or use mode "soft".`,
+    )
+  }
+  const filesOf = (entries: Entry[]): string[] => entries.flatMap((entry) => fileOf.get(entry) ?? [])
+  const reloaded = filesOf(edited)
+  const code = await findOwnCode(cache, {
+    reloaded,
+    others: filesOf(live).filter((file) => !reloaded.includes(file)),
+    host: filesOf(fibersOf(root).flatMap((fiber) => (roleInTurn(fiber, false) && fiber.entry) || [])),
+  })
+  const shared = edited.find((entry) => !code.files.has(fileOf.get(entry) ?? ''))
+  if (shared) throw new Error(`DSH itself imports the module of ${shared.id}. Restart DSH to load its edits.`)
+  return { hard: live.filter((entry) => code.files.has(fileOf.get(entry) ?? '')), code: { ...code, cache } }
+}
+
+function refuseIfVital(root: Root, named: Entry, entries: Entry[], isNested: boolean): void {
+  for (const fiber of fibersStoppedBy(root, entries)) {
+    const role = roleInTurn(fiber, isNested)
+    if (!role) continue
+    const how = fiber.entry === named ? 'it' : `it would restart ${fiber.entry?.id}, which`
+    throw new Error(`the running turn depends on ${named.id}: ${how} ${role}. Restart DSH instead.`)
+  }
+}
+
+function isGroup({ options, subtree }: Entry): boolean {
+  return Boolean(options.group || subtree)
+}
+
+function isWithin(entry: Entry | undefined, group: Entry): boolean {
+  return entry !== undefined && (entry === group || isWithin(entry.parent.ctx.fiber.entry, group))
+}
