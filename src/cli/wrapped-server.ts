@@ -1,6 +1,6 @@
 import type { Readable, Writable } from 'node:stream'
 import type { StdioLaunch } from '../config/types.ts'
-import type { ServerChannel } from '../relay/channel.ts'
+import type { ServerChannel } from '../upstream/channel.ts'
 import { type LaunchContext, ServerProcess } from '../upstream/process/server-process.ts'
 import { exitOnSignals } from './signals.ts'
 
@@ -17,7 +17,7 @@ export async function startWrapped(launch: StdioLaunch, context: LaunchContext):
   return {
     ended: server.ended,
     send(line) {
-      server.stdin.write(line)
+      server.send(line)
       pauseUntilDrained(process.stdin, server.stdin)
     },
     read: (deliver) =>
@@ -28,6 +28,7 @@ export async function startWrapped(launch: StdioLaunch, context: LaunchContext):
     noteStray: (line) => server.noteStray(line),
     lastOutput: () => server.lastOutput(),
     stop: () => server.stop(),
+    kill: () => server.kill(),
   }
 }
 

@@ -1,8 +1,6 @@
+import { type Catalog, toCatalog } from '../catalog/catalog.ts'
 import { identify } from '../catalog/identity.ts'
-import { qualifiedName } from '../catalog/names.ts'
-import { isAllowed, matchesTool } from '../catalog/patterns.ts'
 import { recordCatalog } from '../catalog/record.ts'
-import type { SearchableServer } from '../catalog/search/index.ts'
 import { readCatalog, type Shelf } from '../catalog/store.ts'
 import type { ServerConfig, Variables } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
@@ -10,9 +8,10 @@ import { mapStrings } from '../support/json.ts'
 import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
 import { secretsOf } from '../upstream/environment.ts'
+import type { OpenChannel } from '../upstream/run.ts'
 import { Upstream } from '../upstream/upstream.ts'
-import { parseExact, stringifyExact } from '../wire/digits.ts'
-import type { Offer, Tool } from '../wire/mcp.ts'
+import { stringifyExact } from '../wire/digits.ts'
+import type { Offer } from '../wire/mcp.ts'
 
 export interface BackendHost {
   /** The environment that servers inherit. */
@@ -21,13 +20,7 @@ export interface BackendHost {
   log: Log
   /** Takes failed starts and crashes. A host that shows each answer to a person needs no second copy. */
   logFailure?: Log
-}
-
-/** What a server offers once its filters are applied. A change makes a new object. */
-export interface Catalog extends SearchableServer {
-  offer: Offer
-  /** By raw name, and by the part of the qualified name that follows the server's. */
-  byName: Map<string, Tool>
+  openChannel?: OpenChannel
 }
 
 /** A weak password such as "postgres" may also be part of a name, which a call must get right. */
@@ -123,24 +116,7 @@ export class Backend {
   }
 
   #adopt(json: string, listedAt: number): void {
-    const { name, config } = this
-    const offer = parseExact(json) as Offer
-    const tools = offer.tools.filter((tool) => isAllowed(config, tool.name))
-    const byName = new Map(tools.map((tool) => [qualifiedName(name, tool.name).slice(name.length + 2), tool]))
-    for (const tool of tools) byName.set(tool.name, tool)
-    const keywords = (tool: Tool): string[] =>
-      Object.entries(config.searchKeywords).flatMap(([pattern, words]) =>
-        matchesTool([pattern], name, tool.name) ? words : [],
-      )
-    this.#catalog = {
-      name,
-      instructions: offer.instructions,
-      about: offer.about,
-      tools,
-      keywords,
-      offer,
-      byName,
-    }
+    this.#catalog = toCatalog(this.config, json)
     this.#json = json
     this.listedAt = listedAt
   }

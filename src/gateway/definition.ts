@@ -10,9 +10,8 @@ export function defineTool(serverNames: readonly string[]): Tool {
   return {
     name: TOOL_NAME,
     description:
-      `Find and call the tools of these MCP servers: ${serverNames.join(', ') || '(none configured)'}. ` +
-      'First {search:"what you need"}, then {tool:"name from a hit",args:{...}}. ' +
-      '{describe:"name"} gives a full schema. {} gives status.',
+      `Use the tools of MCP servers: ${serverNames.join(', ') || '(none configured)'}. ` +
+      'First {search:"words"}, then {tool,args}. {} is status.',
     inputSchema: {
       type: 'object',
       properties: {

@@ -130,7 +130,7 @@ export class Gateway implements Context {
       case 'more':
         return { result: { content: this.guard.page(request.id, request.offset) }, paged: true }
       case 'status':
-        return status(this)
+        return status(this, request.server)
     }
   }
 

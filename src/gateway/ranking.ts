@@ -1,9 +1,9 @@
+import type { Catalog } from '../catalog/catalog.ts'
 import { type Ranking, SearchIndex } from '../catalog/search/index.ts'
-import type { Catalog } from './backend.ts'
 import type { SearchRequest } from './request.ts'
 import type { Roster } from './roster.ts'
 
-const indexes = new WeakMap<Roster, { catalogs: Catalog[]; index: SearchIndex }>()
+const indexes = new WeakMap<object, { catalogs: Catalog[]; index: SearchIndex }>()
 
 /** Ranks the tools that are known now. The index is built at the first search, and again after a change. */
 export async function rank(roster: Roster, { query, server, regex }: SearchRequest): Promise<Ranking> {
@@ -18,10 +18,12 @@ export async function rank(roster: Roster, { query, server, regex }: SearchReque
     const hits = (await import('../catalog/search/regex.ts')).searchByRegex(inScope, query)
     return { hits, confident: hits.length > 0 }
   }
-  let built = indexes.get(roster)
+  // Rosters that hold the same catalogs, as the hub's sessions do, share one index.
+  const key = catalogs[0] ?? roster
+  let built = indexes.get(key)
   if (built?.catalogs.length !== catalogs.length || built.catalogs.some((old, at) => old !== catalogs[at])) {
     built = { catalogs, index: new SearchIndex(catalogs) }
-    indexes.set(roster, built)
+    indexes.set(key, built)
   }
   return built.index.search(query, server)
 }

@@ -27,7 +27,7 @@ export type Request =
   | { action: 'instructions'; server: string }
   | { action: 'connect'; server: string }
   | { action: 'more'; id: string; offset: number }
-  | { action: 'status' }
+  | { action: 'status'; server?: string }
 
 /** In order of precedence. */
 const ACTIONS = ['search', 'describe', 'instructions', 'connect', 'more', 'tool'] as const
@@ -83,7 +83,7 @@ function parseWithoutAction(input: JsonObject, server: string | undefined, mayUn
   }
   // A model that fills in every parameter with "" means none of them.
   const listsTools = typeof input.search === 'string' && (server || !('tool' in input))
-  return listsTools ? toSearch(input, '', server) : { action: 'status' }
+  return listsTools ? toSearch(input, '', server) : { action: 'status', server }
 }
 
 function toSearch(input: JsonObject, query: string, server: string | undefined): SearchRequest {

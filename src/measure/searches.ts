@@ -1,5 +1,5 @@
+import type { Catalog } from '../catalog/catalog.ts'
 import type { SearchData } from '../gateway/actions/search.ts'
-import type { Catalog } from '../gateway/backend.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import type { DirectTool } from '../gateway/promotions.ts'
 import { type Tool, textOf } from '../wire/mcp.ts'

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { parse } from 'node:path'
+import type { Catalog } from '../catalog/catalog.ts'
 import type { ServerConfig } from '../config/types.ts'
-import { Backend, type BackendHost, type Catalog } from '../gateway/backend.ts'
+import { Backend, type BackendHost } from '../gateway/backend.ts'
 import { finishesWithin } from '../support/time.ts'
 import { birthOf } from '../upstream/process/table.ts'
 // Loaded now, or the first server's start time would include our loading of the SDK.

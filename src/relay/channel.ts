@@ -1,19 +1,6 @@
 import type { Shelf } from '../catalog/store.ts'
 import type { Log } from '../support/product.ts'
-
-/** One run of a server, as the relay sees it: lines of JSON-RPC in both directions. */
-export interface ServerChannel {
-  send(line: Buffer): void
-  /** Starts delivery. */
-  read(line: (bytes: Buffer) => void): void
-  /** Takes a line that was not a message. */
-  noteStray(line: Buffer): void
-  /** Resolves when the server has gone, with the cause. */
-  readonly ended: Promise<string>
-  /** What it last printed, ready to follow an error message. */
-  lastOutput(): string
-  stop(): Promise<void>
-}
+import type { ServerChannel } from '../upstream/channel.ts'
 
 /** All that a relay needs from the face that runs it. */
 export interface RelayHost {

@@ -3,6 +3,7 @@ import { messageOf } from '../support/errors.ts'
 import { formatDuration } from '../support/text.ts'
 import { finishesWithin, timerMs } from '../support/time.ts'
 import type { Era, Offer } from '../wire/mcp.ts'
+import type { ServerChannel } from './channel.ts'
 import { type LaunchContext, ServerProcess } from './process/server-process.ts'
 import type { Link } from './session/link.ts'
 import type { Session } from './session/session.ts'
@@ -21,7 +22,11 @@ export interface Run {
   startedAt: number
 }
 
+/** Lets a host start a server its own way. Undefined leaves that server to us. */
+export type OpenChannel = (config: ServerConfig, context: LaunchContext) => Promise<ServerChannel> | undefined
+
 export interface RunContext extends LaunchContext {
+  openChannel?: OpenChannel
   knownEra?: Era
   onToolsChanged(): void
   /** Takes the stop of a start that failed, which may outlast the error. */
@@ -50,7 +55,10 @@ export async function startRun(
   }
 }
 
-async function openLink({ launch }: ServerConfig, context: LaunchContext): Promise<Link> {
+async function openLink(config: ServerConfig, context: RunContext): Promise<Link> {
+  const { launch } = config
+  const own = context.openChannel?.(config, context)
+  if (own) return stdioLink(await own)
   if (launch.transport === 'stdio') return stdioLink(await ServerProcess.start(launch, context))
   const { httpLink } = await import('./session/http-link.ts')
   return httpLink(launch, context.secrets)

@@ -6,7 +6,7 @@ import { MAX_TIMER_MS, sleep } from '../support/time.ts'
 import type { Era, Offer } from '../wire/mcp.ts'
 import { IdleRule } from './idle.ts'
 import { Recovery } from './recovery.ts'
-import { type Run, startRun } from './run.ts'
+import { type OpenChannel, type Run, startRun } from './run.ts'
 
 export type UpstreamState = 'asleep' | 'starting' | 'running' | 'failed'
 
@@ -15,6 +15,7 @@ export interface UpstreamHost {
   secrets(): Secrets
   log: Log
   logFailure?: Log
+  openChannel?: OpenChannel
   /** Called before each start. Tells the era that the server spoke last time. */
   beforeStart(): Promise<Era | undefined>
   /** Takes each listing. `opening` is true for the first one of a run. */
@@ -39,6 +40,8 @@ export class Upstream {
   #listIsStale = false
   /** False for a run that was started only to read its tools. */
   #wanted = false
+  /** Cuts short the stop of a run that nobody used, which has no state to save. */
+  #hurryStop?: () => Promise<void>
   #restartTimer?: NodeJS.Timeout
 
   constructor(
@@ -115,9 +118,11 @@ export class Upstream {
     const release = this.hold()
     clearTimeout(this.#restartTimer)
     try {
+      void this.#hurryStop?.()
       await this.#stopped
       const { run, offer } = await startRun(config, {
         inherited: host.inherited,
+        openChannel: host.openChannel,
         secrets: host.secrets(),
         knownEra: await host.beforeStart(),
         signal: this.#closing.signal,
@@ -169,6 +174,7 @@ export class Upstream {
 
   #retire(run: Run, stopped: Promise<void>): void {
     run.life.stateLost = run.link.holdsState()
+    this.#hurryStop = this.#wanted || run.link.kind === 'http' ? undefined : run.link.kill
     this.#run = undefined
     this.#wanted = false
     this.#listIsStale = false

@@ -1,9 +1,9 @@
 import { setImmediate as tick } from 'node:timers/promises'
 import fc from 'fast-check'
 import { vi } from 'vitest'
-import type { ServerChannel } from '../../src/relay/channel.ts'
 import { Relay } from '../../src/relay/relay.ts'
 import { Secrets } from '../../src/support/secrets.ts'
+import type { ServerChannel } from '../../src/upstream/channel.ts'
 import { toLine } from '../../src/wire/envelope.ts'
 import { expect, test } from '../support/test.ts'
 
@@ -39,6 +39,7 @@ class Servers {
       },
       noteStray: () => {},
       lastOutput: () => '',
+      kill: async () => {},
       stop: async () => {
         await tick()
         this.living--

@@ -42,12 +42,14 @@ export function readStatus({ roster, config, host }: Context): Status {
   return { servers: [...active, ...inactive], cache: host.cacheFolder, warnings }
 }
 
-export function status(context: Context): Answer {
+export function status(context: Context, server?: string): Answer {
   const data = readStatus(context)
   const lines = [
     ...(data.servers.length > 0 ? data.servers.map(serverLine) : ['No MCP servers are configured.']),
     ...data.warnings.map((warning) => `Warning: ${warning}`),
     `Cache: ${data.cache}`,
+    // A model that sends only a server's name most often wants its tools.
+    ...(server ? [`${context.spell({ search: '', server })} lists that server's tools.`] : []),
   ]
   return textAnswer(lines.join('\n'), data)
 }

@@ -8,6 +8,7 @@ import type { Secrets } from '../../support/secrets.ts'
 import { finishesWithin } from '../../support/time.ts'
 import { MAX_MESSAGE_MIB, readLines } from '../../wire/lines.ts'
 import { parseMessages } from '../../wire/messages.ts'
+import type { ServerChannel } from '../channel.ts'
 import type { Plan } from '../npx/plan.ts'
 import { Child } from './child.ts'
 import { fillPlaceholders, resolveEnvFrom } from './env-from.ts'
@@ -26,7 +27,7 @@ const EOF_GRACE_MS = 2000
 const FLOOD = { windowMs: 10_000, lines: 50_000, bytes: 64 * 2 ** 20 }
 
 /** One run of a stdio server. */
-export class ServerProcess {
+export class ServerProcess implements ServerChannel {
   /** Resolves once the server can answer no more, with the cause. */
   readonly ended: Promise<string>
   readonly stdin: Writable
@@ -85,7 +86,10 @@ export class ServerProcess {
     return this.child.process.pid
   }
 
-  /** Starts reading stdout. Call it once, before anything is awaited. */
+  send(line: Buffer): void {
+    this.stdin.write(line)
+  }
+
   read(line: (bytes: Buffer) => void): void {
     readLines(this.stdout, {
       line: (bytes, mayBeCut) => {
@@ -105,7 +109,6 @@ export class ServerProcess {
     this.noteUnasked(line)
   }
 
-  /** Counts a line that answers no request towards the flood limit. */
   noteUnasked(line: Buffer): void {
     const now = performance.now()
     if (now - this.#window.start > FLOOD.windowMs) this.#window = { start: now, lines: 0, bytes: 0 }
@@ -115,7 +118,6 @@ export class ServerProcess {
     }
   }
 
-  /** What the server last printed, ready to follow an error message. */
   lastOutput(): string {
     const stderr = this.#stderr.show(this.context.secrets)
     const stray = this.#stray.show(this.context.secrets)
@@ -127,7 +129,6 @@ export class ServerProcess {
     return this.child.end(EOF_GRACE_MS)
   }
 
-  /** Stops a server that is not answering, and so gets no time to read an EOF. */
   kill(): Promise<void> {
     return this.child.end(0)
   }

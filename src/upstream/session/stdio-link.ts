@@ -1,13 +1,12 @@
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
 import { isObject, type JsonObject } from '../../support/json.ts'
-import { stringifyExact } from '../../wire/digits.ts'
-import { brokenAnswerId } from '../../wire/envelope.ts'
+import { brokenAnswerId, toLine } from '../../wire/envelope.ts'
 import { parseMessages } from '../../wire/messages.ts'
-import type { ServerProcess } from '../process/server-process.ts'
+import type { ServerChannel } from '../channel.ts'
 import { type Link, lostAnswer } from './link.ts'
 
 /** Our own stdio transport. The SDK's starts a second process to probe, caps messages and leaves orphans. */
-export function stdioLink(server: ServerProcess): Link {
+export function stdioLink(server: ServerChannel): Link {
   let current: Transport | undefined
   let gone = false
   const deliver = (message: object): void => current?.onmessage?.(message as JSONRPCMessage)
@@ -20,7 +19,7 @@ export function stdioLink(server: ServerProcess): Link {
       if (typeof id === 'number') deliver(lostAnswer(id, 'its answer was not valid JSON-RPC'))
     }
     for (const message of messages) {
-      if ('method' in message) server.noteUnasked(line)
+      if ('method' in message) server.noteUnasked?.(line)
       if (message.method !== 'notifications/message')
         deliver('method' in message ? message : asAnswer(message))
     }
@@ -46,7 +45,7 @@ export function stdioLink(server: ServerProcess): Link {
         },
         async send(message) {
           if (gone) return transport.close()
-          server.stdin.write(`${stringifyExact(message)}\n`)
+          server.send(toLine({ ...message }))
         },
         async close() {
           if (current !== transport) return
