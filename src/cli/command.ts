@@ -17,3 +17,8 @@ export function wholeNumber(value: string): number {
   if (!/^\d+$/.test(value)) throw new InvalidArgumentError('It must be a whole number.')
   return Number(value)
 }
+
+export function portNumber(value: string): number {
+  if (wholeNumber(value) > 65_535) throw new InvalidArgumentError('It must be a port, from 0 to 65535.')
+  return Number(value)
+}

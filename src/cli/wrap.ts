@@ -28,7 +28,7 @@ function wrap(command: string, args: string[], idleMs?: number): void {
   const inherited = inheritedEnvironment()
   const secrets = secretsOf(launch, inherited)
   const relay = new Relay({
-    idleMs,
+    idleMs: () => idleMs,
     log: logToStderr,
     send: (line) => void process.stdout.write(line),
     shelf: (variant) => ({ folder: cacheFolder(), identity: identify(launch, inherited, variant), secrets }),

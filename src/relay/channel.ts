@@ -11,5 +11,6 @@ export interface RelayHost {
   shelf(variant: string): Shelf
   log: Log
   /** The user's own timeout, where 0 is never. Without one, a server that ran a tool is not stopped. */
-  idleMs?: number
+  idleMs(): number | undefined
+  onClosed?(): void
 }

@@ -1,8 +1,8 @@
 import { isObject, type JsonObject } from '../support/json.ts'
 import { type Envelope, type Id, paramsOf, toLine } from '../wire/envelope.ts'
+import { META } from '../wire/modern.ts'
 import { changeMethod, LISTS, type ListKind } from './lists.ts'
 
-const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId'
 export const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged'
 
 interface Listen {
@@ -34,7 +34,7 @@ export class Listens {
     this.#open.set(request.id as Id, { request, kinds, isOurs: true })
     const notifications = Object.fromEntries(kinds.map((kind) => [`${kind}ListChanged`, true]))
     this.send(
-      toLine({ method: ACKNOWLEDGED, params: { _meta: { [SUBSCRIPTION_ID]: request.id }, notifications } }),
+      toLine({ method: ACKNOWLEDGED, params: { _meta: { [META.subscription]: request.id }, notifications } }),
     )
   }
 
@@ -62,13 +62,13 @@ export class Listens {
   /** Whether this is a server's second acknowledgement of a request that we have acknowledged. */
   isRepeat(notification: Envelope): boolean {
     const { _meta: meta } = paramsOf(notification)
-    return isObject(meta) && this.#open.get(meta[SUBSCRIPTION_ID] as Id)?.isOurs === true
+    return isObject(meta) && this.#open.get(meta[META.subscription] as Id)?.isOurs === true
   }
 
   announce(kind: ListKind): void {
     for (const [id, { kinds }] of this.#open) {
       if (kinds.includes(kind))
-        this.send(toLine({ method: changeMethod(kind), params: { _meta: { [SUBSCRIPTION_ID]: id } } }))
+        this.send(toLine({ method: changeMethod(kind), params: { _meta: { [META.subscription]: id } } }))
     }
   }
 }

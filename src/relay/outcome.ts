@@ -8,6 +8,7 @@ export type Outcome = { result: string; error?: undefined } | { error: string; r
 export const PARSE_ERROR = -32_700
 export const INVALID_REQUEST = -32_600
 export const METHOD_NOT_FOUND = -32_601
+export const INVALID_PARAMS = -32_602
 export const INTERNAL_ERROR = -32_603
 
 export const EMPTY: Outcome = { result: '{}' }

@@ -1,4 +1,5 @@
 import { finishesWithin } from '../support/time.ts'
+import type { Conversation } from '../wire/conversation.ts'
 import { type Envelope, type Id, idInHead, paramsOf, readEnvelopes } from '../wire/envelope.ts'
 import { MAX_MESSAGE_MIB } from '../wire/lines.ts'
 import { Batches } from './batches.ts'
@@ -29,7 +30,7 @@ const ABSORBED = ['notifications/roots/list_changed', 'notifications/progress']
 const PARTING_MS = 2000
 
 /** One server, passed through message by message, that runs only while the client has real work for it. */
-export class Relay {
+export class Relay implements Conversation {
   readonly #batches: Batches
   readonly #session = new ClientSession()
   readonly #views: Views
@@ -38,7 +39,7 @@ export class Relay {
   readonly #discovery: Discovery
   readonly #send = (line: Buffer): void => this.#batches.send(line)
 
-  constructor(host: RelayHost) {
+  constructor(private readonly host: RelayHost) {
     const send = this.#send
     const session = this.#session
     this.#batches = new Batches(host.send)
@@ -74,13 +75,25 @@ export class Relay {
     this.#answer(idInHead(head) ?? null, errorOutcome(INVALID_REQUEST, message))
   }
 
-  /** The client has left. Resolves when no process is left. */
+  /** Wakes the server and keeps it running until `release`. `ended` tells why it went before that. */
+  engage(): { release(): void; ended: Promise<string> } {
+    const { run } = this.#waker.wake()
+    return { release: run.idle.hold(), ended: run.ended }
+  }
+
   async close(): Promise<void> {
+    await this.rest()
+    this.host.onClosed?.()
+  }
+
+  /** Stops the process once its requests are answered, or after `waitMs`. */
+  async rest(waitMs = PARTING_MS): Promise<void> {
     const run = this.#waker.awake?.run
     run?.work.releaseAll()
-    for (const id of this.#listens.ids) run?.drop(id)
-    if (run) await finishesWithin(run.idle.drained(), PARTING_MS)
-    await this.#waker.stop()
+    for (const id of this.#listens.ids) run?.unhold(id)
+    if (run) await finishesWithin(Promise.race([run.idle.drained(), run.ended]), waitMs)
+    run?.end('the server was stopped')
+    await this.#waker.gone
   }
 
   #takeRequest(request: Envelope, id: Id): void {

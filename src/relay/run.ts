@@ -38,6 +38,11 @@ export class Run {
   readonly work = new LastingWork(this.idle)
   use: Use = 'discovery'
   isOver = false
+  #noteEnd!: (cause: string) => void
+  /** Resolves with the cause, and the server's last output. */
+  readonly ended = new Promise<string>((resolve) => {
+    this.#noteEnd = resolve
+  })
   readonly #questions = new Questions()
   readonly #waiting = new Map<Id, Waiting>()
   readonly #abandon = new AbortController()
@@ -98,6 +103,11 @@ export class Run {
     })
   }
 
+  /** Lets the server stop although this request is open. */
+  unhold(id: Id): void {
+    this.#waiting.get(id)?.release?.()
+  }
+
   /** Stops waiting for a request. Tells whether the server has it. */
   drop(id: Id): boolean {
     const waiting = this.#waiting.get(id)
@@ -137,6 +147,7 @@ export class Run {
     this.events.onOver(this.#launched.then(stop, stop))
     const explain = (fate: string): Outcome =>
       errorOutcome(INTERNAL_ERROR, `lazy-mcp: ${cause}. ${fate}${this.#server?.lastOutput() ?? ''}`)
+    this.#noteEnd(cause + (this.#server?.lastOutput() ?? ''))
     this.#failure = explain('Nothing ran.')
     for (const [id, { isSent }] of this.#waiting) {
       const mayHaveRun = isSent && this.use !== 'discovery'

@@ -45,7 +45,8 @@ export class Surveyor {
     if (!view || isUnderWay) return
     const lists = view.lists.filter((list) => list.kind === kind)
     const readings = await Promise.all(lists.map((list) => this.read(view, list, view.params)))
-    if (readings.some(({ hasChanged }) => hasChanged)) this.announce(view, kind)
+    // The modern era has no handshake, and so none of the announcements that follow one for nothing.
+    if (view.era === 'modern' || readings.some(({ hasChanged }) => hasChanged)) this.announce(view, kind)
     if (this.#relisting.get(kind)) await sleep(RELIST_GAP_MS)
     const isStale = this.#relisting.get(kind)
     this.#relisting.delete(kind)

@@ -1,12 +1,12 @@
 import { messageOf } from '../support/errors.ts'
 import { isObject, type JsonObject } from '../support/json.ts'
 import type { Era } from '../wire/mcp.ts'
+import { META } from '../wire/modern.ts'
 import type { RelayHost } from './channel.ts'
 import type { Outcome } from './outcome.ts'
 import { View } from './view.ts'
 
-const META = 'io.modelcontextprotocol/'
-const ENVELOPE_KEYS = ['protocolVersion', 'clientCapabilities', 'clientInfo'].map((name) => META + name)
+const ENVELOPE_KEYS = [META.version, META.capabilities, META.client]
 /** A client has one or two. The limit is for one that never repeats its capabilities. */
 const MAX_VIEWS = 16
 

@@ -24,7 +24,8 @@ export interface Awake {
 /** Starts the server when it is needed, and brings each new process to where the client believes it is. */
 export class Waker {
   awake?: Awake
-  #gone: Promise<unknown> = Promise.resolve()
+  /** Resolves when the processes of the last run have ended. */
+  gone: Promise<unknown> = Promise.resolve()
 
   constructor(
     private readonly host: RelayHost,
@@ -42,14 +43,14 @@ export class Waker {
       idleMs: () => this.#idleMs(run),
       onOver: (gone) => {
         this.awake = undefined
-        this.#gone = gone
+        this.gone = gone
       },
     })
     const awake: Awake = {
       run,
       surveyor: new Surveyor(run, this.views, (view, kind) => this.#announce(view, kind)),
     }
-    const previousGone = this.#gone
+    const previousGone = this.gone
     const launch: RelayHost['launch'] = async (signal) => {
       await previousGone
       this.views.refreshShelves()
@@ -80,12 +81,6 @@ export class Waker {
     return awake
   }
 
-  /** Resolves when no process is left. */
-  async stop(): Promise<void> {
-    this.awake?.run.end('the client has left')
-    await this.#gone
-  }
-
   async #repeatHandshake(run: Run, { params, view }: NonNullable<ClientSession['handshake']>): Promise<void> {
     const asking = run.ask('initialize', params, 'now')
     if (!(await finishesWithin(asking, REPLAY_TIMEOUT_MS)))
@@ -99,7 +94,7 @@ export class Waker {
 
   #idleMs({ use }: Run): number {
     if (use === 'discovery') return AFTER_DISCOVERY_MS
-    return (this.host.idleMs ?? (use === 'reading' ? AFTER_READING_MS : 0)) || Number.POSITIVE_INFINITY
+    return (this.host.idleMs() ?? (use === 'reading' ? AFTER_READING_MS : 0)) || Number.POSITIVE_INFINITY
   }
 
   #takeUnclaimed(message: Envelope, { run, surveyor }: Awake): void {

@@ -1,10 +1,17 @@
-import type { Gateway } from '../gateway/gateway.ts'
+import type { Config } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
+import type { Log } from '../support/product.ts'
 
 /** Leaves the first moments to the client's opening requests. An edit made meanwhile is still seen. */
 const START_DELAY_MS = 250
 
-/** Keeps a gateway in step with its config file. */
+interface Reconfigurable {
+  config: Config
+  host: { log: Log }
+  reconfigure(config: Config): boolean
+}
+
+/** Keeps a gateway or a hub in step with its config file. */
 export class ConfigFollowing {
   #refusal?: string
   #timer?: NodeJS.Timeout
@@ -18,7 +25,7 @@ export class ConfigFollowing {
   }
 
   /** Only the first call counts. */
-  start(gateway: Gateway): void {
+  start(gateway: Reconfigurable): void {
     this.#timer ??= setTimeout(() => {
       this.#watching = this.#watch(gateway).catch(
         (error: unknown) =>
@@ -32,7 +39,7 @@ export class ConfigFollowing {
     await (await this.#watching)?.()
   }
 
-  async #watch(gateway: Gateway): Promise<() => Promise<void>> {
+  async #watch(gateway: Reconfigurable): Promise<() => Promise<void>> {
     const { watchConfigFile } = await import('../config/watch.ts')
     const { log } = gateway.host
     return watchConfigFile(this.file, {

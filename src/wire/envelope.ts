@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '../support/json.ts'
 import { parseExact, stringifyExact } from './digits.ts'
-import { fieldSpans, fieldsOf, itemsOf } from './spans.ts'
+import { fieldSpans, fieldsOf, itemsOf, type Span } from './spans.ts'
 
 export type Id = string | number | null
 
@@ -48,9 +48,38 @@ export function brokenAnswerId(line: Buffer): Id | undefined {
 
 /** The same bytes under another id. */
 export function withId({ bytes }: Envelope, id: Id): Buffer {
+  return withField(bytes, ['id'], id)
+}
+
+/** The same bytes with one field's value replaced. They are unchanged if there is no such field. */
+export function withField(bytes: Buffer, path: readonly string[], value: unknown): Buffer {
+  const span = spanAt(bytes, path)
+  if (!span) return bytes
+  return Buffer.concat([
+    bytes.subarray(0, span.start),
+    Buffer.from(stringifyExact(value)),
+    bytes.subarray(span.end),
+  ])
+}
+
+/** Decodes one field, however large the message is. */
+export function fieldAt({ bytes, body }: Envelope, path: readonly string[]): unknown {
+  if (body) return path.reduce<unknown>((value, name) => (isObject(value) ? value[name] : undefined), body)
+  const span = spanAt(bytes, path)
+  return span && toId(bytes.toString('utf8', span.start, span.end))
+}
+
+function spanAt(bytes: Buffer, path: readonly string[]): Span | undefined {
   // In Latin-1, an offset in the text is an offset in the bytes.
-  const { start = 0, end = 0 } = fieldSpans(bytes.toString('latin1')).get('id') ?? {}
-  return Buffer.concat([bytes.subarray(0, start), Buffer.from(stringifyExact(id)), bytes.subarray(end)])
+  const text = bytes.toString('latin1')
+  let span: Span = { start: 0, end: text.length }
+  for (const name of path) {
+    const holder = text.slice(span.start, span.end)
+    const inner = /^[^["]*\{/.test(holder.slice(0, PEEK_BYTES)) ? fieldSpans(holder).get(name) : undefined
+    if (!inner) return undefined
+    span = { start: span.start + inner.start, end: span.start + inner.end }
+  }
+  return span
 }
 
 export function paramsOf({ body }: Envelope): JsonObject {
@@ -78,7 +107,12 @@ function readEnvelope(bytes: Buffer): Envelope[] {
   return toEnvelope(bytes, { jsonrpc: read('jsonrpc'), id: read('id'), method: read('method') })
 }
 
-function toEnvelope(bytes: Buffer, { jsonrpc, id, method }: JsonObject, body?: JsonObject): Envelope[] {
+/** Nothing, unless the fields are those of a JSON-RPC message. */
+export function toEnvelope(
+  bytes: Buffer,
+  { jsonrpc, id, method }: JsonObject,
+  body?: JsonObject,
+): Envelope[] {
   const hasId = id === null || typeof id === 'string' || typeof id === 'number'
   if (jsonrpc !== '2.0' || !(hasId || id === undefined)) return []
   return [{ bytes, id, method: typeof method === 'string' ? method : undefined, body }]

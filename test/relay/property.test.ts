@@ -84,7 +84,7 @@ test('every request that was not cancelled gets exactly one answer, and no call 
     const servers = new Servers()
     const answers: any[] = []
     const relay = new Relay({
-      idleMs: 1000,
+      idleMs: () => 1000,
       log: () => {},
       launch: () => servers.launch(),
       send: (line) => answers.push(JSON.parse(String(line))),

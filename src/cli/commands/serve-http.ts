@@ -1,0 +1,49 @@
+import { ConfigFollowing } from '../../server/follow-config.ts'
+import { Hub } from '../../server/hub/hub.ts'
+import { listenOnLoopback } from '../../server/hub/listen.ts'
+import { hubToken } from '../../server/hub/token.ts'
+import { configPath } from '../../support/folders.ts'
+import { logToStderr } from '../../support/product.ts'
+import { timerMs } from '../../support/time.ts'
+import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
+import { exitOnSignals } from '../signals.ts'
+
+export interface HttpOptions extends ConfigOptions {
+  http: number
+  auth: boolean
+  maxSessions: number
+  maxServers: number
+  sessionTimeout: number
+}
+
+/** Runs until it is signalled. */
+export async function serveHttp(options: HttpOptions): Promise<void> {
+  const { maxSessions, maxServers, sessionTimeout } = options
+  const following =
+    options.profile === undefined ? new ConfigFollowing(configPath(options.config)) : undefined
+  const host = { ...hostFor(options), logFailure: logToStderr, statusNotes: () => following?.notes() ?? [] }
+  const config = await loadConfig(options)
+  const token = options.auth ? hubToken() : undefined
+  const hub = new Hub(config, host, {
+    token,
+    maxSessions,
+    maxServers,
+    restAfterMs: timerMs(sessionTimeout * 60_000),
+  })
+  exitOnSignals()
+  try {
+    await hub.gateway.common.load()
+    const { origin } = await listenOnLoopback(
+      options.http,
+      (request, response) => void hub.handle(request, response),
+    )
+    const access = token
+      ? `The bearer token is ${token.whereFrom}`
+      : 'No token is needed, so any local user can call them'
+    logToStderr(`listening on ${origin}/mcp (add /SERVER for one server under its own names). ${access}`)
+    following?.start(hub)
+  } catch (error) {
+    await hub.close()
+    throw error
+  }
+}

@@ -1,0 +1,131 @@
+import type { JsonObject } from '../../support/json.ts'
+import type { OpenConversation, Send } from '../../wire/conversation.ts'
+import {
+  type Envelope,
+  fieldAt,
+  type Id,
+  readEnvelopes,
+  toLine,
+  withField,
+  withId,
+} from '../../wire/envelope.ts'
+import { META } from '../../wire/modern.ts'
+import { answerLine, EMPTY, NOT_FOUND, type Outcome, outcomeOf } from '../outcome.ts'
+
+/** One of the clients that share a conversation. */
+export interface Member {
+  receive(message: Envelope): void
+  /** Cancels what it has left open. */
+  leave(): void
+}
+
+interface Route {
+  send: Send
+  id: Id
+  /** The member's own table, from its ids to ours. */
+  open: Map<Id, number>
+  progressToken: unknown
+  wantsLogs: boolean
+}
+
+const REQUEST_TOKEN = ['params', '_meta', 'progressToken']
+const PROGRESS_TOKEN = ['params', 'progressToken']
+const REQUEST_ID = ['params', 'requestId']
+const SUBSCRIPTION = ['params', '_meta', META.subscription]
+
+/**
+ * Lets many clients use one conversation. Ids and progress tokens are theirs alone, so each request gets new
+ * ones. What names no request, such as a legacy server's question, goes to nobody rather than to the wrong one.
+ */
+export class Multiplexer<Shared extends ReturnType<OpenConversation> = ReturnType<OpenConversation>> {
+  readonly shared: Shared
+  /** Takes the notifications that belong to no request. */
+  onGeneral?: (notification: Envelope) => void
+  readonly #routes = new Map<unknown, Route>()
+  #nextId = 0
+
+  constructor(open: (send: Send) => Shared) {
+    this.shared = open((line) => {
+      for (const message of readEnvelopes(line).envelopes) this.#fromServer(message)
+    })
+  }
+
+  join(send: Send): Member {
+    const open = new Map<Id, number>()
+    return {
+      leave: () => {
+        for (const id of open.keys()) this.#cancel(open, id)
+      },
+      receive: (message) => {
+        const { id, method } = message
+        if (method === 'notifications/cancelled') this.#cancel(open, fieldAt(message, REQUEST_ID) as Id)
+        else if (method !== undefined && id !== undefined) this.#request(message, { send, id, open })
+      },
+    }
+  }
+
+  /** Makes one request of our own. */
+  ask(method: string, params: JsonObject): Promise<Outcome> {
+    return new Promise((resolve) => {
+      const bytes = toLine({ id: 0, method, params })
+      const member = this.join((line) => {
+        const [answer] = readEnvelopes(line).envelopes
+        if (answer && !answer.method) resolve(outcomeOf(answer))
+      })
+      member.receive({ id: 0, method, bytes })
+    })
+  }
+
+  #request(request: Envelope, origin: Pick<Route, 'send' | 'id' | 'open'>): void {
+    const ours = this.#nextId++
+    const meta = fieldAt(request, ['params', '_meta']) as JsonObject | undefined
+    const progressToken = meta?.progressToken
+    origin.open.set(origin.id, ours)
+    this.#routes.set(ours, { ...origin, progressToken, wantsLogs: meta?.[META.logLevel] !== undefined })
+    const line = withId(request, ours)
+    this.shared.receive(progressToken === undefined ? line : withField(line, REQUEST_TOKEN, ours))
+  }
+
+  #cancel(open: Map<Id, number>, id: Id): void {
+    const requestId = open.get(id)
+    if (this.#close(requestId))
+      this.shared.receive(toLine({ method: 'notifications/cancelled', params: { requestId } }))
+  }
+
+  #close(ours: unknown): Route | undefined {
+    const route = this.#routes.get(ours)
+    this.#routes.delete(ours)
+    route?.open.delete(route.id)
+    return route
+  }
+
+  #fromServer(message: Envelope): void {
+    const { id, method, bytes } = message
+    if (method === undefined) {
+      const route = this.#close(id)
+      const isListenEnd =
+        message.body && fieldAt(message, ['result', '_meta', META.subscription]) !== undefined
+      const line = route && withId(message, route.id)
+      if (line)
+        route.send(isListenEnd ? withField(line, ['result', '_meta', META.subscription], route.id) : line)
+    } else if (id !== undefined) {
+      this.shared.receive(answerLine(id, method === 'ping' ? EMPTY : NOT_FOUND))
+    } else if (method === 'notifications/progress') {
+      const route = this.#routes.get(fieldAt(message, PROGRESS_TOKEN))
+      if (route?.progressToken !== undefined)
+        route.send(withField(bytes, PROGRESS_TOKEN, route.progressToken))
+    } else if (method === 'notifications/cancelled') {
+      const route = this.#close(fieldAt(message, REQUEST_ID))
+      route?.send(answerLine(route.id, { result: '{"resultType":"complete"}' }))
+    } else if (method === 'notifications/message') {
+      // Only a request that set a level can be the cause.
+      const [route, another] = [...this.#routes.values()].filter(({ wantsLogs }) => wantsLogs)
+      if (!another) route?.send(bytes)
+    } else {
+      const subscription = fieldAt(message, SUBSCRIPTION)
+      const route = this.#routes.get(subscription)
+      if (subscription === undefined) this.onGeneral?.(message)
+      else route?.send(withField(bytes, SUBSCRIPTION, route.id))
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import { isObject, type JsonObject } from '../../support/json.ts'
+import { PRODUCT } from '../../support/product.ts'
+import type { Conversation, Send } from '../../wire/conversation.ts'
+import { type Envelope, fieldAt, type Id, paramsOf, readEnvelopes, toLine } from '../../wire/envelope.ts'
+import { LAST_LEGACY_REVISION } from '../../wire/modern.ts'
+import { answerLine, EMPTY, NOT_FOUND, type Outcome } from '../outcome.ts'
+import type { Relay } from '../relay.ts'
+import { type Member, Multiplexer } from './multiplexer.ts'
+
+interface Guest {
+  send: Send
+  member: Member
+  uris: Set<unknown>
+  /** Its processes were told to end, and it has asked nothing since. */
+  isResting: boolean
+}
+
+/**
+ * One legacy session with a server, used by many clients. We make the handshake ourselves and declare no
+ * capabilities, since a legacy server's question does not say whose call caused it.
+ */
+export class SharedSession {
+  readonly #multiplexer: Multiplexer<Relay>
+  readonly #guests = new Set<Guest>()
+  #greeting?: Promise<Outcome>
+
+  constructor(open: (send: Send) => Relay) {
+    this.#multiplexer = new Multiplexer(open)
+    this.#multiplexer.onGeneral = (notification) => this.#spread(notification)
+  }
+
+  get relay(): Relay {
+    return this.#multiplexer.shared
+  }
+
+  /** The server's answer to our `initialize`. A failure is not kept. */
+  greet(): Promise<Outcome> {
+    const params = { protocolVersion: LAST_LEGACY_REVISION, capabilities: {}, clientInfo: PRODUCT }
+    this.#greeting ??= this.#multiplexer.ask('initialize', params).then((outcome) => {
+      if (outcome.error) this.#greeting = undefined
+      else this.relay.receive(toLine({ method: 'notifications/initialized' }))
+      return outcome
+    })
+    return this.#greeting
+  }
+
+  /** The process ends once every client has left or is resting. */
+  join(send: Send): Conversation {
+    const guest: Guest = { send, member: this.#multiplexer.join(send), uris: new Set(), isResting: false }
+    this.#guests.add(guest)
+    const rest = async (): Promise<void> => {
+      guest.isResting = true
+      if ([...this.#guests].every(({ isResting }) => isResting)) await this.relay.rest()
+    }
+    return {
+      rest,
+      receive: (line) => {
+        guest.isResting = false
+        for (const message of readEnvelopes(line).envelopes) this.#take(guest, message)
+      },
+      close: () => {
+        this.#guests.delete(guest)
+        guest.member.leave()
+        for (const uri of guest.uris)
+          if (!this.#isWatched(uri)) void this.#multiplexer.ask('resources/unsubscribe', { uri })
+        return rest()
+      },
+    }
+  }
+
+  #take(guest: Guest, message: Envelope): void {
+    const answer = (outcome: Outcome): void => guest.send(answerLine(message.id as Id, outcome))
+    const { uri, protocolVersion } = paramsOf(message)
+    const method = message.id === undefined ? undefined : message.method
+    if (method === 'resources/subscribe') guest.uris.add(uri)
+    if (method === 'resources/unsubscribe') guest.uris.delete(uri)
+
+    if (method === 'initialize')
+      void this.greet().then((outcome) => answer(inRevision(outcome, protocolVersion)))
+    else if (method === 'logging/setLevel' || (method === 'resources/unsubscribe' && this.#isWatched(uri)))
+      answer(EMPTY)
+    // It would list the other clients' tasks.
+    else if (method === 'tasks/list') answer(NOT_FOUND)
+    else guest.member.receive(message)
+  }
+
+  #isWatched(uri: unknown): boolean {
+    return [...this.#guests].some(({ uris }) => uris.has(uri))
+  }
+
+  #spread(notification: Envelope): void {
+    const { method, bytes } = notification
+    const uri =
+      method === 'notifications/resources/updated' ? fieldAt(notification, ['params', 'uri']) : undefined
+    for (const { send, uris } of this.#guests)
+      if (method?.endsWith('/list_changed') || uris.has(uri)) send(bytes)
+  }
+}
+
+/** A client must be answered in a revision that it knows. The legacy ones only add to each other. */
+function inRevision(outcome: Outcome, requested: unknown): Outcome {
+  if (outcome.result === undefined) return outcome
+  const result = JSON.parse(outcome.result) as JsonObject
+  if (
+    typeof requested === 'string' &&
+    requested >= '2024-11-05' &&
+    requested < String(result.protocolVersion)
+  ) {
+    result.protocolVersion = requested
+  }
+  if (isObject(result.capabilities) && isObject(result.capabilities.tasks))
+    delete result.capabilities.tasks.list
+  return { result: JSON.stringify(result) }
+}

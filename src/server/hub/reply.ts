@@ -1,0 +1,79 @@
+import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http'
+import { MAX_MESSAGE_MIB } from '../../wire/lines.ts'
+import { HttpRefusal, sendJson } from './http.ts'
+
+/** Clients give up on a response that stays silent, some after 30 s. */
+const KEEP_ALIVE_MS = 10_000
+/** A client that has stopped reading is cut off, so that it cannot fill our memory. */
+const MAX_UNREAD_BYTES = MAX_MESSAGE_MIB * 2 ** 20
+
+/** The response to one HTTP request: plain JSON when one answer is all, and otherwise an event stream. */
+export class Reply {
+  readonly canStream: boolean
+  readonly #canJson: boolean
+  #keepAlive?: NodeJS.Timeout
+
+  constructor(
+    request: IncomingMessage,
+    readonly response: ServerResponse,
+    readonly headers: OutgoingHttpHeaders = {},
+  ) {
+    const accept = request.headers.accept ?? '*/*'
+    this.canStream = accept.includes('text/event-stream')
+    this.#canJson = /application\/(?:json|\*)|\*\/\*/.test(accept)
+    if (!this.canStream && !this.#canJson)
+      throw new HttpRefusal(406, 'Accept application/json and text/event-stream.')
+    if (this.canStream)
+      this.#keepAlive = setInterval(() => this.#write(': waiting\n\n'), KEEP_ALIVE_MS).unref()
+    response.on('close', () => clearInterval(this.#keepAlive))
+  }
+
+  get isOpen(): boolean {
+    return !this.response.writableEnded && !this.response.destroyed
+  }
+
+  openStream(): void {
+    this.#write(': open\n\n')
+  }
+
+  /** Sends a message and stays open. Tells whether it could. */
+  event(line: Buffer): boolean {
+    if (!this.canStream || !this.isOpen) return false
+    const json = line.subarray(0, -1)
+    this.#write(
+      'event: message\ndata: ',
+      json.includes('\r') ? json.toString().replaceAll('\r', ' ') : json,
+      '\n\n',
+    )
+    return true
+  }
+
+  finish(line: Buffer, status = 200): void {
+    if (!this.isOpen) return
+    if (!this.response.headersSent && (this.#canJson || status !== 200))
+      sendJson(this.response, status, line, this.headers)
+    else if (this.event(line)) this.response.end()
+  }
+
+  /** Ends with no answer, as after a cancellation. */
+  end(): void {
+    if (this.canStream) this.openStream()
+    else if (this.isOpen) this.response.writeHead(202)
+    this.response.end()
+  }
+
+  #write(...parts: (string | Buffer)[]): void {
+    const { response } = this
+    if (response.writableLength > MAX_UNREAD_BYTES) response.destroy()
+    if (!this.isOpen) return
+    if (!response.headersSent) {
+      response.writeHead(200, {
+        ...this.headers,
+        'content-type': 'text/event-stream',
+        'cache-control': 'no-cache',
+        'x-accel-buffering': 'no',
+      })
+    }
+    for (const part of parts) response.write(part)
+  }
+}

@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto'
+import { answerLine, errorOutcome, INTERNAL_ERROR, INVALID_REQUEST } from '../../relay/outcome.ts'
+import type { Conversation, OpenConversation } from '../../wire/conversation.ts'
+import { type Envelope, fieldAt, type Id, readEnvelopes } from '../../wire/envelope.ts'
+import { HttpRefusal } from './http.ts'
+import { isRequest } from './post.ts'
+import type { Reply } from './reply.ts'
+
+/** What is kept for a client that has no stream open. */
+const MAX_BACKLOG = 100
+
+interface Exchange {
+  reply: Reply
+  open: Set<Id>
+  /** The answers so far, for a batch. */
+  answers?: Buffer[]
+}
+
+/** One legacy client's session. It sends each message of its conversation down the right HTTP response. */
+export class Session {
+  readonly id = randomUUID()
+  /** When its last request or stream ended. Undefined while one is open. */
+  quietSince?: number
+  /** The revision that the server chose. */
+  revision?: unknown
+  readonly #conversation: Conversation
+  readonly #exchanges = new Map<Id, Exchange>()
+  readonly #progress = new Map<unknown, Id>()
+  #backlog: Buffer[] = []
+  #stream?: Reply
+  #connections = 0
+  #restTimer?: NodeJS.Timeout
+  #greeting?: { id: Id; onRefused(): void }
+
+  constructor(
+    open: OpenConversation,
+    private readonly restAfterMs: number,
+  ) {
+    this.#conversation = open((line) => {
+      for (const message of readEnvelopes(line).envelopes) this.#route(message)
+    })
+  }
+
+  /** A session exists only if its `initialize` succeeds. */
+  initialize(request: Envelope, reply: Reply, onRefused: () => void): void {
+    this.#greeting = { id: request.id as Id, onRefused }
+    reply.headers['mcp-session-id'] = this.id
+    this.post([request], false, reply)
+  }
+
+  post(messages: Envelope[], isBatch: boolean, reply: Reply): void {
+    const requests = messages.filter(isRequest)
+    const exchange: Exchange = {
+      reply,
+      open: new Set(requests.map(({ id }) => id as Id)),
+      answers: isBatch ? [] : undefined,
+    }
+    if (exchange.open.size < requests.length || requests.some(({ id }) => this.#exchanges.has(id as Id))) {
+      throw new HttpRefusal(400, 'A request with this id is still open.', { code: INVALID_REQUEST })
+    }
+    this.#countConnection(reply)
+    for (const request of requests) {
+      this.#exchanges.set(request.id as Id, exchange)
+      const token = fieldAt(request, ['params', '_meta', 'progressToken'])
+      if (token !== undefined) this.#progress.set(token, request.id as Id)
+    }
+    if (requests.length === 0) reply.response.writeHead(202).end()
+    for (const message of messages) {
+      this.#conversation.receive(message.bytes)
+      if (message.method === 'notifications/cancelled')
+        this.#settle(fieldAt(message, ['params', 'requestId']) as Id)
+    }
+  }
+
+  /** The stream for messages that belong to no request. A new one replaces the old. */
+  listen(reply: Reply): void {
+    this.#stream?.end()
+    this.#stream = reply
+    this.#countConnection(reply)
+    reply.openStream()
+    for (const line of this.#backlog.splice(0)) reply.event(line)
+  }
+
+  close(): Promise<void> {
+    this.#connections = Number.POSITIVE_INFINITY
+    clearTimeout(this.#restTimer)
+    const ended = errorOutcome(INTERNAL_ERROR, 'lazy-mcp: the session has ended. The request may have run.')
+    for (const id of this.#exchanges.keys()) this.#settle(id, answerLine(id, ended))
+    this.#stream?.end()
+    return this.#conversation.close()
+  }
+
+  #route(message: Envelope): void {
+    const { id, method, bytes } = message
+    if (method === undefined) {
+      if (id === this.#greeting?.id) this.#noteGreeting(message)
+      if (id !== undefined) this.#settle(id, bytes)
+      return
+    }
+    if (method === 'notifications/progress') {
+      const owner = this.#exchanges.get(
+        this.#progress.get(fieldAt(message, ['params', 'progressToken'])) ?? null,
+      )
+      if (owner?.reply.event(bytes)) return
+    }
+    // Lines do not say which request caused a question or a log message. The newest is the best guess.
+    const requests = [...this.#exchanges.values()].map(({ reply }) => reply).reverse()
+    const isGeneral = /\/(?:list_changed|updated)$/.test(method)
+    const ways = isGeneral ? [this.#stream, ...requests] : [...requests, this.#stream]
+    if (!ways.some((reply) => reply?.event(bytes)))
+      this.#backlog = [...this.#backlog, bytes].slice(-MAX_BACKLOG)
+  }
+
+  #noteGreeting(answer: Envelope): void {
+    const { id, onRefused } = this.#greeting as { id: Id; onRefused(): void }
+    this.#greeting = undefined
+    this.revision = fieldAt(answer, ['result', 'protocolVersion'])
+    if (fieldAt(answer, ['result']) !== undefined) return
+    delete this.#exchanges.get(id)?.reply.headers['mcp-session-id']
+    queueMicrotask(onRefused)
+  }
+
+  /** Ends a request, with its answer unless it was cancelled. */
+  #settle(id: Id, answer?: Buffer): void {
+    const exchange = this.#exchanges.get(id)
+    if (!exchange) return
+    const { reply, open, answers } = exchange
+    this.#exchanges.delete(id)
+    open.delete(id)
+    for (const [token, owner] of this.#progress) if (owner === id) this.#progress.delete(token)
+    if (answer) answers?.push(answer)
+    if (open.size > 0) return
+    const whole = answers?.length
+      ? Buffer.from(`[${answers.map((line) => line.toString().trim())}]\n`)
+      : answer
+    if (whole) reply.finish(whole)
+    else reply.end()
+  }
+
+  #countConnection({ response }: Reply): void {
+    this.#connections++
+    this.quietSince = undefined
+    response.on('close', () => {
+      if (--this.#connections > 0) return
+      this.quietSince = performance.now()
+      this.#restTimer = this.#restTimer?.refresh() ?? setTimeout(() => this.#rest(), this.restAfterMs).unref()
+    })
+  }
+
+  #rest(): void {
+    if (this.#connections === 0) void this.#conversation.rest()
+  }
+}

@@ -1,0 +1,32 @@
+import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/server'
+import { serveStdio } from '@modelcontextprotocol/server/stdio'
+import type { Gateway } from '../gateway/gateway.ts'
+import type { Send } from '../wire/conversation.ts'
+import { toLine } from '../wire/envelope.ts'
+import { parseMessages } from '../wire/messages.ts'
+import { createMcpServer } from './mcp-server.ts'
+
+export interface ServedGateway {
+  /** Tells whether the line held a message. */
+  receive(line: Buffer): boolean
+  /** Cancels the requests in flight. */
+  end(): void
+}
+
+/** Serves a gateway over lines, in either era. The SDK's transports would round long numbers. */
+export function serveOverLines(gateway: Gateway, send: Send): ServedGateway {
+  const transport: Transport = {
+    start: async () => {},
+    send: async (message) => send(toLine({ ...message })),
+    close: async () => transport.onclose?.(),
+  }
+  serveStdio(({ era }) => createMcpServer(gateway, era), { transport })
+  return {
+    end: () => void transport.close(),
+    receive(line) {
+      const messages = parseMessages(line.toString())
+      for (const message of messages) transport.onmessage?.(message as JSONRPCMessage)
+      return messages.length > 0
+    },
+  }
+}
