@@ -162,3 +162,25 @@ test('when a guard cannot be brought back, no call runs until it is', async ({ d
   }
   expect(results[5]).toBe('Error: no')
 })
+
+test('a disposal that hangs holds calls no longer than the bound, and its late end changes nothing', async ({
+  dsh,
+}) => {
+  const body = `ctx.effect(() => () => globalThis.finish ? undefined : new Promise((resolve) => { globalThis.finish = resolve }))
+    const id = Math.random(); ${tool('id', 'id')}`
+  const script = `const ids = [await call('id')]
+    const first = await reload('p')
+    ids.push(await call('id'))
+    finish()
+    await sleep(50)
+    return { results: [first, await reload('p')], versions: new Set([...ids, await call('id')]).size }`
+  dsh.patch([
+    { id: 'plugin-reload', config: { approval: false, timeoutMs: 2000 } },
+    dsh.plugin('p', body),
+    driver(dsh, script),
+  ])
+  expect(await outcomeOf(dsh)).toEqual({
+    results: Array(2).fill(expect.stringContaining('"phase":"active"')),
+    versions: 3,
+  })
+})
