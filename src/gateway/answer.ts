@@ -1,5 +1,5 @@
 import type { JsonObject } from '../support/json.ts'
-import type { CallOptions } from '../upstream/session/session.ts'
+import type { CallOptions } from '../upstream/caller.ts'
 import { type Tool, type ToolResult, textBlock } from '../wire/mcp.ts'
 
 export interface Answer {
@@ -20,8 +20,6 @@ export interface ResolvedCall {
 export type RunCall = (args: JsonObject, signal?: AbortSignal) => Promise<ToolResult>
 
 export interface Caller extends CallOptions {
-  /** The same object for all calls of one conversation. State that a server lost is tracked for each. */
-  identity: object
   /** Lets the host apply its own rules to a call, once the tool is known. */
   authorize?(call: ResolvedCall, run: RunCall): Promise<ToolResult>
 }

@@ -1,17 +1,19 @@
 import { type Catalog, toCatalog } from '../catalog/catalog.ts'
 import { identify } from '../catalog/identity.ts'
-import { recordCatalog } from '../catalog/record.ts'
-import { readCatalog, type Shelf } from '../catalog/store.ts'
+import type { Shelf } from '../catalog/store.ts'
 import type { ServerConfig, Variables } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
 import { mapStrings } from '../support/json.ts'
 import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
+import type { Abilities } from '../upstream/abilities.ts'
+import type { Clients } from '../upstream/caller.ts'
 import { secretsOf } from '../upstream/environment.ts'
 import type { OpenChannel } from '../upstream/run.ts'
 import { Upstream } from '../upstream/upstream.ts'
 import { stringifyExact } from '../wire/digits.ts'
 import type { Offer } from '../wire/mcp.ts'
+import { loadCatalog, saveCatalog } from './shelves.ts'
 
 export interface BackendHost {
   /** The environment that servers inherit. */
@@ -21,6 +23,8 @@ export interface BackendHost {
   /** Takes failed starts and crashes. A host that shows each answer to a person needs no second copy. */
   logFailure?: Log
   openChannel?: OpenChannel
+  /** Whether a catalog that was listed for another client will do, as at a terminal. */
+  takesAnyCatalog?: boolean
 }
 
 /** A weak password such as "postgres" may also be part of a name, which a call must get right. */
@@ -34,6 +38,8 @@ const MACHINE_READ = new Set([
   'pattern',
   'format',
   'era',
+  'uri',
+  'uriTemplate',
 ])
 
 /** One configured server: its process, and its catalog in memory and on disk. */
@@ -47,25 +53,31 @@ export class Backend {
   #shelf?: Shelf
   #catalog?: Catalog
   #json?: string
+  /** What we had declared when the catalog was listed, and when we last looked for one on disk. */
+  #listedFor?: string
+  #soughtFor?: Abilities
   #cacheFailed = false
 
   /** `predecessorGone` is the stop of this server under an earlier config, which no start may overlap. */
   constructor(
     readonly config: ServerConfig,
     private readonly host: BackendHost,
-    private readonly onChange: () => void,
+    private readonly onChange: (before: Offer | undefined, after: Offer) => void,
     private readonly predecessorGone?: Promise<void>,
+    private readonly clients: Clients = { abilities: [] },
   ) {
     this.name = config.name
     this.upstream = new Upstream(config, {
       ...host,
       secrets: () => this.secrets,
-      onOffer: (offer, opening) => this.#accept(offer, opening),
+      clients,
+      onOffer: (offer, declared, opening) => this.#accept(offer, declared, opening),
       beforeStart: async () => {
         await predecessorGone
         // Taken now, so that a script edited during the run is not credited with this run's tools.
         this.#shelf = this.#findShelf()
-        return config.launch.transport === 'stdio' ? undefined : this.catalog?.offer.era
+        const knownEra = config.launch.transport === 'stdio' ? undefined : this.catalog?.offer.era
+        return { knownEra, isListed: this.#fitsClients() }
       },
     })
   }
@@ -75,11 +87,22 @@ export class Backend {
     return this.#secrets
   }
 
-  /** Looks on disk until there is one, since another process may have stored it meanwhile. */
+  /** The best that is known. Looks on disk until there is one, since another process may have stored it meanwhile. */
   get catalog(): Catalog | undefined {
-    const stored = this.#catalog ? undefined : readCatalog(this.#findShelf())
-    if (stored) this.#adopt(stored.json, stored.savedAt)
+    const { abilities } = this.clients
+    if (this.#catalog && (this.#soughtFor === abilities || this.upstream.run)) return this.#catalog
+    this.#soughtFor = abilities
+    const stored = loadCatalog(this.#findShelf(), abilities)
+    if (stored && (!this.#catalog || stored.listedFor === abilities.join())) {
+      this.#adopt(stored.json, stored.savedAt)
+      this.#listedFor = stored.listedFor
+    }
     return this.#catalog
+  }
+
+  /** False when the server must be started to learn what it offers to our clients. */
+  get isListed(): boolean {
+    return this.#fitsClients() || (!!this.#catalog && (!!this.host.takesAnyCatalog || !!this.upstream.run))
   }
 
   /** Lets calls in flight finish, then stops for good. */
@@ -99,20 +122,31 @@ export class Backend {
     await this.close()
   }
 
-  #accept(offer: Offer, opening: boolean): void {
-    const json = stringifyExact(this.#withoutSecrets(offer))
+  /** Only a legacy server's lists may depend on what its client declares. */
+  #fitsClients(): boolean {
+    const era = this.catalog?.offer.era
+    return era === 'modern' || (era === 'legacy' && this.#listedFor === this.clients.abilities.join())
+  }
+
+  #accept(offer: Offer, declared: Abilities, opening: boolean): void {
+    const before = this.#catalog?.offer
+    const { prompts, resources, resourceTemplates } = before ?? {}
+    const after = { prompts, resources, resourceTemplates, ...this.#withoutSecrets(offer) }
+    const json = stringifyExact(after)
     const changed = json !== this.#json
     if (changed) this.#adopt(json, Date.now())
     else this.listedAt = Date.now()
+    this.#listedFor = declared.join()
+    this.#soughtFor = declared
     try {
       const listing = opening ? stringifyExact(offer.tools) : undefined
-      recordCatalog(this.#shelf ?? this.#findShelf(), json, listing)
+      saveCatalog(this.#shelf ?? this.#findShelf(), declared, json, listing)
     } catch (error) {
       if (!this.#cacheFailed)
         this.host.log(`the catalog of "${this.name}" is not cached: ${messageOf(error)}`)
       this.#cacheFailed = true
     }
-    if (changed) this.onChange()
+    if (changed) this.onChange(before, after)
   }
 
   #adopt(json: string, listedAt: number): void {

@@ -25,7 +25,7 @@ export class Discovery {
 
   /** Waits up to 10 s. Servers that take longer go on starting. */
   async list(backends: readonly Backend[], options: DiscoveryOptions = {}): Promise<void> {
-    const unknown = backends.filter((backend) => !backend.catalog)
+    const unknown = backends.filter((backend) => !backend.isListed)
     const changing = backends.flatMap(({ upstream }) => upstream.relisting ?? [])
     if (changing.length > 0) await finishesWithin(Promise.all(changing), TURN_MS, options.signal)
     if (unknown.length === 0) return
@@ -79,7 +79,7 @@ export class Discovery {
   }
 
   async #listOne(backend: Backend): Promise<void> {
-    if (backend.catalog) return
+    if (backend.isListed) return
     const release = backend.upstream.hold()
     try {
       await backend.upstream.wake('listing')

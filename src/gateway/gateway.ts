@@ -2,6 +2,8 @@ import { isDeepStrictEqual } from 'node:util'
 import { launchFault } from '../config/locate.ts'
 import type { Config } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
+import { type Abilities, withAbilities } from '../upstream/abilities.ts'
+import type { Clients } from '../upstream/caller.ts'
 import type { Tool } from '../wire/mcp.ts'
 import { call } from './actions/call.ts'
 import { connect } from './actions/connect.ts'
@@ -26,6 +28,7 @@ export class Gateway implements Context {
   readonly discovery: Discovery
   readonly ledger: StateLedger
   readonly promotions: Promotions
+  readonly clients: Clients
   /** Hosts apply it last, after any redaction of their own. */
   guard: OutputGuard
   /** True once its servers were told to stop for good. */
@@ -43,11 +46,12 @@ export class Gateway implements Context {
     this.spell = host.spell ?? mcpCall
     this.discovery = new Discovery(this.spell)
     this.ledger = predecessor?.ledger ?? new StateLedger()
+    this.clients = { abilities: predecessor?.clients.abilities ?? [] }
     const backends = config.servers.map((server) => {
       const earlier = predecessor?.roster.find(server.name)
       // An edit of the entry is a reload. A server that only stopped along with the others lost its state unasked.
       if (!isDeepStrictEqual(earlier?.config, server)) this.ledger.forget(server.name)
-      return new Backend(server, host, this.#onCatalogChange, earlier?.close())
+      return new Backend(server, host, this.#onCatalogChange, earlier?.close(), this.clients)
     })
     this.roster = new Roster(backends, config.inactive)
     this.promotions = new Promotions(backends, config.freezeDirectTools)
@@ -77,7 +81,7 @@ export class Gateway implements Context {
       const earlier = before.find(server.name)
       if (earlier && isDeepStrictEqual(earlier.config, server)) return earlier
       const gone = earlier?.retire() ?? this.#removed.get(server.name)
-      const backend = new Backend(server, this.host, this.#onCatalogChange, gone)
+      const backend = new Backend(server, this.host, this.#onCatalogChange, gone, this.clients)
       this.ledger.forget(server.name)
       this.#loadServer(backend).catch((error: unknown) => this.host.log(messageOf(error)))
       return backend
@@ -94,9 +98,19 @@ export class Gateway implements Context {
     return true
   }
 
+  /** Adds to what servers are told that we can answer. `handle` does this for its caller. */
+  declare(abilities: Abilities = []): void {
+    const all = withAbilities(this.clients.abilities, abilities)
+    if (all === this.clients.abilities || this.isStopped) return
+    this.clients.abilities = all
+    for (const { upstream } of this.roster.backends) upstream.redeclare()
+    this.promotions.refresh()
+  }
+
   /** Answers one use of the tool. It never rejects: a failure is an answer with `isError`. */
   async handle(input: unknown, caller: Caller): Promise<Answer> {
     try {
+      this.declare(caller.respondent?.abilities)
       return await this.#dispatch(parseRequest(input), caller)
     } catch (error) {
       return { result: failure(caller.signal?.aborted ? 'Cancelled.' : messageOf(error)) }

@@ -2,11 +2,12 @@ import type { ServerConfig } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
 import { formatDuration } from '../support/text.ts'
 import { finishesWithin, timerMs } from '../support/time.ts'
-import type { Era, Offer } from '../wire/mcp.ts'
+import type { ListKind, Offer } from '../wire/mcp.ts'
 import type { ServerChannel } from './channel.ts'
 import { type LaunchContext, ServerProcess } from './process/server-process.ts'
 import type { Link } from './session/link.ts'
-import type { Session } from './session/session.ts'
+import { tapLogs } from './session/log-tap.ts'
+import type { Session, SessionHost } from './session/session.ts'
 import { stdioLink } from './session/stdio-link.ts'
 
 /** Outlasts its run, so that a caller can later learn that the state it left is gone. */
@@ -25,10 +26,10 @@ export interface Run {
 /** Lets a host start a server its own way. Undefined leaves that server to us. */
 export type OpenChannel = (config: ServerConfig, context: LaunchContext) => Promise<ServerChannel> | undefined
 
-export interface RunContext extends LaunchContext {
+export interface RunContext extends LaunchContext, SessionHost {
   openChannel?: OpenChannel
-  knownEra?: Era
-  onToolsChanged(): void
+  /** The lists to read before the server counts as ready. */
+  kinds: readonly ListKind[]
   /** Takes the stop of a start that failed, which may outlast the error. */
   onAbandoned(stopped: Promise<void>): void
 }
@@ -42,8 +43,8 @@ export async function startRun(
   const opening = (async () => {
     // The SDK loads while the server boots.
     const { Session } = await import('./session/session.ts')
-    const session = await Session.open(link, context.knownEra, context.onToolsChanged)
-    const offer = await session.readOffer(0)
+    const session = await Session.open(link, context)
+    const offer = await session.readOffer(0, context.kinds)
     return { run: { link, session, life: { stateLost: false }, startedAt: performance.now() }, offer }
   })()
   try {
@@ -58,8 +59,9 @@ export async function startRun(
 async function openLink(config: ServerConfig, context: RunContext): Promise<Link> {
   const { launch } = config
   const own = context.openChannel?.(config, context)
-  if (own) return stdioLink(await own)
-  if (launch.transport === 'stdio') return stdioLink(await ServerProcess.start(launch, context))
+  const linkTo = (channel: ServerChannel): Link => stdioLink(tapLogs(channel, context.onNotification))
+  if (own) return linkTo(await own)
+  if (launch.transport === 'stdio') return linkTo(await ServerProcess.start(launch, context))
   const { httpLink } = await import('./session/http-link.ts')
   return httpLink(launch, context.secrets)
 }

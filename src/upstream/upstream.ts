@@ -3,10 +3,14 @@ import { messageOf } from '../support/errors.ts'
 import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
 import { MAX_TIMER_MS, sleep } from '../support/time.ts'
-import type { Era, Offer } from '../wire/mcp.ts'
+import { type Era, LIST_KINDS, type ListKind, type Notification, type Offer } from '../wire/mcp.ts'
+import type { Abilities } from './abilities.ts'
+import { Audience } from './audience.ts'
+import type { Clients } from './caller.ts'
 import { IdleRule } from './idle.ts'
 import { Recovery } from './recovery.ts'
 import { type OpenChannel, type Run, startRun } from './run.ts'
+import { Subscriptions } from './subscriptions.ts'
 
 export type UpstreamState = 'asleep' | 'starting' | 'running' | 'failed'
 
@@ -16,10 +20,11 @@ export interface UpstreamHost {
   log: Log
   logFailure?: Log
   openChannel?: OpenChannel
-  /** Called before each start. Tells the era that the server spoke last time. */
-  beforeStart(): Promise<Era | undefined>
+  clients: Clients
+  /** Called before each start. Tells the era that the server spoke last time, and whether its lists are known. */
+  beforeStart(): Promise<{ knownEra?: Era; isListed: boolean }>
   /** Takes each listing. `opening` is true for the first one of a run. */
-  onOffer(offer: Offer, opening: boolean): void
+  onOffer(offer: Offer, declared: Abilities, opening: boolean): void
 }
 
 /** Keeps a server that announces changes without end from keeping us busy. */
@@ -28,6 +33,8 @@ const RELIST_GAP_MS = 50
 /** One server's sleep and wake. There is never more than one run of it at a time. */
 export class Upstream {
   readonly recovery: Recovery
+  readonly audience: Audience
+  readonly subscriptions: Subscriptions
   readonly #idle = new IdleRule(
     () => (this.#wanted ? this.config.idleMs || Number.POSITIVE_INFINITY : 0),
     () => void this.stop(),
@@ -37,7 +44,7 @@ export class Upstream {
   #starting?: Promise<Run>
   #stopped: Promise<unknown> = Promise.resolve()
   #relisting?: Promise<void>
-  #listIsStale = false
+  readonly #staleLists = new Set<ListKind>()
   /** False for a run that was started only to read its tools. */
   #wanted = false
   /** Cuts short the stop of a run that nobody used, which has no state to save. */
@@ -49,6 +56,8 @@ export class Upstream {
     private readonly host: UpstreamHost,
   ) {
     this.recovery = new Recovery(config)
+    this.audience = new Audience(config.name, host.clients, () => this.hold())
+    this.subscriptions = new Subscriptions(config.toolCallTimeoutMs, () => this.hold())
   }
 
   get state(): UpstreamState {
@@ -86,10 +95,18 @@ export class Upstream {
     return this.#starting
   }
 
-  /** Reads the tools of a running server again. */
-  async relist(run: Run): Promise<void> {
-    const offer = await run.session.readOffer(this.config.startupTimeoutMs)
-    if (this.#run === run) this.host.onOffer(offer, false)
+  /** Reads the lists of a running server again. */
+  async relist(run: Run, kinds?: readonly ListKind[]): Promise<void> {
+    const offer = await run.session.readOffer(this.config.startupTimeoutMs, kinds)
+    if (this.#run === run) this.host.onOffer(offer, run.session.abilities, false)
+  }
+
+  /** Replaces a run that began before its client was known, unless it may hold state. */
+  redeclare(): void {
+    if (!this.#run || !this.#isOutdated(this.#run) || this.audience.hasVisits) return
+    const isWanted = this.#wanted
+    this.#retire(this.#run, this.#run.link.kill())
+    if (isWanted) this.wake('use').catch(() => 'it is logged, and shown in status')
   }
 
   /** Ends the current run. Resolves when its processes are gone. */
@@ -109,33 +126,24 @@ export class Upstream {
   async close(): Promise<void> {
     this.#closing.abort(new Error('it was unloaded'))
     clearTimeout(this.#restartTimer)
+    this.subscriptions.clear()
     await this.#idle.drained()
     await this.stop()
   }
 
   async #start(): Promise<Run> {
-    const { config, host } = this
+    const { host } = this
     const release = this.hold()
     clearTimeout(this.#restartTimer)
     try {
       void this.#hurryStop?.()
       await this.#stopped
-      const { run, offer } = await startRun(config, {
-        inherited: host.inherited,
-        openChannel: host.openChannel,
-        secrets: host.secrets(),
-        knownEra: await host.beforeStart(),
-        signal: this.#closing.signal,
-        echo: config.debug ? (line) => host.log(`[${config.name}] ${line}`) : undefined,
-        onToolsChanged: () => this.#noteToolsChanged(),
-        onAbandoned: (stopped) => {
-          this.#stopped = stopped
-        },
-      })
+      const { run, offer } = await this.#launch()
       this.#run = run
       this.recovery.started()
-      host.onOffer(offer, true)
-      if (this.#listIsStale) this.#noteToolsChanged()
+      host.onOffer(offer, run.session.abilities, true)
+      this.subscriptions.renew(run.session)
+      this.#readStaleLists()
       void run.link.ended.then((cause) => this.#noteEnd(run, cause))
       return run
     } catch (error) {
@@ -149,19 +157,59 @@ export class Upstream {
     }
   }
 
-  #noteToolsChanged(): void {
-    this.#listIsStale = true
+  async #launch(): Promise<{ run: Run; offer: Offer }> {
+    const { config, host, audience } = this
+    const { knownEra, isListed } = await host.beforeStart()
+    audience.beginRun()
+    const started = await startRun(config, {
+      inherited: host.inherited,
+      openChannel: host.openChannel,
+      secrets: host.secrets(),
+      knownEra,
+      audience,
+      // A call does not wait for lists that the catalog has already.
+      kinds: isListed ? ['tools'] : LIST_KINDS,
+      signal: this.#closing.signal,
+      echo: config.debug ? (line) => host.log(`[${config.name}] ${line}`) : undefined,
+      onNotification: (notification) => this.#hear(notification),
+      onAbandoned: (stopped) => {
+        this.#stopped = stopped
+      },
+    })
+    if (isListed) for (const kind of started.run.session.otherKinds) this.#staleLists.add(kind)
+    if (!this.#isOutdated(started.run)) return started
+    await started.run.link.kill()
+    return this.#launch()
+  }
+
+  /** A legacy server learns what the client can answer only once, in the handshake. */
+  #isOutdated({ session }: Run): boolean {
+    return session.era === 'legacy' && !session.isUsed && session.abilities !== this.host.clients.abilities
+  }
+
+  #hear({ method, params = {} }: Notification): void {
+    const changed = LIST_KINDS.find((kind) => method === `notifications/${kind}/list_changed`)
+    if (changed) {
+      this.#staleLists.add(changed)
+      this.#readStaleLists()
+    } else if (method === 'notifications/resources/updated') this.subscriptions.deliver(params)
+    else if (method === 'notifications/message') this.audience.log(params, this.host.secrets())
+    else if (method === 'notifications/elicitation/complete') this.host.clients.resident?.onUrlDone?.(params)
+  }
+
+  #readStaleLists(): void {
     const run = this.#run
-    if (!run || this.#relisting) return
-    this.#listIsStale = false
+    if (!run || this.#relisting || this.#staleLists.size === 0) return
+    const kinds = [...this.#staleLists]
+    this.#staleLists.clear()
     const release = this.#wanted ? undefined : this.hold()
-    this.#relisting = this.relist(run)
+    this.#relisting = this.relist(run, kinds)
       .catch(() => 'the last good list stays in use')
       .then(async () => {
         release?.()
-        if (this.#listIsStale) await sleep(RELIST_GAP_MS)
+        if (this.#staleLists.size > 0) await sleep(RELIST_GAP_MS)
         this.#relisting = undefined
-        if (this.#listIsStale) this.#noteToolsChanged()
+        this.#readStaleLists()
       })
   }
 
@@ -177,7 +225,7 @@ export class Upstream {
     this.#hurryStop = this.#wanted || run.link.kind === 'http' ? undefined : run.link.kill
     this.#run = undefined
     this.#wanted = false
-    this.#listIsStale = false
+    this.#staleLists.clear()
     this.#stopped = stopped
   }
 
@@ -185,7 +233,8 @@ export class Upstream {
   #recover(what: string): void {
     if (this.#closing.signal.aborted) return
     this.host.logFailure?.(`server "${this.config.name}" ${what}: ${this.recovery.lastError}`)
-    const delay = this.startsAtLoad ? this.recovery.restartDelayMs() : undefined
+    const delay =
+      this.startsAtLoad || this.subscriptions.size > 0 ? this.recovery.restartDelayMs() : undefined
     if (delay === undefined) return
     const restart = (): void => {
       this.#wanted = true

@@ -12,9 +12,43 @@ export interface Tool {
   [field: string]: unknown
 }
 
-/** What one launch of a server offers. */
+/** What prompts, resources and templates have in common. Fields that we do not know are kept. */
+export interface Listed {
+  name: string
+  title?: string
+  description?: string
+  [field: string]: unknown
+}
+
+export interface Prompt extends Listed {
+  arguments?: (Listed & { required?: boolean })[]
+}
+
+export interface Resource extends Listed {
+  uri: string
+}
+
+export interface ResourceTemplate extends Listed {
+  uriTemplate: string
+}
+
+/** What a server announces changes of. Templates count as resources. */
+export const LIST_KINDS = ['tools', 'prompts', 'resources'] as const
+export type ListKind = (typeof LIST_KINDS)[number]
+
+export interface Notification {
+  method: string
+  params?: JsonObject
+}
+
+/** What one launch of a server offers. A list is absent when it was not read. */
 export interface Offer {
   tools: Tool[]
+  prompts?: Prompt[]
+  resources?: Resource[]
+  resourceTemplates?: ResourceTemplate[]
+  /** What it declares beside its lists. */
+  serves?: { resources: boolean; subscriptions: boolean; completions: boolean }
   instructions?: string
   /** How the server describes itself: its title or name, and its description. */
   about?: string

@@ -61,7 +61,7 @@ async function ask(
   const config = await loadConfig(options)
   // Status lists these itself.
   if (report !== statusReport) for (const problem of configProblems(config)) logToStderr(problem)
-  const gateway = new Gateway(config, { ...hostFor(options), spell: asCommand })
+  const gateway = new Gateway(config, { ...hostFor(options), spell: asCommand, takesAnyCatalog: true })
   exitOnSignals()
   const activity = showActivity(title)
   const answer = await gateway.handle(input, {

@@ -2,35 +2,58 @@ import { qualifiedName } from '../../catalog/names.ts'
 import { signature } from '../../catalog/signature.ts'
 import { messageOf } from '../../support/errors.ts'
 import { type JsonObject, mapStrings } from '../../support/json.ts'
-import { NoAnswer, Refusal, SessionExpired } from '../../upstream/failures.ts'
+import { Refusal, SessionExpired } from '../../upstream/failures.ts'
+import type { Session } from '../../upstream/session/session.ts'
+import type { Visit } from '../../upstream/visit.ts'
 import { type ToolResult, textBlock, textOf } from '../../wire/mcp.ts'
 import { type Answer, type Caller, failure, type RunCall, type Spell } from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import type { Context } from '../context.ts'
+import type { DiscoveryOptions } from '../discovery.ts'
 import { type Found, lookUp } from '../lookup.ts'
 import type { CallRequest } from '../request.ts'
-import { wakeForUse } from '../wake.ts'
+import { useServer } from '../use-server.ts'
 
 const ABOUT_ARGUMENTS =
   /-32602|argument|param|validat|schema|required|missing|expected|invalid[ _](?:input|type|enum)/i
 /** Fields of an error result that hold no prose, and that masking could only break. */
 const OPAQUE_FIELDS = new Set(['type', 'data', 'blob', 'mimeType'])
 
-export async function call(context: Context, request: CallRequest, caller: Caller): Promise<Answer> {
+type Send = (session: Session, args: JsonObject, visit: Visit) => Promise<ToolResult>
+
+/** A tool, or something else that is run as one, so that it meets the same rules. */
+export interface Target extends Found {
+  args: JsonObject
+  /** How to ask for what is not a tool. */
+  send?: Send
+}
+
+export function call(context: Context, request: CallRequest, caller: Caller): Promise<Answer> {
+  return findAndRun(context, caller, async (options) => ({
+    ...(await lookUp(context, request, options)),
+    args: request.args,
+  }))
+}
+
+export async function findAndRun(
+  context: Context,
+  caller: Caller,
+  find: (options: DiscoveryOptions) => Promise<Target>,
+): Promise<Answer> {
   // A server that was started to learn the name stays up for the call, instead of starting twice.
   let holds: (() => void)[] | undefined = []
   const onListed = (backend: Backend): void => void holds?.push(backend.upstream.hold())
   try {
     const { roster } = context
-    const [lookup] = await Promise.allSettled([lookUp(context, request, { signal: caller.signal, onListed })])
+    const [lookup] = await Promise.allSettled([find({ signal: caller.signal, onListed })])
     // The config was edited meanwhile, and nothing has run yet.
-    if (context.roster !== roster) return call(context, request, caller)
+    if (context.roster !== roster) return findAndRun(context, caller, find)
     if (lookup.status === 'rejected') throw lookup.reason
     const found = lookup.value
     const run: RunCall = (args, signal) =>
       found.backend.track(runCall(context, found, args, { ...caller, signal }))
-    const resolved = { server: found.backend.name, tool: found.tool, args: request.args }
-    return { result: await (caller.authorize?.(resolved, run) ?? run(request.args, caller.signal)) }
+    const resolved = { server: found.backend.name, tool: found.tool, args: found.args }
+    return { result: await (caller.authorize?.(resolved, run) ?? run(found.args, caller.signal)) }
   } finally {
     for (const release of holds) release()
     holds = undefined
@@ -39,70 +62,47 @@ export async function call(context: Context, request: CallRequest, caller: Calle
 
 async function runCall(
   context: Context,
-  found: Found,
+  found: Target,
   args: JsonObject,
   caller: Caller,
 ): Promise<ToolResult> {
   const { backend, tool } = found
-  const release = backend.upstream.hold()
-  const verdict = backend.config.stateless ? 'run' : context.ledger.judge(backend.name, caller.identity, tool)
-  let wasReset = verdict === 'run with notice'
-  try {
-    if (verdict === 'hold back') return failure(heldBack(backend.name))
-    const result = await attempt(context, found, args, caller)
-      .catch((error: unknown) => {
-        if (!(error instanceof SessionExpired)) throw error
-        // The one case in which the server provably ran nothing.
-        wasReset = !backend.config.stateless
-        return attempt(context, found, args, caller)
-      })
-      .then((answer) => (answer.isError === true ? teach(answer, found, args, context.spell) : answer))
-      .catch((error: unknown) =>
-        caller.signal?.aborted
-          ? failure('The call was cancelled.')
-          : explain(error, found, args, context.spell),
-      )
-    return wasReset
-      ? { ...result, content: [...result.content, textBlock(resetNotice(backend.name))] }
-      : result
-  } finally {
-    release()
-  }
-}
-
-async function attempt(
-  { ledger, spell }: Context,
-  found: Found,
-  args: JsonObject,
-  caller: Caller,
-): Promise<ToolResult> {
-  const { backend } = found
-  const run = await wakeForUse(backend, spell, caller.signal)
-  const tool = backend.catalog?.byName.get(found.tool.name)
-  if (!tool) {
-    const search = spell({ search: '', server: backend.name })
-    throw new Error(
-      `Server "${backend.name}" no longer has this tool, so nothing ran. ${search} lists its tools.`,
-    )
-  }
-  ledger.noteUse(backend.name, caller.identity, run.life)
-  try {
-    const result = await run.session.call(tool, args, backend.config.toolCallTimeoutMs, caller)
-    backend.upstream.recovery.answered()
-    return result
-  } catch (error) {
-    if (error instanceof SessionExpired) {
-      backend.upstream.discard(run)
+  const { ledger, spell } = context
+  const verdict = backend.config.stateless ? 'run' : ledger.judge(backend.name, caller.identity, tool)
+  if (verdict === 'hold back') return failure(heldBack(backend.name))
+  const notices = new Set(verdict === 'run with notice' ? [resetNotice(backend.name)] : [])
+  const result = await useServer(context, backend, caller, {
+    send: (run, visit) => {
+      const send = found.send ?? sendToTool(found, spell)
+      ledger.noteUse(backend.name, caller.identity, run.life)
+      return send(run.session, args, visit)
+    },
+    onExpired: () => {
       ledger.acknowledge(backend.name, caller.identity)
-    }
-    if (!(error instanceof NoAnswer)) throw error
-    const fate = error.mayHaveRun ? 'The call may have run, and was not repeated.' : 'The call did not run.'
-    const cause = backend.secrets.mask(error.message)
-    throw new Error(`Server "${backend.name}" gave no result: ${cause}. ${fate}${run.link.lastOutput()}`)
-  }
+      if (!backend.config.stateless) notices.add(resetNotice(backend.name))
+    },
+    onNotice: (notice) => notices.add(notice),
+  })
+    .then((answer) => (answer.isError === true ? teach(answer, found, args, spell) : answer))
+    .catch((error: unknown) =>
+      caller.signal?.aborted ? failure('The call was cancelled.') : explain(error, found, args, spell),
+    )
+  return notices.size > 0
+    ? { ...result, content: [...result.content, ...[...notices].map(textBlock)] }
+    : result
 }
 
-function explain(error: unknown, found: Found, args: JsonObject, spell: Spell): ToolResult {
+/** Looks the tool up again, as the server has just been listed. */
+function sendToTool({ backend, tool: { name } }: Found, spell: Spell): Send {
+  const tool = backend.catalog?.byName.get(name)
+  if (tool) return (session, args, visit) => session.call(tool, args, backend.config.toolCallTimeoutMs, visit)
+  const search = spell({ search: '', server: backend.name })
+  throw new Error(
+    `Server "${backend.name}" no longer has this tool, so nothing ran. ${search} lists its tools.`,
+  )
+}
+
+function explain(error: unknown, found: Target, args: JsonObject, spell: Spell): ToolResult {
   const { name } = found.backend
   if (error instanceof Refusal) {
     return teach(
@@ -118,10 +118,16 @@ function explain(error: unknown, found: Found, args: JsonObject, spell: Spell): 
 }
 
 /** Hides secrets in a server's failure, and adds the signature when the arguments may be the cause. */
-function teach(result: ToolResult, { backend, tool }: Found, args: JsonObject, spell: Spell): ToolResult {
+function teach(
+  result: ToolResult,
+  { backend, tool, send }: Target,
+  args: JsonObject,
+  spell: Spell,
+): ToolResult {
   const masked = mapStrings(result, (text, key) =>
     OPAQUE_FIELDS.has(key) ? backend.secrets.maskCertain(text) : backend.secrets.mask(text),
   )
+  if (send) return masked
   const { required } = tool.inputSchema
   const lacksOne = Array.isArray(required) && required.some((name) => !Object.hasOwn(args, name))
   if (!lacksOne && !ABOUT_ARGUMENTS.test(textOf(masked.content))) return masked

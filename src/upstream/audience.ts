@@ -1,0 +1,146 @@
+import { messageOf } from '../support/errors.ts'
+import { isObject, type JsonObject, mapStrings } from '../support/json.ts'
+import type { Secrets } from '../support/secrets.ts'
+import { oneLine } from '../support/text.ts'
+import { abilityFor } from './abilities.ts'
+import type { CallOptions, Clients } from './caller.ts'
+import { Refusal } from './failures.ts'
+import { Roots } from './roots.ts'
+import { Visit } from './visit.ts'
+
+/** A server may work on after a cancellation. For this long, a question may still be that call's. */
+const ABANDONED_MS = 60_000
+const METHOD_NOT_FOUND = -32_601
+const UNCLEAR = 'another conversation is using the server too, and it does not say whom it asks'
+
+/** Those who use one server now. Decides whom its questions and log messages are for. */
+export class Audience {
+  roots = new Roots()
+  readonly #visits = new Set<Visit>()
+  #abandoned: { caller: CallOptions; until: number }[] = []
+
+  constructor(
+    private readonly server: string,
+    readonly clients: Clients,
+    private readonly hold: () => () => void,
+  ) {}
+
+  get hasVisits(): boolean {
+    return this.#visits.size > 0
+  }
+
+  beginRun(): void {
+    this.roots = new Roots()
+    this.#abandoned = []
+  }
+
+  enter(caller: CallOptions, onNotice?: (notice: string) => void): Visit {
+    const visit = new Visit(caller, onNotice)
+    this.#visits.add(visit)
+    return visit
+  }
+
+  leave(visit: Visit): void {
+    const { caller, signal } = visit
+    if (signal.aborted)
+      this.#abandoned = [...this.#stillAbandoned(), { caller, until: performance.now() + ABANDONED_MS }]
+    this.#visits.delete(visit)
+    visit.end()
+  }
+
+  /** Whether no other conversation has a request under way. */
+  isAlone({ caller }: Visit): boolean {
+    return [...this.#visits].every((other) => other.caller.identity === caller.identity)
+  }
+
+  /** Answers a legacy server's request, which does not name the call that caused it. */
+  async ask(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
+    const visits = [...this.#visits]
+    const { resident } = this.clients
+    if (method === 'roots/list' && this.clients.abilities.includes('roots')) {
+      const caller = resident ?? this.roots.ownerAmong(visits.map((visit) => visit.caller))
+      return this.roots.answer(caller, () => this.#put(caller, method, params, signal, []))
+    }
+    const visit = this.#addressee()
+    if (!visit && !resident && visits.length > 0) return this.#decline(method, params, visits, UNCLEAR)
+    // A resident can answer after the call has returned, so only a cancellation withdraws the question.
+    const ending = resident ? visits.length === 1 && visit?.caller.signal : visit?.signal
+    const wanted = ending ? AbortSignal.any([signal, ending]) : signal
+    return this.#put(resident ?? visit?.caller, method, params, wanted, visits)
+  }
+
+  /** Answers a question that came with a request's own result. */
+  askFor(visit: Visit, method: string, params: JsonObject): Promise<JsonObject> {
+    return this.#put(visit.caller, method, params, visit.signal, [visit])
+  }
+
+  log(params: JsonObject, secrets: Secrets): void {
+    const caller = this.clients.resident ?? this.#addressee()?.caller
+    const logger = typeof params.logger === 'string' ? `${this.server}/${params.logger}` : this.server
+    caller?.onLog?.({
+      level: params.level,
+      logger,
+      data: mapStrings(params.data ?? null, (text) => secrets.mask(text)),
+    })
+  }
+
+  /** A visit of the one conversation that the server can be working for. */
+  #addressee(): Visit | undefined {
+    const visits = [...this.#visits]
+    const visit = visits.findLast(({ isAsked }) => !isAsked) ?? visits.at(-1)
+    const isSure = this.#stillAbandoned().every(({ caller }) => caller.identity === visit?.caller.identity)
+    return visit && isSure && this.isAlone(visit) ? visit : undefined
+  }
+
+  #stillAbandoned(): { caller: CallOptions; until: number }[] {
+    return this.#abandoned.filter(({ until }) => until > performance.now())
+  }
+
+  /** `waiting` are the visits that may depend on the answer. */
+  async #put(
+    caller: CallOptions | undefined,
+    method: string,
+    params: JsonObject,
+    signal: AbortSignal,
+    waiting: Visit[],
+  ): Promise<JsonObject> {
+    const respondent = caller?.respondent
+    const ability = abilityFor(method, params)
+    if (!ability || !respondent?.abilities.includes(ability))
+      return this.#decline(method, params, waiting, 'nobody here can answer it')
+    if (ability === 'roots' && respondent.roots) return { roots: respondent.roots }
+    // No person is behind roots, so a client that never gives them keeps nothing waiting.
+    const resumes = ability === 'roots' ? [] : [this.hold(), ...waiting.map((visit) => visit.pause())]
+    try {
+      return withDefaults(await respondent.answer({ server: this.server, method, params }, signal), params)
+    } catch (error) {
+      if (method !== 'elicitation/create') throw error
+      return signal.aborted ? { action: 'cancel' } : this.#decline(method, params, waiting, messageOf(error))
+    } finally {
+      for (const resume of resumes) resume()
+    }
+  }
+
+  #decline(method: string, params: JsonObject, waiting: Visit[], reason: string): JsonObject {
+    if (method !== 'elicitation/create')
+      throw new Refusal(METHOD_NOT_FOUND, `${oneLine(method, 100)} is not available: ${reason}`)
+    // The question may be another conversation's, so it is not quoted.
+    const what = params.mode === 'url' ? 'to open a page' : 'a question'
+    const notice = `[Server "${this.server}" tried to ask the user ${what}. That was declined: ${oneLine(reason, 300)}.]`
+    for (const visit of waiting) visit.onNotice?.(notice)
+    return { action: 'decline' }
+  }
+}
+
+/** Fills in the fields of an accepted form that were left out and have a default. */
+function withDefaults(answer: JsonObject, { requestedSchema }: JsonObject): JsonObject {
+  if (answer.action !== 'accept' || !isObject(requestedSchema) || !isObject(requestedSchema.properties))
+    return answer
+  const defaults = Object.entries(requestedSchema.properties).flatMap(([name, field]) =>
+    isObject(field) && field.default !== undefined ? [[name, field.default]] : [],
+  )
+  return {
+    ...answer,
+    content: { ...Object.fromEntries(defaults), ...(isObject(answer.content) && answer.content) },
+  }
+}
