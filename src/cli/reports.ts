@@ -2,6 +2,7 @@ import type { SearchData } from '../gateway/actions/search.ts'
 import type { Status } from '../gateway/actions/status.ts'
 import type { Answer } from '../gateway/answer.ts'
 import { blockInWords, structureInWords } from '../gateway/plain-content.ts'
+import { isObject } from '../support/json.ts'
 import { formatDuration, plural } from '../support/text.ts'
 import { formatTable } from './table.ts'
 
@@ -39,6 +40,13 @@ export function searchReport({ data }: Answer): string {
 export function connectReport({ data }: Answer): string {
   const { server, tools } = data as { server: string; tools: number }
   return `${server} works, and has ${plural(tools, 'tool')}. To list them: lazy-mcp search --server ${server}`
+}
+
+/** A lone text is printed bare, so that it can be piped. */
+export function resourceReport(answer: Answer): string {
+  const [only, ...rest] = answer.result.content
+  const text = isObject(only?.resource) ? only.resource.text : undefined
+  return typeof text === 'string' && rest.length === 0 ? text : resultReport(answer)
 }
 
 export function resultReport({ result }: Answer): string {

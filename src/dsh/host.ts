@@ -7,6 +7,7 @@ import type { ContentBlock } from '../wire/mcp.ts'
 export interface Agent {
   options?: ModelRoute
   session?: {
+    header?: { cwd?: string }
     requestHeader?(): { config?: ModelRoute } | undefined
     events?: readonly { type: string; data?: JsonObject }[]
   }
@@ -55,7 +56,32 @@ export interface LoaderEntry {
   fiber?: { config?: unknown }
 }
 
+export interface UserQuestion {
+  id: string
+  header: string
+  question: string
+  /** Markdown. */
+  detail?: string
+  options?: { label: string }[]
+  multiSelect?: boolean
+}
+
+/** A question that was skipped has neither a selection nor a text. */
+export interface UserAnswer {
+  id: string
+  selected: string[]
+  custom?: string
+}
+
 export interface Services {
+  userQuestions: {
+    provider?: unknown
+    ask(request: {
+      questions: UserQuestion[]
+      agent?: Agent
+      signal: AbortSignal
+    }): Promise<{ answers: UserAnswer[] }>
+  }
   loader: { entries(): Iterable<LoaderEntry> }
   llm: {
     resolveModelInfo(

@@ -6,6 +6,7 @@ import { scrubbedEnvironment } from '../upstream/environment.ts'
 import { endAllChildren } from '../upstream/process/child.ts'
 import type { DshContext } from './host.ts'
 import { gatewayOf, setGateway } from './live-gateway.ts'
+import { respondentFor } from './respondent.ts'
 import { hostCutBytes, nativeRowNotes } from './rows.ts'
 import { registerDirectTools, registerGatewayTool } from './tools.ts'
 
@@ -39,6 +40,7 @@ export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> 
   }
   const gateway = new Gateway(config, host, gatewayOf(ctx))
   setGateway(ctx, gateway)
+  gateway.declare(respondentFor(ctx, undefined).abilities)
 
   ctx.effect(() => {
     const hurry = (): void => void endAllChildren()

@@ -8,6 +8,7 @@ import { exactArguments } from './exact-arguments.ts'
 import type { DshContext, Execution, ToolDefinition } from './host.ts'
 import { callUnderPolicy } from './policy.ts'
 import { joinTexts, type Presented, presentedTool, toValue } from './presentation.ts'
+import { respondentFor } from './respondent.ts'
 
 export function registerGatewayTool(ctx: DshContext, gateway: Gateway): void {
   const shape = { ...shapeOf(gateway.definition), isConcurrencySafe: runsNoTool }
@@ -54,6 +55,7 @@ async function answer(
   const caller: Caller = {
     identity: execution.agent ?? ctx.root,
     signal: execution.signal,
+    respondent: respondentFor(ctx, execution.agent),
     async authorize(call, run) {
       called = await callUnderPolicy(ctx, execution, call, run)
       return { content: called.content }
@@ -78,7 +80,7 @@ function shapeOf({ name, description = '', inputSchema }: Tool): Omit<ToolDefini
 /** Calls run one at a time, as the native client's do. */
 function runsNoTool(args: unknown): boolean {
   try {
-    return parseRequest(args).action !== 'call'
+    return !['call', 'read', 'prompt'].includes(parseRequest(args).action)
   } catch {
     return true
   }

@@ -3,7 +3,7 @@ import { identify } from '../catalog/identity.ts'
 import type { Shelf } from '../catalog/store.ts'
 import type { ServerConfig, Variables } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
-import { mapStrings } from '../support/json.ts'
+import { isObject, mapStrings } from '../support/json.ts'
 import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
 import type { Abilities } from '../upstream/abilities.ts'
@@ -12,7 +12,7 @@ import { secretsOf } from '../upstream/environment.ts'
 import type { OpenChannel } from '../upstream/run.ts'
 import { Upstream } from '../upstream/upstream.ts'
 import { stringifyExact } from '../wire/digits.ts'
-import type { Offer } from '../wire/mcp.ts'
+import type { ContentBlock, Offer } from '../wire/mcp.ts'
 import { loadCatalog, saveCatalog } from './shelves.ts'
 
 export interface BackendHost {
@@ -26,6 +26,8 @@ export interface BackendHost {
   /** Whether a catalog that was listed for another client will do, as at a terminal. */
   takesAnyCatalog?: boolean
 }
+
+const MAX_LINKS = 1000
 
 /** A weak password such as "postgres" may also be part of a name, which a call must get right. */
 const MACHINE_READ = new Set([
@@ -48,6 +50,8 @@ export class Backend {
   readonly upstream: Upstream
   /** When the catalog was last read from the server. */
   listedAt?: number
+  /** The latest URIs that its results linked to, which it need not list. */
+  readonly linked = new Set<string>()
   readonly #calls = new Set<Promise<unknown>>()
   #secrets?: Secrets
   #shelf?: Shelf
@@ -108,6 +112,17 @@ export class Backend {
   /** Lets calls in flight finish, then stops for good. */
   async close(): Promise<void> {
     await Promise.all([this.upstream.close(), this.predecessorGone])
+  }
+
+  noteLinks(content: readonly ContentBlock[]): void {
+    for (const block of content) {
+      const { uri } = isObject(block.resource) ? block.resource : block
+      if (typeof uri === 'string') this.linked.add(uri)
+    }
+    for (const oldest of this.linked) {
+      if (this.linked.size <= MAX_LINKS) break
+      this.linked.delete(oldest)
+    }
   }
 
   /** Counts a call as this server's until it settles. */

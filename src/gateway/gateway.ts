@@ -4,7 +4,7 @@ import type { Config } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
 import { type Abilities, withAbilities } from '../upstream/abilities.ts'
 import type { Clients } from '../upstream/caller.ts'
-import type { Tool } from '../wire/mcp.ts'
+import type { Offer, Tool } from '../wire/mcp.ts'
 import { call } from './actions/call.ts'
 import { connect } from './actions/connect.ts'
 import { instructions } from './actions/instructions.ts'
@@ -33,9 +33,19 @@ export class Gateway implements Context {
   guard: OutputGuard
   /** True once its servers were told to stop for good. */
   isStopped = false
+  /** Called when the servers' prompts or resources may be others. `promotions` tells of tools. */
+  onListChange?: (kind: 'prompts' | 'resources') => void
+  /** Called first when it stops, to end the calls that would wait for ever. */
+  readonly onStop = new Set<() => void>()
   /** The stop of each server that an edit removed. */
   readonly #removed = new Map<string, Promise<void>>()
-  readonly #onCatalogChange = (): void => this.promotions.refresh()
+  readonly #onCatalogChange = (before: Offer | undefined, after: Offer): void => {
+    this.promotions.refresh()
+    const differs = (list: 'prompts' | 'resources' | 'resourceTemplates'): boolean =>
+      !isDeepStrictEqual(before?.[list] ?? [], after[list] ?? [])
+    if (differs('prompts')) this.onListChange?.('prompts')
+    if (differs('resources') || differs('resourceTemplates')) this.onListChange?.('resources')
+  }
 
   /** `predecessor` is the gateway of the config before an edit, whose servers must have been told to stop. */
   constructor(
@@ -95,6 +105,8 @@ export class Gateway implements Context {
     const isRenamed = !isDeepStrictEqual(definition, this.definition)
     this.definition = definition
     this.promotions.reset(backends, config.freezeDirectTools, isRenamed)
+    this.onListChange?.('prompts')
+    this.onListChange?.('resources')
     return true
   }
 
@@ -120,6 +132,7 @@ export class Gateway implements Context {
   /** Lets calls in flight finish. Resolves when every process is gone. */
   async stopServers(): Promise<void> {
     this.isStopped = true
+    for (const listener of this.onStop) listener()
     await Promise.all([...this.roster.backends.map((backend) => backend.close()), ...this.#removed.values()])
   }
 
@@ -133,6 +146,10 @@ export class Gateway implements Context {
     switch (request.action) {
       case 'call':
         return call(this, request, caller)
+      case 'read':
+        return (await import('./actions/read.ts')).read(this, request, caller)
+      case 'prompt':
+        return (await import('./actions/prompt.ts')).getPrompt(this, request, caller)
       case 'search':
         return (await import('./actions/search.ts')).search(this, request, caller)
       case 'describe':

@@ -68,7 +68,7 @@ function ownPrefix(bare: Reading[], concerned: Backend[]): Reading[] {
   return bare.filter(({ backend }) => concerned.includes(backend))
 }
 
-function afterServer(name: string, server: string): string | undefined {
+export function afterServer(name: string, server: string): string | undefined {
   const prefix = [`${server}__`, `${server}:`, `${server}/`, `mcp__${server}__`].find((p) =>
     name.startsWith(p),
   )

@@ -1,16 +1,25 @@
-import type { Catalog } from '../catalog/catalog.ts'
-import { type Ranking, SearchIndex } from '../catalog/search/index.ts'
+import { type Ranking, type SearchableServer, SearchIndex } from '../catalog/search/index.ts'
 import type { SearchRequest } from './request.ts'
 import type { Roster } from './roster.ts'
 
-const indexes = new WeakMap<object, { catalogs: Catalog[]; index: SearchIndex }>()
+const indexes = new WeakMap<object, { catalogs: readonly SearchableServer[]; index: SearchIndex }>()
 
-/** Ranks the tools that are known now. The index is built at the first search, and again after a change. */
-export async function rank(roster: Roster, { query, server, regex }: SearchRequest): Promise<Ranking> {
-  const catalogs = roster.backends.flatMap(({ catalog }) => catalog ?? [])
+/** Ranks the tools that are known now. */
+export function rank({ backends }: Roster, request: SearchRequest): Promise<Ranking> {
+  return rankAmong(
+    backends.flatMap(({ catalog }) => catalog ?? []),
+    request,
+  )
+}
+
+/** The index is built at the first search, and again after a change. */
+export async function rankAmong(
+  catalogs: readonly SearchableServer[],
+  { query, server, regex, only }: SearchRequest,
+): Promise<Ranking> {
   const inScope = catalogs.filter(({ name }) => server === undefined || name === server)
   if (query === '') {
-    const listed = server === undefined ? [] : inScope
+    const listed = server === undefined && !only ? [] : inScope
     const hits = listed.flatMap(({ name, tools }) => tools.map((tool) => ({ server: name, tool, score: 0 })))
     return { hits, confident: hits.length > 0 }
   }
@@ -19,7 +28,7 @@ export async function rank(roster: Roster, { query, server, regex }: SearchReque
     return { hits, confident: hits.length > 0 }
   }
   // Rosters that hold the same catalogs, as the hub's sessions do, share one index.
-  const key = catalogs[0] ?? roster
+  const key = catalogs[0] ?? catalogs
   let built = indexes.get(key)
   if (built?.catalogs.length !== catalogs.length || built.catalogs.some((old, at) => old !== catalogs[at])) {
     built = { catalogs, index: new SearchIndex(catalogs) }

@@ -3,10 +3,14 @@ import { quote } from '../support/text.ts'
 import { parseExact } from '../wire/digits.ts'
 import { TOOL_NAME } from './definition.ts'
 
+export type OtherKind = 'resources' | 'prompts'
+
 export interface SearchRequest {
   action: 'search'
   query: string
   server?: string
+  /** Searches these in place of tools. */
+  only?: OtherKind
   regex: boolean
   includeSchemas: boolean
   limit?: number
@@ -20,7 +24,24 @@ export interface CallRequest {
   args: JsonObject
 }
 
+export interface ReadRequest {
+  action: 'read'
+  uri: string
+  server?: string
+  /** The variables of a template. */
+  args: JsonObject
+}
+
+export interface PromptRequest {
+  action: 'prompt'
+  name: string
+  server?: string
+  args: JsonObject
+}
+
 export type Request =
+  | ReadRequest
+  | PromptRequest
   | SearchRequest
   | CallRequest
   | { action: 'describe'; tool: string; server?: string }
@@ -30,8 +51,27 @@ export type Request =
   | { action: 'status'; server?: string }
 
 /** In order of precedence. */
-const ACTIONS = ['search', 'describe', 'instructions', 'connect', 'more', 'tool'] as const
-const OPTIONS = ['args', 'arguments', 'server', 'regex', 'includeSchemas', 'limit', 'offset', 'status']
+const ACTIONS = [
+  'search',
+  'describe',
+  'instructions',
+  'connect',
+  'more',
+  'tool',
+  'resource',
+  'prompt',
+] as const
+const OPTIONS = [
+  'args',
+  'arguments',
+  'server',
+  'regex',
+  'includeSchemas',
+  'limit',
+  'offset',
+  'only',
+  'status',
+]
 const KNOWN = new Set<string>([...ACTIONS, ...OPTIONS])
 const USAGE = 'Use {"search":"words"}, then {"tool":"server__tool","args":{...}}. {} gives status.'
 
@@ -63,9 +103,19 @@ export function parseRequest(raw: unknown, mayUnwrap = true): Request {
       if (tool === TOOL_NAME && !server && mayUnwrap) return parseRequest(argsOf(input), false)
       refuseStrayFields(
         input,
+        action,
         `Put the tool's arguments inside "args": {"tool":${quote(tool)},"args":{...}}.`,
       )
       return { action: 'call', tool, server, args: argsOf(input) }
+    }
+    case 'resource':
+    case 'prompt': {
+      const name = subject(action, action)
+      refuseStrayFields(input, action, `Put the ${action}'s arguments inside "args".`)
+      const args = argsOf(input)
+      return action === 'prompt'
+        ? { action, name, server, args }
+        : { action: 'read', uri: name, server, args }
     }
     case undefined:
       return parseWithoutAction(input, server, mayUnwrap)
@@ -73,17 +123,21 @@ export function parseRequest(raw: unknown, mayUnwrap = true): Request {
 }
 
 function parseWithoutAction(input: JsonObject, server: string | undefined, mayUnwrap: boolean): Request {
-  refuseStrayFields(input, USAGE)
+  refuseStrayFields(input, 'only', USAGE)
   const nested = argsOf(input)
   if (Object.keys(nested).length > 0) {
     const actions = ACTIONS.filter((name) => isGiven(nested[name]))
-    const isRequest = actions.length === 1 && Object.keys(nested).every((name) => KNOWN.has(name))
+    // Many tools have an argument called `prompt` or `resource`.
+    const isRequest =
+      actions.length === 1 &&
+      !actions.some(isCommonArgument) &&
+      Object.keys(nested).every((name) => KNOWN.has(name))
     if (isRequest && mayUnwrap) return parseRequest({ server, ...nested }, false)
     throw new Error(`"args" came without "tool", so nothing ran. ${USAGE}`)
   }
   // A model that fills in every parameter with "" means none of them.
   const listsTools = typeof input.search === 'string' && (server || !('tool' in input))
-  return listsTools ? toSearch(input, '', server) : { action: 'status', server }
+  return listsTools || isGiven(input.only) ? toSearch(input, '', server) : { action: 'status', server }
 }
 
 function toSearch(input: JsonObject, query: string, server: string | undefined): SearchRequest {
@@ -91,6 +145,7 @@ function toSearch(input: JsonObject, query: string, server: string | undefined):
     action: 'search',
     query,
     server,
+    only: toKind(input.only),
     regex: String(input.regex) === 'true',
     includeSchemas: String(input.includeSchemas) !== 'false',
     limit: toCount(input.limit, 'limit'),
@@ -99,10 +154,23 @@ function toSearch(input: JsonObject, query: string, server: string | undefined):
 }
 
 /** Running a tool without the arguments that were meant for it could do harm. */
-function refuseStrayFields(input: JsonObject, advice: string): void {
-  const stray = Object.keys(input).find((name) => !KNOWN.has(name))
+function refuseStrayFields(input: JsonObject, action: string, advice: string): void {
+  const stray = Object.keys(input).find(
+    (name) => !KNOWN.has(name) || (name !== action && isCommonArgument(name) && isGiven(input[name])),
+  )
   if (stray !== undefined)
     throw new Error(`${quote(stray)} is not a parameter of mcp, so nothing ran. ${advice}`)
+}
+
+function isCommonArgument(name: string): boolean {
+  return name === 'resource' || name === 'prompt' || name === 'only'
+}
+
+function toKind(value: unknown): OtherKind | undefined {
+  const kind = toText(value, 'only')?.toLowerCase().replace(/s?$/, 's')
+  if (kind === undefined || kind === 'tools') return undefined
+  if (kind === 'resources' || kind === 'prompts') return kind
+  throw new Error('"only" takes "resources" or "prompts".')
 }
 
 function argsOf(input: JsonObject): JsonObject {

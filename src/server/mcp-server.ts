@@ -2,30 +2,68 @@ import { ProtocolError, ProtocolErrorCode, SERVER_INFO_META_KEY, Server } from '
 import type { Answer } from '../gateway/answer.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import { structureInWords } from '../gateway/plain-content.ts'
-import { isObject } from '../support/json.ts'
+import { isObject, type JsonObject } from '../support/json.ts'
 import { PRODUCT } from '../support/product.ts'
 import { quote } from '../support/text.ts'
-import { type Era, type Progress, type Tool, type ToolResult, textBlock } from '../wire/mcp.ts'
+import type { CallOptions } from '../upstream/caller.ts'
+import { type Era, type Tool, type ToolResult, textBlock } from '../wire/mcp.ts'
+import { admitLegacyClient } from './legacy-client.ts'
+import { ModernClient } from './modern-client.ts'
+import { notifyVia, progressOf } from './passing-on.ts'
+import { watchesOf } from './watches.ts'
 
-/** The gateway as an MCP server, for one conversation. */
+/** Which servers there are, and what they offer, may change. So we declare all that any of them could need. */
+const CAPABILITIES = {
+  tools: { listChanged: true },
+  prompts: { listChanged: true },
+  resources: { listChanged: true, subscribe: true },
+  completions: {},
+  logging: {},
+}
+
+/** The gateway as an MCP server: for one legacy conversation, or for any number of modern requests. */
 export function createMcpServer(gateway: Gateway, era: Era): Server {
-  // Direct tools come and go, and an edit of the config changes the servers that `mcp` names.
-  const server = new Server(PRODUCT, { capabilities: { tools: { listChanged: true } } })
-  gateway.promotions.onChange = () => void server.sendToolListChanged().catch(() => 'the client has gone')
+  const server = new Server(PRODUCT, { capabilities: CAPABILITIES })
+  const notify = notifyVia((notification) => server.notification(notification))
+  const watches = watchesOf(gateway)
+  watches.notify = notify
+  gateway.promotions.onChange = () => notify('notifications/tools/list_changed')
+  gateway.onListChange = (kind) => {
+    notify(`notifications/${kind}/list_changed`)
+    if (kind === 'resources') watches.follow()
+  }
+
+  const answer = async (method: string, params: JsonObject, caller: CallOptions): Promise<JsonObject> => {
+    switch (method) {
+      case 'tools/list':
+        return { tools: listTools(gateway) }
+      case 'tools/call': {
+        const input = toInput(gateway, String(params.name), params.arguments)
+        return toWire(gateway, await gateway.handle(input, caller), era)
+      }
+      case 'resources/subscribe':
+        await watches.add(String(params.uri), server)
+        return {}
+      case 'resources/unsubscribe':
+        watches.remove(String(params.uri), server)
+        return {}
+    }
+    const handler = (await import('./native.ts')).HANDLERS.get(method)
+    if (!handler) throw new ProtocolError(ProtocolErrorCode.MethodNotFound, 'Method not found')
+    return handler(gateway, params, caller)
+  }
 
   // The SDK's typed handlers would drop what they do not know from a server's result, or refuse all of it.
-  server.fallbackRequestHandler = async ({ method, params }, { mcpReq }) => {
-    if (method === 'tools/list') return { tools: listTools(gateway) }
-    if (method !== 'tools/call') throw new ProtocolError(ProtocolErrorCode.MethodNotFound, 'Method not found')
-    const progressToken = mcpReq._meta?.progressToken
-    const onProgress = (progress: Progress): void => {
-      if (progressToken === undefined) return
-      const notification = { method: 'notifications/progress', params: { ...progress, progressToken } }
-      mcpReq.notify(notification).catch(() => 'the client has gone')
-    }
-    const input = toInput(gateway, String(params?.name), params?.arguments)
-    const answer = await gateway.handle(input, { identity: server, signal: mcpReq.signal, onProgress })
-    return toWire(gateway, answer, era)
+  if (era === 'modern') {
+    const client = new ModernClient(gateway, server)
+    server.fallbackRequestHandler = ({ method, params = {} }, { mcpReq }) =>
+      client.serve(mcpReq, `${method} ${params.name ?? params.uri}`, (caller) =>
+        answer(method, params, caller),
+      )
+  } else {
+    const client = admitLegacyClient(gateway, server)
+    server.fallbackRequestHandler = ({ method, params = {} }, { mcpReq }) =>
+      answer(method, params, { ...client(), signal: mcpReq.signal, onProgress: progressOf(mcpReq) })
   }
   return server
 }

@@ -76,6 +76,7 @@ export class Audience {
 
   log(params: JsonObject, secrets: Secrets): void {
     const caller = this.clients.resident ?? this.#addressee()?.caller
+    if (caller?.isStateless && this.#visits.size > 1) return
     const logger = typeof params.logger === 'string' ? `${this.server}/${params.logger}` : this.server
     caller?.onLog?.({
       level: params.level,

@@ -22,10 +22,14 @@ export interface Respondent {
 export interface CallOptions {
   /** The same object for all calls of one conversation. Questions and lost state are tracked for each. */
   identity: object
+  /** For a modern request, which does not say whose it is. Several clients may be behind its `identity`. */
+  isStateless?: boolean
   signal?: AbortSignal
   onProgress?: (progress: Progress) => void
   /** Without one, questions are declined. */
   respondent?: Respondent
+  /** Leaves the server with whatever roots it has. */
+  keepsRoots?: boolean
   logLevel?: string
   /** Takes the params of each log message, whatever its level. */
   onLog?(params: JsonObject): void

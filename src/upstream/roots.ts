@@ -15,6 +15,8 @@ export class Roots {
   #last: JsonObject = { roots: [] }
   #applying?: Promise<unknown>
   #onAsked?: () => void
+  /** A server that has ignored one change is not waited for again. */
+  #followsChanges = true
 
   /** One of the callers, if they all have the same roots. */
   ownerAmong(callers: CallOptions[]): CallOptions | undefined {
@@ -25,6 +27,7 @@ export class Roots {
   async answer(caller: CallOptions | undefined, ask: () => Promise<JsonObject>): Promise<JsonObject> {
     this.#owner = caller ? ownerOf(caller) : (this.#owner ?? null)
     if (!caller) return this.#last
+    this.#followsChanges = true
     const asking = this.#owner === null ? Promise.resolve({ roots: [] }) : ask()
     const applying = finishesWithin(asking, ANSWER_MS)
       .then(() => sleep(APPLY_MS))
@@ -49,7 +52,7 @@ export class Roots {
         this.#onAsked = resolve
       })
       announce()
-      await finishesWithin(asked, ASK_MS)
+      this.#followsChanges &&= await finishesWithin(asked, ASK_MS)
     }
     await this.#applying
   }

@@ -1,4 +1,5 @@
-import type { JsonObject } from '../support/json.ts'
+import { isObject, type JsonObject } from '../support/json.ts'
+import { stringifyExact } from './digits.ts'
 
 /** A tool as its server lists it. Fields that we do not know are kept. */
 export interface Tool {
@@ -79,6 +80,24 @@ export interface Progress {
   progress: number
   total?: number
   message?: string
+}
+
+/** A schema for the SDK that takes a result as it came. Its own drop unknown fields, or refuse all for one. */
+export const AS_IT_CAME = {
+  '~standard': {
+    version: 1,
+    vendor: 'lazy-mcp',
+    validate: (value: unknown) => ({ value: value as JsonObject }),
+    types: undefined as { input: unknown; output: JsonObject } | undefined,
+  },
+} as const
+
+/** Whatever a server sent as content, as blocks. */
+export function toBlocks(content: unknown): ContentBlock[] {
+  return [content ?? []].flat().map((block: unknown) => {
+    if (isObject(block) && typeof block.type === 'string') return block as ContentBlock
+    return textBlock(typeof block === 'string' ? block : stringifyExact(block))
+  })
 }
 
 export function textBlock(text: string): TextBlock {

@@ -8,7 +8,7 @@ import { logToStderr } from '../../support/product.ts'
 import { parseExact, stringifyExact } from '../../wire/digits.ts'
 import type { Progress } from '../../wire/mcp.ts'
 import { asCommand } from '../advice.ts'
-import { connectReport, resultReport, searchReport, statusReport } from '../reports.ts'
+import { connectReport, resourceReport, resultReport, searchReport, statusReport } from '../reports.ts'
 import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
 import { exitOnSignals } from '../signals.ts'
 import { print, showActivity } from '../terminal.ts'
@@ -21,6 +21,7 @@ interface Options extends ConfigOptions {
 }
 
 interface SearchOptions extends Options {
+  only?: string
   regex?: boolean
   limit?: number
   offset?: number
@@ -31,8 +32,13 @@ export function status(options: Options): Promise<void> {
 }
 
 export function search(words: string[], options: SearchOptions): Promise<void> {
-  const { server, regex, limit, offset } = options
-  return ask('Searching', { search: words.join(' '), server, regex, limit, offset }, options, searchReport)
+  const { server, only, regex, limit, offset } = options
+  return ask(
+    'Searching',
+    { search: words.join(' '), server, only, regex, limit, offset },
+    options,
+    searchReport,
+  )
 }
 
 export function describe(tool: string, options: Options): Promise<void> {
@@ -48,8 +54,18 @@ export function connect(server: string, options: Options): Promise<void> {
 }
 
 export async function call(tool: string, json: string | undefined, options: Options): Promise<void> {
-  const args = parseArguments(json === '-' ? await readAll(process.stdin) : (json ?? '{}'))
+  const args = await readArguments(json)
   return ask(`Calling ${tool}`, { tool, args, server: options.server }, options, resultReport)
+}
+
+export async function read(resource: string, json: string | undefined, options: Options): Promise<void> {
+  const args = await readArguments(json)
+  return ask(`Reading ${resource}`, { resource, args, server: options.server }, options, resourceReport)
+}
+
+export async function prompt(name: string, json: string | undefined, options: Options): Promise<void> {
+  const args = await readArguments(json)
+  return ask(`Getting ${name}`, { prompt: name, args, server: options.server }, options, resultReport)
 }
 
 async function ask(
@@ -84,7 +100,8 @@ function inWords({ progress, total, message }: Progress): string {
     .join(' ')
 }
 
-function parseArguments(json: string): JsonObject {
+async function readArguments(given = '{}'): Promise<JsonObject> {
+  const json = given === '-' ? await readAll(process.stdin) : given
   try {
     const args = parseExact(json)
     if (isObject(args)) return args

@@ -1,4 +1,4 @@
-import type { Command } from 'commander'
+import { type Command, Option } from 'commander'
 import { addCommand, wholeNumber } from '../command.ts'
 
 const SERVER_OPTION = ['--server <name>', 'look in this server only'] as const
@@ -18,12 +18,15 @@ export function defineAsking(program: Command): void {
   ).action(async (_, self: Command) => (await load()).status(self.optsWithGlobals()))
   add(
     'search [words...]',
-    'Find tools',
+    'Find tools, resources and prompts',
     'search read a file',
     'search --server memory',
     "search --regex '^get_'",
   )
     .option(...SERVER_OPTION)
+    .addOption(
+      new Option('--only <kind>', 'search these in place of tools').choices(['resources', 'prompts']),
+    )
     .option('--regex', 'take the words as a regular expression')
     .option('--limit <count>', 'show this many hits, up to 40', wholeNumber)
     .option('--offset <count>', 'skip this many hits', wholeNumber)
@@ -43,6 +46,21 @@ export function defineAsking(program: Command): void {
     .option(...SERVER_OPTION)
     .action(async (tool: string, json: string | undefined, _, self: Command) =>
       (await load()).call(tool, json, self.optsWithGlobals()),
+    )
+  add(
+    'read <uri> [json]',
+    'Read a resource, or fill in a template and read that',
+    'read file:///notes.txt',
+    `read 'users://{id}' '{"id": 7}'`,
+  )
+    .option(...SERVER_OPTION)
+    .action(async (uri: string, json: string | undefined, _, self: Command) =>
+      (await load()).read(uri, json, self.optsWithGlobals()),
+    )
+  add('prompt <name> [json]', 'Get a prompt', `prompt everything__args-prompt '{"city": "Oslo"}'`)
+    .option(...SERVER_OPTION)
+    .action(async (name: string, json: string | undefined, _, self: Command) =>
+      (await load()).prompt(name, json, self.optsWithGlobals()),
     )
   add('connect <server>', 'Start a server once, and refresh its catalog', 'connect memory').action(
     async (server: string, _, self: Command) => (await load()).connect(server, self.optsWithGlobals()),

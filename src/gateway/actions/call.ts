@@ -87,6 +87,7 @@ async function runCall(
     .catch((error: unknown) =>
       caller.signal?.aborted ? failure('The call was cancelled.') : explain(error, found, args, spell),
     )
+  backend.noteLinks(result.content)
   return notices.size > 0
     ? { ...result, content: [...result.content, ...[...notices].map(textBlock)] }
     : result

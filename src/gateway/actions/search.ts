@@ -10,8 +10,11 @@ import type { Context } from '../context.ts'
 import { rank } from '../ranking.ts'
 import type { SearchRequest } from '../request.ts'
 import { shownName } from './describe.ts'
+import { moreLines, otherLine, rankOthers } from './search-others.ts'
 
 const MAX_LIMIT = 40
+/** Resources and prompts come on top of the limit, so they are few while a tool answers the search. */
+const OTHERS_BESIDE_TOOLS = 2
 const OLD_CATALOG_MS = 7 * 86_400_000
 /** Past this many servers, the overview shortens each one's topic. */
 const OVERVIEW_CHARACTERS = 4000
@@ -37,6 +40,7 @@ export async function search(context: Context, request: SearchRequest, { signal 
     scope.filter((backend) => !overdue.includes(backend)),
     { signal },
   )
+  if (request.only) return searchOthers(context, scope, request)
   let ranking = await rank(roster, request)
   if (!ranking.confident && overdue.length > 0) {
     await discovery.list(overdue, { signal })
@@ -44,7 +48,7 @@ export async function search(context: Context, request: SearchRequest, { signal 
   }
 
   const { offset, query, includeSchemas } = request
-  const limit = Math.min(MAX_LIMIT, Math.max(1, request.limit ?? (query ? DEFAULT_LIMIT : MAX_LIMIT)))
+  const limit = limitOf(request)
   const total = ranking.hits.length
   const page = ranking.hits
     .slice(offset, offset + limit)
@@ -54,16 +58,21 @@ export async function search(context: Context, request: SearchRequest, { signal 
   )
   const guided = roster.find(page[0]?.server ?? '')
 
+  const others = await rankOthers(roster.backends, request)
+  const worthShowing = others.confident && offset === 0 ? others.hits : []
+  const shown = query ? worthShowing.slice(0, ranking.confident ? OTHERS_BESIDE_TOOLS : DEFAULT_LIMIT) : []
+  const isAnswered = ranking.confident || worthShowing.length > 0
+
   const notes = [
-    total > offset + limit &&
-      `(${total - offset - limit} more: repeat with ${spell({ offset: offset + limit })})`,
-    total > 0 && page.length === 0 && `("offset" is past the last of ${plural(total, 'hit')}.)`,
+    ...pageNotes(total, request, spell),
+    ...shown.map((other) => otherLine(other, spell)),
+    ...(query && ranking.confident ? [] : moreLines(worthShowing.slice(shown.length), request, spell)),
     promoted.length > 0 && `(Now also tools of your own: ${promoted.join(', ')})`,
     guided?.catalog?.instructions?.trim() &&
       `(Server's usage notes: ${spell({ instructions: guided.name })})`,
-    ...(ranking.confident ? [] : overview(scope, query, total, spell)),
+    ...(isAnswered ? [] : overview(scope, query, total, spell)),
     ...discovery.gaps(scope),
-    ...(ranking.confident || request.server !== undefined ? [] : misconfigured(context)),
+    ...(isAnswered || request.server !== undefined ? [] : misconfigured(context)),
   ].filter((note) => typeof note === 'string' && note !== '') as string[]
 
   const lines = page.map(({ name, tool }) => hitLine(name, tool, includeSchemas))
@@ -75,6 +84,36 @@ export async function search(context: Context, request: SearchRequest, { signal 
   }))
   const data: SearchData = { hits, total, offset, notes }
   return textAnswer(restoreDigits([...lines, ...notes].join('\n')), data)
+}
+
+async function searchOthers(
+  context: Context,
+  scope: readonly Backend[],
+  request: SearchRequest,
+): Promise<Answer> {
+  const { roster, discovery, spell } = context
+  const { offset, only, query } = request
+  const { hits } = await rankOthers(roster.backends, request)
+  const notes = [
+    ...hits.slice(offset, offset + limitOf(request)).map((other) => otherLine(other, spell)),
+    ...pageNotes(hits.length, request, spell),
+    ...(hits.length === 0 ? [`(No ${only} ${query ? 'match' : 'are known'}.)`] : []),
+    ...discovery.gaps(scope),
+  ]
+  const data: SearchData = { hits: [], total: hits.length, offset, notes }
+  return textAnswer(notes.join('\n'), data)
+}
+
+function limitOf({ limit, query }: SearchRequest): number {
+  return Math.min(MAX_LIMIT, Math.max(1, limit ?? (query ? DEFAULT_LIMIT : MAX_LIMIT)))
+}
+
+function pageNotes(total: number, request: SearchRequest, spell: Spell): string[] {
+  const next = request.offset + limitOf(request)
+  if (total > next) return [`(${total - next} more: repeat with ${spell({ offset: next })})`]
+  return total > 0 && request.offset >= total
+    ? [`("offset" is past the last of ${plural(total, 'hit')}.)`]
+    : []
 }
 
 /** What there is to search, so that the next search succeeds. */

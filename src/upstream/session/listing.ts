@@ -1,7 +1,15 @@
-import type { Client, StandardSchemaV1, Transport } from '@modelcontextprotocol/client'
+import type { Client, Transport } from '@modelcontextprotocol/client'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { MAX_TIMER_MS } from '../../support/time.ts'
-import type { Listed, Offer, Prompt, Resource, ResourceTemplate, Tool } from '../../wire/mcp.ts'
+import {
+  AS_IT_CAME,
+  type Listed,
+  type Offer,
+  type Prompt,
+  type Resource,
+  type ResourceTemplate,
+  type Tool,
+} from '../../wire/mcp.ts'
 
 const MAX_PAGES = 10_000
 const MAX_TOOLS = 100_000
@@ -20,11 +28,6 @@ const FIELDS = {
   'resources/templates/list': 'resourceTemplates',
 } as const
 type ListMethod = keyof typeof FIELDS
-
-/** Takes a result as it came. The SDK's own schemas drop unknown fields, and refuse a whole list for one tool. */
-export const AS_IT_CAME: StandardSchemaV1<unknown, JsonObject> = {
-  '~standard': { version: 1, vendor: 'lazy-mcp', validate: (value) => ({ value: value as JsonObject }) },
-}
 
 /** In the modern era the SDK checks every item before any schema of ours is asked. This moves them past it. */
 export function carryListsUnchecked(transport: Transport): void {

@@ -7,12 +7,11 @@ import {
   type Tool as SdkTool,
 } from '@modelcontextprotocol/client'
 import { codeOf, messageOf } from '../../support/errors.ts'
-import { isObject, type JsonObject } from '../../support/json.ts'
+import type { JsonObject } from '../../support/json.ts'
 import { formatDuration } from '../../support/text.ts'
 import { MAX_TIMER_MS, timerMs } from '../../support/time.ts'
-import { stringifyExact } from '../../wire/digits.ts'
 import {
-  type ContentBlock,
+  AS_IT_CAME,
   type Era,
   LIST_KINDS,
   type ListKind,
@@ -20,7 +19,7 @@ import {
   type Offer,
   type Tool,
   type ToolResult,
-  textBlock,
+  toBlocks,
 } from '../../wire/mcp.ts'
 import { type Abilities, toCapabilities } from '../abilities.ts'
 import type { Audience } from '../audience.ts'
@@ -30,7 +29,7 @@ import { handshake } from './handshake.ts'
 import { hasValidHeaders } from './header-annotations.ts'
 import { withInput } from './input-rounds.ts'
 import { type Link, LOST_ANSWER } from './link.ts'
-import { AS_IT_CAME, carryListsUnchecked, listPrompts, listResources, listTools } from './listing.ts'
+import { carryListsUnchecked, listPrompts, listResources, listTools } from './listing.ts'
 
 export interface SessionHost {
   knownEra?: Era
@@ -169,7 +168,7 @@ export class Session {
     this.isUsed = true
     this.setLogLevel(logLevel)
     const announce = this.audience.isAlone(visit) ? () => this.announceRoots() : undefined
-    await this.audience.roots.settle(visit.caller, announce)
+    if (!visit.caller.keepsRoots) await this.audience.roots.settle(visit.caller, announce)
     const envelope = this.era === 'modern' && {
       _meta: {
         [CLIENT_CAPABILITIES_META_KEY]: toCapabilities(respondent?.abilities ?? [], 'modern'),
@@ -223,10 +222,5 @@ async function translate(error: unknown, link: Link): Promise<Error> {
 }
 
 function toResult(raw: JsonObject): ToolResult {
-  const blocks: unknown[] = [raw.content ?? raw.toolResult ?? []].flat()
-  const content = blocks.map((block) => {
-    if (isObject(block) && typeof block.type === 'string') return block as ContentBlock
-    return textBlock(typeof block === 'string' ? block : stringifyExact(block))
-  })
-  return { ...raw, content }
+  return { ...raw, content: toBlocks(raw.content ?? raw.toolResult) }
 }

@@ -1,0 +1,30 @@
+import { basename } from 'node:path'
+import { pathToFileURL } from 'node:url'
+import { codeOf } from '../support/errors.ts'
+import type { Respondent } from '../upstream/caller.ts'
+import type { Agent, DshContext } from './host.ts'
+
+/** Answers a server for one agent: roots are its workspace, and elicitation is DSH's own question card. */
+export function respondentFor(ctx: DshContext, agent: Agent | undefined): Respondent {
+  const workspace = agent?.session?.header?.cwd ?? process.cwd()
+  const service = ctx.get('userQuestions')
+  // Headless DSH has the service too, with nobody behind it.
+  const hasUser = service !== undefined && !('provider' in service && service.provider === undefined)
+  return {
+    abilities: hasUser ? ['form', 'url', 'roots'] : ['roots'],
+    roots: [{ uri: pathToFileURL(workspace).href, name: basename(workspace) }],
+    async answer(question, signal) {
+      if (!service) throw new Error('nobody here can answer it')
+      const { elicit } = await import('./elicitation.ts')
+      try {
+        return await elicit(
+          question,
+          async (questions) => (await service.ask({ questions, agent, signal })).answers,
+        )
+      } catch (error) {
+        if (codeOf(error) === 'ASK_CANCELLED') return { action: 'cancel' }
+        throw codeOf(error) === 'DELEGATED_CALLER' ? new Error('a subagent cannot ask the user') : error
+      }
+    },
+  }
+}

@@ -1,0 +1,102 @@
+import { quote } from '../support/text.ts'
+import type { Resource, ResourceTemplate } from '../wire/mcp.ts'
+import type { Backend } from './backend.ts'
+import type { Context } from './context.ts'
+import type { DiscoveryOptions } from './discovery.ts'
+import type { Roster } from './roster.ts'
+
+// A resource keeps its URI, since results link to it. Only one that two servers claim is given its server's name.
+const QUALIFIED = /^lazy-mcp:\/\/([^/]+)\//
+
+export interface Located {
+  backend: Backend
+  /** As the server knows it. */
+  uri: string
+  /** What was put before it to name the server, or nothing. */
+  prefix: string
+}
+
+export function allResources({ backends }: Roster): Resource[] {
+  const claims = new Map<string, number>()
+  for (const { uri } of backends.flatMap(resourcesOf)) claims.set(uri, (claims.get(uri) ?? 0) + 1)
+  return backends.flatMap((backend) =>
+    resourcesOf(backend).map((resource) => ({
+      ...resource,
+      name: `${backend.name}: ${resource.name}`,
+      uri: claims.get(resource.uri) === 1 ? resource.uri : qualify(backend, resource.uri),
+    })),
+  )
+}
+
+export function allTemplates({ backends }: Roster): ResourceTemplate[] {
+  return backends.flatMap((backend) => {
+    const rivals = backends
+      .filter((other) => other !== backend)
+      .flatMap(templatesOf)
+      .map(stemOf)
+    return templatesOf(backend).map((template) => {
+      const stem = stemOf(template)
+      const isContested = !stem || rivals.some((rival) => rival.startsWith(stem))
+      const uriTemplate = isContested ? qualify(backend, template.uriTemplate) : template.uriTemplate
+      return { ...template, name: `${backend.name}: ${template.name}`, uriTemplate }
+    })
+  })
+}
+
+/** Finds the one server that a URI or template belongs to, or throws an error that says what to write instead. */
+export async function locate(
+  { roster, discovery, spell }: Context,
+  { uri, server }: { uri: string; server?: string },
+  options: DiscoveryOptions,
+): Promise<Located> {
+  const [prefix = '', name = server] = QUALIFIED.exec(uri) ?? []
+  if (name !== undefined) return { backend: roster.get(name), uri: uri.slice(prefix.length), prefix }
+  const { backends } = roster
+  let owners = claimants(backends, uri)
+  if (owners.length === 0) {
+    await discovery.list(backends, { signal: options.signal })
+    owners = claimants(backends, uri)
+  }
+  // A server need not list all that it can read.
+  const serving = backends.filter(({ catalog }) => catalog?.offer.serves?.resources)
+  if (owners.length === 0 && serving.length === 1) owners = serving
+  const [backend] = owners
+  if (backend && owners.length === 1) return { backend, uri, prefix }
+  if (backend) {
+    const spellings = owners.map((owner) => quote(qualify(owner, uri))).join(' or ')
+    throw new Error(`Several servers have ${quote(uri)}, so nothing was read. Use ${spellings}.`)
+  }
+  const advice = `Find one with ${spell({ search: 'what you need' })}, or name its server: ${spell({ resource: 'URI', server: 'NAME' })}.`
+  throw new Error(
+    [`There is no known resource ${quote(uri)}. ${advice}`, ...discovery.gaps(backends)].join('\n'),
+  )
+}
+
+export function resourcesOf({ catalog }: Backend): Resource[] {
+  return catalog?.offer.resources ?? []
+}
+
+export function templatesOf({ catalog }: Backend): ResourceTemplate[] {
+  return catalog?.offer.resourceTemplates ?? []
+}
+
+/** Those that list the URI, or else linked to it, or else have the template that fits the most of it. */
+function claimants(backends: readonly Backend[], uri: string): Backend[] {
+  const claims = backends.map((backend) => {
+    if (resourcesOf(backend).some((resource) => resource.uri === uri)) return uri.length + 2
+    if (backend.linked.has(uri)) return uri.length + 1
+    const stems = templatesOf(backend).map(stemOf)
+    return Math.max(0, ...stems.map((stem) => (uri.startsWith(stem) ? stem.length : 0)))
+  })
+  const best = Math.max(1, ...claims)
+  return backends.filter((_, at) => claims[at] === best)
+}
+
+/** What comes before the first variable. */
+function stemOf({ uriTemplate }: ResourceTemplate): string {
+  return uriTemplate.split('{', 1)[0] as string
+}
+
+function qualify({ name }: Backend, uri: string): string {
+  return `lazy-mcp://${name}/${uri}`
+}
