@@ -15,6 +15,7 @@ if (process.argv.includes('--dsh')) {
   for (const major of DSH_MAJORS) if (nodeOfMajor(major) !== process.execPath) installNode(major)
 }
 
+if (process.argv.includes('--conformance')) install(join(root, 'test/conformance/host'))
 if (process.argv.includes('--clients')) install(join(root, 'test/clients/host'))
 
 function install(folder) {

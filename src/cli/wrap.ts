@@ -37,7 +37,7 @@ function wrap(command: string, args: string[], idleMs?: number): void {
   })
   readLines(process.stdin, {
     line: (bytes) => relay.receive(bytes),
-    overflow: (head) => relay.refuseOversized(head),
+    dropped: (head, tail) => relay.refuseOversized(head, tail),
   })
   const leave = (): void => {
     process.stdin.destroy()
@@ -49,7 +49,9 @@ function wrap(command: string, args: string[], idleMs?: number): void {
 
 function idleTimeout(args: string[]): number | undefined {
   const { values } = parseArgs({ args, options: { 'idle-timeout': { type: 'string' } }, strict: false })
-  const value = values['idle-timeout']
+  const { 'idle-timeout': value, ...unknown } = values
+  for (const name of Object.keys(unknown))
+    logToStderr(`--${name} is ignored. The wrapper's one option is --idle-timeout.`)
   if (value === undefined) return undefined
   return typeof value === 'string' && value.trim() ? Number(value) : Number.NaN
 }

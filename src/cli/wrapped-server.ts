@@ -4,7 +4,14 @@ import type { ServerChannel } from '../upstream/channel.ts'
 import { type LaunchContext, ServerProcess } from '../upstream/process/server-process.ts'
 import { exitOnSignals } from './signals.ts'
 
+/** A paused stdin hides the client's EOF, so a server that reads slowly gets some slack first. */
+const MAX_UNREAD_BYTES = 8 * 2 ** 20
+const PARENT = process.ppid
+
 exitOnSignals()
+setInterval(() => {
+  if (process.stdin.isPaused() && process.ppid !== PARENT) process.emit('SIGHUP')
+}, 1000).unref()
 // A client that has closed our stderr still wants its answers.
 process.stderr.on('error', () => {})
 
@@ -18,7 +25,7 @@ export async function startWrapped(launch: StdioLaunch, context: LaunchContext):
     ended: server.ended,
     send(line) {
       server.send(line)
-      pauseUntilDrained(process.stdin, server.stdin)
+      if (server.stdin.writableLength > MAX_UNREAD_BYTES) pauseUntilDrained(process.stdin, server.stdin)
     },
     read: (deliver) =>
       server.read((line) => {

@@ -21,11 +21,17 @@ const YAML_ADVICE: Partial<Record<yaml.ErrorCode, string>> = {
   DUPLICATE_KEY: 'this key appears twice. Remove one',
 }
 
+/** What a line copied from a web page or a chat brings along, and no parser's message names. */
+const PASTING_ADVICE = [
+  [/^\s*```/, 'this is a Markdown fence. Remove the ``` lines'],
+  [/\u00a0/, 'this line holds a no-break space. Type a plain one'],
+] as const
+
 /** Parses YAML, or JSON with comments. A number that would be respelt, such as 1.10 or 007, stays text. */
 export function parseConfigText(text: string, file: string): ParsedText {
   const isJson = /^\s*(?:\/[/*]|\{\s*["/])/.test(text) || (/\.jsonc?$/i.test(file) && /^\s*[{[]/.test(text))
   try {
-    return isJson ? parseJson(text, file) : parseYaml(text, file)
+    return isJson ? parseJson(text, file) : parseYaml(text.replace(/\r(?!\n)/g, '\n'), file)
   } catch (error) {
     if (!(error instanceof RangeError || error instanceof ReferenceError)) throw error
     throw new UsageError(`${file}: it nests too deeply, or repeats its aliases too often. Flatten it.`)
@@ -98,5 +104,6 @@ function positionAt(text: string, offset: number): { line: number; column: numbe
 
 function syntaxError(text: string, file: string, offset: number, cause: string): UsageError {
   const { line, column } = positionAt(text, offset)
-  return new UsageError(`${file}:${line}:${column}: ${cause} (line ${line}).`)
+  const pasted = PASTING_ADVICE.find(([sign]) => sign.test(text.split('\n')[line - 1] ?? ''))?.[1]
+  return new UsageError(`${file}:${line}:${column}: ${pasted ?? cause} (line ${line}).`)
 }

@@ -1,7 +1,7 @@
 import { type Envelope, type Id, paramsOf } from '../wire/envelope.ts'
 import { Listens } from './listens.ts'
 import { type List, readWholeList } from './lists.ts'
-import { answerLine, NOT_FOUND, type Outcome, outcomeOf } from './outcome.ts'
+import { answerLine, isNotFound, NOT_FOUND, type Outcome, outcomeOf } from './outcome.ts'
 import type { ClientSession } from './session.ts'
 import type { View } from './view.ts'
 import type { Views } from './views.ts'
@@ -19,8 +19,8 @@ export interface RelayParts {
 export class Discovery {
   /** Requests that we are working out an answer to, each with what lets its server stop again. */
   readonly #open = new Map<Id, () => void>()
-  /** A probe that the server has not answered. Some legacy servers stay silent on one, and some exit. */
-  #unansweredProbe?: { view: View; id: Id }
+  /** A probe that has had no result: the server refused it, stayed silent or exited, as legacy ones do. */
+  #failedProbe?: { view: View; id: Id; refusal?: Outcome }
 
   constructor(private readonly parts: RelayParts) {}
 
@@ -32,8 +32,9 @@ export class Discovery {
     if (known) send(answerLine(request.id as Id, known))
     else {
       const awake = waker.wake()
-      awake.run.forward(request, 'discovery', (answer) => {
+      awake.run.forward(request, 'discovery', (answer, isServers) => {
         const outcome = outcomeOf(answer)
+        if (isServers && outcome.error) void views.forgetRefusedProbes()
         if (outcome.result === undefined)
           Object.assign(session, { handshake: undefined, initialized: undefined })
         else this.#noteGreeting(awake, view, outcome)
@@ -58,12 +59,13 @@ export class Discovery {
     // After `initialize`, even a server of both eras says that there is no such method.
     const known = session.handshake ? NOT_FOUND : view.known['server/discover']
     if (known) return void send(answerLine(id, known))
-    this.#unansweredProbe = { view, id }
+    this.#failedProbe = { view, id }
     waker.wake().run.forward(request, 'discovery', (answer, isServers) => {
-      if (isServers) {
-        this.#unansweredProbe = undefined
-        void views.note(view, 'server/discover', outcomeOf(answer), true)
-      }
+      const outcome = outcomeOf(answer)
+      // Any other error may pass, and is believed only if `initialize` then works.
+      const isVerdict = outcome.result !== undefined || isNotFound(outcome)
+      if (isVerdict) void views.note(view, 'server/discover', outcome, true)
+      if (isServers) this.#failedProbe = isVerdict ? undefined : { view, id, refusal: outcome }
       send(answer.bytes)
     })
   }
@@ -72,12 +74,13 @@ export class Discovery {
     const { session, waker, send } = this.parts
     const isUnadvertised = list.kind !== 'tools' && view.capabilities && !view.capabilities[list.kind]
     const known = waker.awake ? undefined : (view.known[list.method] ?? (isUnadvertised && NOT_FOUND))
-    if (known) return void send(answerLine(request.id as Id, known))
+    if (known && !(list.kind === 'tools' && view.awaitsTools))
+      return void send(answerLine(request.id as Id, known))
     const { run, surveyor } = this.#wakeFor(view)
     const params = request.body?.params === undefined ? undefined : paramsOf(request)
     const isFinal = view.era === 'modern' || session.initialized
     const reading = isFinal
-      ? surveyor.read(view, list, params).then(({ outcome }) => outcome)
+      ? surveyor.read(view, list, params, 'queued').then(({ outcome }) => outcome)
       : readWholeList(list, params, (method, page) => run.ask(method, page), false)
     void this.#finish(request, run.idle.hold(), reading, (outcome) =>
       send(answerLine(request.id as Id, outcome)),
@@ -93,7 +96,7 @@ export class Discovery {
       if (outcome) void views.note(view, view.greeting, outcome, true)
       listens.accept(request, view.capabilities ?? {})
       const run = waker.awake && this.#wakeFor(view).run
-      run?.whenReady(() => run.write(request.bytes))
+      run?.gate.pass(() => run.write(request.bytes))
     }
     if (view.capabilities) accept(undefined)
     else {
@@ -131,10 +134,10 @@ export class Discovery {
   #noteGreeting(awake: Awake, view: View, outcome: Outcome): void {
     const { views, send } = this.parts
     void views.note(view, 'initialize', outcome, true)
-    const probe = this.#unansweredProbe
-    this.#unansweredProbe = undefined
-    if (probe) void views.note(probe.view, 'server/discover', NOT_FOUND, true)
-    if (probe && awake.run.drop(probe.id)) send(answerLine(probe.id, NOT_FOUND))
+    const probe = this.#failedProbe
+    this.#failedProbe = undefined
+    if (probe) void views.note(probe.view, 'server/discover', probe.refusal ?? NOT_FOUND, true)
+    if (probe && !probe.refusal && awake.run.drop(probe.id)) send(answerLine(probe.id, NOT_FOUND))
     awake.isGreeted = true
     this.surveyIfGreeted()
   }

@@ -1,6 +1,6 @@
 import { finishesWithin } from '../support/time.ts'
 import type { Conversation } from '../wire/conversation.ts'
-import { type Envelope, type Id, idInHead, paramsOf, readEnvelopes } from '../wire/envelope.ts'
+import { type Envelope, fieldAt, type Id, paramsOf, peek, readEnvelopes } from '../wire/envelope.ts'
 import { MAX_MESSAGE_MIB } from '../wire/lines.ts'
 import { Batches } from './batches.ts'
 import type { RelayHost } from './channel.ts'
@@ -69,10 +69,13 @@ export class Relay implements Conversation {
     }
   }
 
-  /** Answers a message that was too large to take, given its first bytes. */
-  refuseOversized(head: Buffer): void {
+  /** Answers a message that was too large to take, given its two ends. */
+  refuseOversized(head: Buffer, tail: Buffer): void {
     const message = `lazy-mcp: the message is over the limit of ${MAX_MESSAGE_MIB} MiB, and was not passed on.`
-    this.#answer(idInHead(head) ?? null, errorOutcome(INVALID_REQUEST, message))
+    const { id = null, isAnswer } = peek(head, tail)
+    const bytes = answerLine(id, errorOutcome(INVALID_REQUEST, message))
+    if (isAnswer) this.#waker.awake?.run.reply({ id, bytes })
+    else this.#send(bytes)
   }
 
   /** Wakes the server and keeps it running until `release`. `ended` tells why it went before that. */
@@ -99,7 +102,10 @@ export class Relay implements Conversation {
   #takeRequest(request: Envelope, id: Id): void {
     const { method } = request
     const params = paramsOf(request)
-    const modern = this.#views.modern(params)
+    // Finding `_meta` in a large request takes a pass over it, which a legacy client is spared.
+    const modern = this.#views.modern(
+      request.body || this.#session.handshake ? params : { _meta: fieldAt(request, ['params', '_meta']) },
+    )
     const view = modern ?? this.#session.handshake?.view
     const list = LISTS.find((candidate) => candidate.method === method)
 
@@ -141,7 +147,7 @@ export class Relay implements Conversation {
     const method = notification.method as string
     const run = this.#waker.awake?.run
     if (method === 'notifications/cancelled' && !this.#cancel(paramsOf(notification).requestId as Id)) return
-    run?.whenReady(() => run.write(notification.bytes))
+    run?.gate.pass(() => run.write(notification.bytes))
     if (method === 'notifications/initialized') {
       this.#session.initialized = notification
       this.#discovery.surveyIfGreeted()

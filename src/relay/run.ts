@@ -1,8 +1,10 @@
 import { messageOf } from '../support/errors.ts'
 import type { JsonObject } from '../support/json.ts'
+import { MAX_TIMER_MS, sleep } from '../support/time.ts'
 import type { ServerChannel } from '../upstream/channel.ts'
 import { IdleRule } from '../upstream/idle.ts'
 import { brokenAnswerId, type Envelope, type Id, paramsOf, readEnvelopes, toLine } from '../wire/envelope.ts'
+import { Gate } from './gate.ts'
 import { LastingWork } from './lasting-work.ts'
 import { answerLine, errorOutcome, INTERNAL_ERROR, type Outcome, outcomeOf } from './outcome.ts'
 import { Questions } from './questions.ts'
@@ -26,6 +28,10 @@ interface Waiting {
   isSent?: boolean
 }
 
+/** A server checks its roots on disk before it uses them, and does not say when it has. */
+const ROOTS_SETTLE_MS = 60
+const ROOTS_WAIT_MS = 1000
+
 /** Ids of our own requests, which no client would choose. */
 const OWN_ID = `lazy-mcp-${Math.random().toString(36).slice(2)}-`
 
@@ -36,6 +42,7 @@ export class Run {
     () => this.end('the server was stopped'),
   )
   readonly work = new LastingWork(this.idle)
+  readonly gate = new Gate()
   use: Use = 'discovery'
   isOver = false
   #noteEnd!: (cause: string) => void
@@ -48,45 +55,30 @@ export class Run {
   readonly #abandon = new AbortController()
   #launched: Promise<unknown> = Promise.resolve()
   #server?: ServerChannel
-  /** What waits for the launch and the replay. Undefined once they are done. */
-  #queue?: (() => void)[] = []
+  #hasReplayed = false
   #ownRequests = 0
   #failure?: Outcome
 
   constructor(private readonly events: RunEvents) {}
 
   /** `replay` may talk to the server before anything that is queued. */
-  async start(
-    launch: (signal: AbortSignal) => Promise<ServerChannel>,
-    replay: () => Promise<void>,
-  ): Promise<void> {
-    const release = this.idle.hold()
-    try {
-      this.#launched = launch(this.#abandon.signal).then((server) => {
-        this.#server = server
-        server.read((line) => this.#receive(line, server))
-        void server.ended.then((cause) => this.end(cause))
-      })
-      await this.#launched
-      await replay()
-      const queue = this.#queue ?? []
-      this.#queue = undefined
-      for (const step of queue) if (!this.isOver) step()
-    } catch (error) {
-      this.end(`the server could not start: ${messageOf(error).replace(/\.$/, '')}`)
-    } finally {
-      release()
-    }
+  start(launch: (signal: AbortSignal) => Promise<ServerChannel>, replay: () => Promise<void>): void {
+    this.#launched = launch(this.#abandon.signal).then((server) => {
+      this.#server = server
+      server.read((line) => this.#receive(line, server))
+      void server.ended.then((cause) => this.end(cause))
+    })
+    const replayed = this.#launched.then(replay).then(
+      () => {
+        this.#hasReplayed = true
+      },
+      (error: unknown) => this.end(`the server could not start: ${messageOf(error).replace(/\.$/, '')}`),
+    )
+    void this.gate.barUntil(replayed, MAX_TIMER_MS).finally(this.idle.hold())
   }
 
-  get isReady(): boolean {
-    return this.#queue === undefined
-  }
-
-  /** Keeps the client's order, behind the replay. */
-  whenReady(step: () => void): void {
-    if (this.#queue) this.#queue.push(step)
-    else step()
+  get hasReplayed(): boolean {
+    return this.#hasReplayed
   }
 
   /** Passes on a request of the client's, unchanged. */
@@ -95,7 +87,7 @@ export class Run {
     const waiting: Waiting = { settle, release: this.idle.hold() }
     this.#waiting.get(id)?.release?.()
     this.#waiting.set(id, waiting)
-    this.whenReady(() => {
+    this.gate.pass(() => {
       waiting.isSent = this.#waiting.get(id) === waiting
       if (!waiting.isSent) return
       if (use === 'tools' || this.use === 'discovery') this.use = use
@@ -124,7 +116,7 @@ export class Run {
       this.#waiting.set(id, { settle: (answer) => resolve(outcomeOf(answer)) })
       const send = (): void => this.write(toLine({ id, method, params }))
       if (order === 'now') send()
-      else this.whenReady(send)
+      else this.gate.pass(send)
     })
   }
 
@@ -172,16 +164,29 @@ export class Run {
     if (method === undefined) {
       if (!this.#settle(message, true)) this.events.onUnclaimed(message)
     } else if (id !== undefined) {
-      // A client that ignores a question must not keep alive a server that it has never used.
-      this.events.toClient(
-        this.#questions.ask(message, this.use === 'discovery' ? undefined : this.idle.hold()),
-      )
+      this.events.toClient(this.#questions.ask(message, this.#awaitReply(method)))
     } else {
       if (method.startsWith('notifications/tasks')) this.work.noteTaskStatus(paramsOf(message))
       const cancellation = method === 'notifications/cancelled' ? this.#questions.cancel(message) : undefined
       if (cancellation) this.events.toClient(cancellation)
       else this.events.onUnclaimed(message)
     }
+  }
+
+  /** Returns what to call when the client has replied. */
+  #awaitReply(method: string): (() => void) | undefined {
+    if (method === 'ping') return undefined
+    if (method !== 'roots/list' || this.use !== 'discovery') return this.idle.hold()
+    // Connected directly, a server has its roots long before the first call, and may refuse a call without them.
+    let replied!: () => void
+    const reply = new Promise<void>((resolve) => {
+      replied = resolve
+    })
+    void this.gate.barUntil(
+      reply.then(() => sleep(ROOTS_SETTLE_MS)),
+      ROOTS_WAIT_MS,
+    )
+    return replied
   }
 
   #fail(id: Id, outcome: Outcome): void {

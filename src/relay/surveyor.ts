@@ -1,21 +1,27 @@
 import type { JsonObject } from '../support/json.ts'
 import { finishesWithin, sleep } from '../support/time.ts'
 import { contentsOf, type List, type ListKind, readWholeList } from './lists.ts'
-import { isNotFound, type Outcome } from './outcome.ts'
+import { EMPTY, isNotFound, type Outcome } from './outcome.ts'
 import type { Run } from './run.ts'
-import type { View } from './view.ts'
+import { ADDS_TOOLS_LATE, type View } from './view.ts'
 import type { Views } from './views.ts'
 
 /** A list that takes longer does not keep the server running. */
 const SURVEY_MS = 10_000
+/** How long a first call waits for a server that is known to add its tools late. */
+const LATE_TOOLS_MS = 3000
 /** Keeps a server that announces changes without end from keeping us busy. */
 const RELIST_GAP_MS = 50
+
+interface Reading {
+  outcome: Outcome
+  hasChanged: boolean
+}
 
 /** Reads one process's lists, keeps the catalog true to them, and reports real changes. */
 export class Surveyor {
   #view?: View
-  /** The catalog as it was before this process. */
-  #earlier: View['known'] = {}
+  #surveyed: Promise<void> = Promise.resolve()
   /** The kinds being read again, each with whether another change was announced meanwhile. */
   readonly #relisting = new Map<ListKind, boolean>()
 
@@ -29,24 +35,30 @@ export class Surveyor {
     return this.#view !== undefined
   }
 
-  /** Reads all lists, once for each process. The requests go out before this returns. */
-  survey(view: View, order: 'queued' | 'now' = 'queued'): void {
+  /** Reads all lists, once for each process, ahead of whatever the client asks next. */
+  survey(view: View, place: 'last' | 'first' = 'last'): void {
     if (this.#view) return
     this.#view = view
-    this.#earlier = { ...view.fresh }
-    void finishesWithin(this.#survey(view, order), SURVEY_MS).finally(this.run.idle.hold())
+    this.run.gate.pass(() => {
+      this.#surveyed = this.#survey(view)
+      void finishesWithin(this.#surveyed, SURVEY_MS).finally(this.run.idle.hold())
+    }, place)
   }
 
-  /** The server says that a list has changed. Many say so after every handshake, when the survey reads it anyway. */
+  /** The server says that a list has changed. Many say so after every handshake, for nothing. */
   async recheck(kind: ListKind): Promise<void> {
     const view = this.#view
     const isUnderWay = this.#relisting.has(kind)
     if (view) this.#relisting.set(kind, isUnderWay)
     if (!view || isUnderWay) return
+    await finishesWithin(this.#surveyed, LATE_TOOLS_MS)
     const lists = view.lists.filter((list) => list.kind === kind)
-    const readings = await Promise.all(lists.map((list) => this.read(view, list, view.params)))
-    // The modern era has no handshake, and so none of the announcements that follow one for nothing.
-    if (view.era === 'modern' || readings.some(({ hasChanged }) => hasChanged)) this.announce(view, kind)
+    const readings = await Promise.all(lists.map((list) => this.read(view, list, view.params, 'now')))
+    const hasChanged = readings.some((reading) => reading.hasChanged)
+    // The modern era has no handshake, so its announcements are meant.
+    if (hasChanged || view.era === 'modern') this.announce(view, kind)
+    if (hasChanged && kind === 'tools' && this.run.use !== 'tools')
+      await this.views.note(view, ADDS_TOOLS_LATE, EMPTY, true)
     if (this.#relisting.get(kind)) await sleep(RELIST_GAP_MS)
     const isStale = this.#relisting.get(kind)
     this.#relisting.delete(kind)
@@ -58,40 +70,71 @@ export class Surveyor {
     view: View,
     list: List,
     params: JsonObject | undefined,
-    order: 'queued' | 'now' = 'queued',
-    isOpening = false,
-  ): Promise<{ outcome: Outcome; hasChanged: boolean }> {
-    const ask = (method: string, page?: JsonObject): Promise<Outcome> => this.run.ask(method, page, order)
-    const outcome = await readWholeList(list, params, ask, view.era === 'modern')
+    order: 'queued' | 'now',
+  ): Promise<Reading> {
+    const outcome = await this.#fetch(view, list, params, order)
+    // A tool call may have changed the list for this process alone.
+    return this.#note(view, list, outcome, this.run.use !== 'tools')
+  }
+
+  #fetch(view: View, list: List, params: JsonObject | undefined, order: 'queued' | 'now'): Promise<Outcome> {
+    return readWholeList(
+      list,
+      params,
+      (method, page) => this.run.ask(method, page, order),
+      view.era === 'modern',
+    )
+  }
+
+  async #note(view: View, list: List, outcome: Outcome, isFresh: boolean): Promise<Reading> {
     const before = view.known[list.method]
     const isSame = outcome.result !== undefined && outcome.result === before?.result
     const contents = isSame ? undefined : contentsOf(list, outcome)
     if (!isSame && contents === undefined && !isNotFound(outcome)) return { outcome, hasChanged: false }
-    // A tool call may have changed the list for this process alone. But a list that an earlier process arrived at
-    // by itself is the true one: some servers add their tools a moment after the handshake.
-    const isFresh =
-      isOpening || this.run.use !== 'tools' || outcome.result === this.#earlier[list.method]?.result
     await this.views.note(view, list.method, outcome, isFresh)
     return { outcome, hasChanged: !isSame && before !== undefined && contents !== contentsOf(list, before) }
   }
 
-  async #survey(view: View, order: 'queued' | 'now'): Promise<void> {
-    const changed = new Set<ListKind>()
+  async #survey(view: View): Promise<void> {
+    const announced = new Set<ListKind>()
     const readAll = (lists: List[]): Promise<boolean[]> =>
       Promise.all(
         lists.map(async (list) => {
-          const { outcome, hasChanged } = await this.read(view, list, view.params, order, true)
-          if (hasChanged && !changed.has(list.kind)) this.announce(view, list.kind)
-          if (hasChanged) changed.add(list.kind)
+          const fetching =
+            list.kind === 'tools'
+              ? this.#fetchOpeningTools(view, list)
+              : this.#fetch(view, list, view.params, 'now')
+          const { outcome, hasChanged } = await this.#note(view, list, await fetching, true)
+          if (hasChanged && !announced.has(list.kind)) this.announce(view, list.kind)
+          if (hasChanged) announced.add(list.kind)
           return outcome.result !== undefined || isNotFound(outcome)
         }),
       )
-    const greeting = view.era === 'modern' ? this.run.ask(view.greeting, view.params, order) : undefined
+    const greeting = view.era === 'modern' ? this.run.ask(view.greeting, view.params, 'now') : undefined
     const expected = view.lists
     const reading = readAll(expected)
     const greeted = await greeting
-    if (greeted && !this.run.isOver) await this.views.note(view, view.greeting, greeted, true)
+    if (greeted && !this.run.isOver)
+      await this.views.note(view, view.greeting, greeted.result ? greeted : undefined, true)
     const rest = await readAll(view.lists.filter((list) => !expected.includes(list)))
     if ([...(await reading), ...rest].every(Boolean) && view.capabilities) await this.views.learnFrom(view)
+  }
+
+  /**
+   * The first call waits for this. By then a server that wants roots has asked for them,
+   * and one that is known to add tools after its handshake has done so.
+   */
+  #fetchOpeningTools(view: View, list: List): Promise<Outcome> {
+    const expected = view.fresh[ADDS_TOOLS_LATE] && contentsOf(list, view.fresh[list.method])
+    const deadline = performance.now() + LATE_TOOLS_MS
+    const fetchUntilWhole = async (): Promise<Outcome> => {
+      const outcome = await this.#fetch(view, list, view.params, 'now')
+      const isShort = expected && outcome.result && (contentsOf(list, outcome)?.length ?? 0) < expected.length
+      return isShort && performance.now() < deadline ? sleep(RELIST_GAP_MS).then(fetchUntilWhole) : outcome
+    }
+    const fetching = fetchUntilWhole()
+    if (expected || view.era === 'legacy')
+      void this.run.gate.barUntil(fetching, expected ? LATE_TOOLS_MS : 1000)
+    return fetching
   }
 }

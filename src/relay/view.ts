@@ -4,6 +4,9 @@ import type { Era } from '../wire/mcp.ts'
 import { contentsOf, LISTS, type List } from './lists.ts'
 import type { Outcome } from './outcome.ts'
 
+/** Stands among the answers of a server whose tools have changed by themselves after the handshake. */
+export const ADDS_TOOLS_LATE = 'adds tools late'
+
 type Answers = Record<string, Outcome | undefined>
 
 /** The server's discovery answers for one kind of client: an era, a revision and a set of capabilities. */
@@ -41,15 +44,21 @@ export class View {
     return LISTS.filter(({ kind, method }) => capabilities?.[kind] || this.known[method]?.result)
   }
 
+  /** An empty list that may change is not believed: with no tool to call, nothing would ever wake the server. */
+  get awaitsTools(): boolean {
+    const { result = '' } = this.known['tools/list'] ?? {}
+    const tools = result.includes('"name"') ? undefined : this.capabilities?.tools
+    return isObject(tools) && tools.listChanged === true
+  }
+
   /** The catalog, as it is stored. */
   get json(): string {
     return JSON.stringify(this.fresh)
   }
 
-  /** What two launches must share to count as giving one catalog. Resources come and go by themselves. */
+  /** What two launches must share to count as giving one catalog. */
   get listing(): string {
-    const steady = LISTS.filter(({ method }) => method !== 'resources/list' || !this.capabilities?.tools)
-    const lists = steady.map((list) => contentsOf(list, this.fresh[list.method]))
+    const lists = LISTS.map((list) => contentsOf(list, this.fresh[list.method]))
     return JSON.stringify([this.#greetingResult().instructions, ...lists])
   }
 

@@ -59,6 +59,13 @@ export class Views {
     }
   }
 
+  /** A server that refuses `initialize` is not the legacy one that its refusal of a probe suggested. */
+  async forgetRefusedProbes(): Promise<void> {
+    for (const view of this.#views.values()) {
+      if (view.known['server/discover']?.error) await this.note(view, 'server/discover', undefined, true)
+    }
+  }
+
   #open(era: Era, version: unknown, capabilities: unknown, params?: JsonObject): View {
     const variant = JSON.stringify([era, version, capabilities], inKeyOrder)
     let view = this.#views.get(variant)

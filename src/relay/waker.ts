@@ -9,8 +9,8 @@ import { Surveyor } from './surveyor.ts'
 import type { View } from './view.ts'
 import type { Views } from './views.ts'
 
-/** Long enough for a client's next opening request, so that a first run needs one start. */
-const AFTER_DISCOVERY_MS = 1000
+/** Long enough for a client's next opening request, and for a server that adds its tools a moment late. */
+const AFTER_DISCOVERY_MS = 2000
 const AFTER_READING_MS = 10 * 60_000
 const REPLAY_TIMEOUT_MS = 120_000
 
@@ -66,7 +66,7 @@ export class Waker {
       listens: this.listens.ours,
     }
     this.awake = awake
-    void run.start(launch, async () => {
+    run.start(launch, async () => {
       if (told.handshake) await this.#repeatHandshake(run, told.handshake)
       awake.isGreeted = told.handshake !== undefined
       if (told.initialized) run.write(told.initialized.bytes)
@@ -76,7 +76,7 @@ export class Waker {
         void run.ask('resources/subscribe', params, 'now')
       }
       for (const { bytes } of [...told.listens, ...this.session.takeHeld()]) run.write(bytes)
-      if (told.handshake && told.initialized) awake.surveyor.survey(told.handshake.view, 'now')
+      if (told.handshake && told.initialized) awake.surveyor.survey(told.handshake.view, 'first')
     })
     return awake
   }
@@ -101,7 +101,7 @@ export class Waker {
     const changed = LISTS.find(({ kind }) => message.method === changeMethod(kind))
     if (changed && surveyor.hasSurveyed) void surveyor.recheck(changed.kind)
     // A change that is announced during the replay is read by the survey that follows it.
-    else if (changed ? run.isReady : this.#isForClient(message)) this.host.send(message.bytes)
+    else if (changed ? run.hasReplayed : this.#isForClient(message)) this.host.send(message.bytes)
   }
 
   #isForClient(message: Envelope): boolean {

@@ -1,5 +1,5 @@
 import type { Gateway } from '../gateway/gateway.ts'
-import { type Id, idInHead, toLine } from '../wire/envelope.ts'
+import { type Id, peek, toLine } from '../wire/envelope.ts'
 import { MAX_MESSAGE_MIB, readLines } from '../wire/lines.ts'
 import { serveOverLines } from './line-transport.ts'
 
@@ -17,8 +17,12 @@ export async function serveOnStdio(gateway: Gateway, onSent?: () => void): Promi
       if (!served.receive(line) && line.toString().trim())
         refuse(null, -32_700, 'Each line must be one JSON-RPC 2.0 message.')
     },
-    overflow: (head) =>
-      refuse(idInHead(head) ?? null, -32_600, `The message is over the limit of ${MAX_MESSAGE_MIB} MiB.`),
+    dropped: (head, tail) =>
+      refuse(
+        peek(head, tail).id ?? null,
+        -32_600,
+        `The message is over the limit of ${MAX_MESSAGE_MIB} MiB.`,
+      ),
   })
   await new Promise((resolve) => {
     // What came just before the end, and can be answered at once, still is.

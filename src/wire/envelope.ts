@@ -36,8 +36,13 @@ export function readEnvelopes(line: Buffer): { envelopes: Envelope[]; isBatch: b
   }
 }
 
-/** The id at the start of a line that cannot be read whole. */
-export function idInHead(line: Buffer): Id | undefined {
+/** What the two ends of a large message tell. Every SDK puts the id at one of them. */
+export function peek(head: Buffer, tail: Buffer): { id?: Id; isAnswer: boolean } {
+  const id = idInHead(head) ?? toId(ID_IN_TAIL.exec(tail.toString())?.[1])
+  return { id, isAnswer: ANSWER_HEAD.test(head.toString('utf8', 0, PEEK_BYTES)) }
+}
+
+function idInHead(line: Buffer): Id | undefined {
   return toId(ID_IN_HEAD.exec(line.toString('utf8', 0, PEEK_BYTES))?.[1])
 }
 
@@ -96,12 +101,9 @@ function readEnvelope(bytes: Buffer): Envelope[] {
     const body = parseExact(bytes.toString().trim())
     return isObject(body) ? toEnvelope(bytes, body, body) : []
   }
-  // A large answer is routed from its two ends, where every SDK puts the id.
-  if (ANSWER_HEAD.test(bytes.toString('utf8', 0, PEEK_BYTES))) {
-    const tail = bytes.toString('utf8', bytes.length - PEEK_BYTES)
-    const id = idInHead(bytes) ?? toId(ID_IN_TAIL.exec(tail)?.[1])
-    if (id !== undefined && tail.trimEnd().endsWith('}')) return [{ bytes, id }]
-  }
+  const tail = bytes.subarray(-PEEK_BYTES)
+  const { id, isAnswer } = peek(bytes, tail)
+  if (isAnswer && id !== undefined && tail.toString().trimEnd().endsWith('}')) return [{ bytes, id }]
   const fields = fieldsOf(bytes.toString('latin1'))
   const read = (name: string): unknown => toId(Buffer.from(fields.get(name) ?? '', 'latin1').toString())
   return toEnvelope(bytes, { jsonrpc: read('jsonrpc'), id: read('id'), method: read('method') })

@@ -2,13 +2,16 @@ import type { Readable } from 'node:stream'
 
 export const MAX_MESSAGE_MIB = 128
 const MAX_MESSAGE_BYTES = MAX_MESSAGE_MIB * 2 ** 20
+const KEPT_TAIL_BYTES = 512
 const NEWLINE = 10
 
 export interface LineHandlers {
   /** One line, with its line ending. `mayBeCut` marks a last line to which we added that. */
   line(bytes: Buffer, mayBeCut: boolean): void
-  /** A line passed the size limit. `head` is its first chunk; the rest of it is dropped. */
-  overflow(head: Buffer): void
+  /** A line has passed the size limit, and may never end. */
+  overflow?(): void
+  /** Such a line has ended. Only its two ends were kept. */
+  dropped?(head: Buffer, tail: Buffer): void
 }
 
 /** Splits a stream into lines. Each byte is copied at most once, however long its line. */
@@ -19,12 +22,17 @@ export function readLines(stream: Readable, handlers: LineHandlers): void {
     const wasWithinLimit = size <= MAX_MESSAGE_BYTES
     size += piece.length
     if (size <= MAX_MESSAGE_BYTES) parts.push(piece)
-    else if (wasWithinLimit) handlers.overflow(parts.splice(0)[0] ?? piece)
+    else {
+      parts = [parts[0] ?? piece, Buffer.concat([parts.at(-1) ?? piece, piece]).subarray(-KEPT_TAIL_BYTES)]
+      if (wasWithinLimit) handlers.overflow?.()
+    }
     if (!endsLine) return
     const whole = parts
+    const isTooLong = size > MAX_MESSAGE_BYTES
     parts = []
     size = 0
-    if (whole.length > 0) handlers.line(whole.length === 1 ? piece : Buffer.concat(whole), mayBeCut)
+    if (isTooLong) handlers.dropped?.(whole[0] as Buffer, whole[1] as Buffer)
+    else handlers.line(whole.length === 1 ? piece : Buffer.concat(whole), mayBeCut)
   }
   stream.on('data', (chunk: Buffer) => {
     let start = 0

@@ -31,6 +31,7 @@ test('the defaults are the documented ones', () => {
 
 test.for([
   ['a BOM and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['CR alone', CLEAN.replaceAll('\n', '\r')],
   ['UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
   ['no quotes', CLEAN.replaceAll('"', '')],
   [
@@ -60,6 +61,8 @@ test.for([
   ['{\n"servers": [\n{"a" 1}]}', /:3:6: invalid JSON: colon expected/],
   ['{"cwd": "C:\\Users"}', /Write each \\ as \\\\/],
   ['a:\n  b: !!js process.env.X', /:2:6: a tag cannot be used here/],
+  ['```yaml\na: 1\n```', /:1:1: this is a Markdown fence/],
+  ['a:\u00a01\nb: 2', /:1:1: this line holds a no-break space/],
   ['a: *hunter2', /:1:4: this alias has no anchor/],
   ['- a', /:1: the file must hold "servers:"/],
   [`{"a":${'['.repeat(200_000)}`, /nests too deeply/],

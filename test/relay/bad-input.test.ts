@@ -85,6 +85,17 @@ test('past the limit, a message is refused without hanging, in both directions',
   expect(textOf(await peer.call('echo'))).toBe('{}')
 })
 
+test('an oversized request is refused under an id that comes last, and an oversized reply to the server', async ({
+  w,
+}) => {
+  const peer = await dormant(w)
+  const text = 'x'.repeat(135_000_000)
+  peer.send(`{"method":"tools/call","params":{"text":"${text}"},"jsonrpc":"2.0","id":"last"}`)
+  expect((await peer.answerTo('last')).error.message).toContain('over the limit')
+  peer.onMessage = ({ id, method }) => method && peer.send({ id, result: { text } })
+  expect(textOf(await peer.call('ask', { method: 'sampling/createMessage' }))).toContain('over the limit')
+})
+
 test('a client that stops reading slows the server, and does not fill our memory', async ({ w }) => {
   const peer = await dormant(w)
   await peer.call('echo')

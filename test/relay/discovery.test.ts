@@ -208,3 +208,31 @@ test('a server that has dropped the legacy era is not answered for any longer', 
   expect((await wrap(w, [launcher]).initialize()).error.code).toBe(-32022)
   expect((await wrap(w, [launcher]).request('server/discover', { _meta: MODERN_META })).result).toBeDefined()
 })
+
+test('an empty list that may change is not believed', async ({ w }) => {
+  const toolsFile = w.write('tools.json', [])
+  await visit(w, w.scriptedCommand('s', { toolsFile }))
+  w.write('tools.json', [{ name: 'a' }])
+  expect(await visit(w, w.scriptedCommand('s', { toolsFile }))).toEqual(['a'])
+})
+
+test('an error in answer to a probe is stored only once initialize has worked', async ({ w }) => {
+  for (const _launch of [1, 2])
+    await modern(wrap(w, w.scriptedCommand('s', { onProbe: -32603 })), 'server/discover')
+  expect(w.received('s', 'server/discover')).toHaveLength(2)
+})
+
+test('a variable that chooses only the resources keeps its lists apart', async ({ w }) => {
+  const answers = {
+    'resources/list': { resources: [{ uri: 'db://%DB%' }] },
+    'resources/templates/list': { resourceTemplates: [] },
+  }
+  for (const DB of [...'abcd', 'a']) {
+    const peer = wrap(w, w.scriptedCommand('s', { capabilities: { resources: {} }, answers }), [], {
+      env: { DB },
+    })
+    await peer.initialize()
+    expect((await peer.request('resources/list')).result.resources).toEqual([{ uri: `db://${DB}` }])
+    await peer.close()
+  }
+})

@@ -106,7 +106,7 @@ test('every request that was not cancelled gets exactly one answer, and no call 
       if (action === 'call' || action === 'list') request(`tools/${action}`)
       if (action === 'ping') request('ping')
       if (action.startsWith('answer')) servers.answer(n, action === 'answer' ? 1 : 2)
-      if (action === 'idle') vi.advanceTimersByTime(1500)
+      if (action === 'idle') vi.advanceTimersByTime(2500)
       if (action === 'crash') servers.crash()
       if (action === 'break') servers.failsNextLaunch = true
       if (action === 'cancel' && n + 1 < asked.length) {

@@ -12,7 +12,7 @@ const SUBSCRIBABLE = {
 
 /** Well past both the brief idle timeout and the stop after discovery. */
 async function expectStillRunning(w: Workspace) {
-  await sleep(1300)
+  await sleep(2300)
   expect(w.starts('s').map(isAlive).at(-1)).toBe(true)
 }
 
@@ -67,6 +67,34 @@ test('roots, sampling and elicitation work on real server-everything', async ({ 
   expect(textOf(await peer.call('get-roots-list'))).toContain('my-root')
   expect(textOf(await peer.call('trigger-sampling-request', { prompt: 'hi' }))).toContain('my-sample')
   expect(textOf(await peer.call('trigger-elicitation-request'))).toContain('decline')
+})
+
+test('real server-filesystem has its roots before the first call, on a first run and at a wake', async ({
+  w,
+}) => {
+  const path = w.write('project/a.txt', 'inside a root')
+  for (const _launch of [1, 2]) {
+    const peer = wrap(w, [process.execPath, realServer('filesystem'), w.path('home')])
+    peer.onMessage = ({ id, method }) =>
+      method === 'roots/list' &&
+      peer.send({ id, result: { roots: [{ uri: `file://${w.path('project')}` }] } })
+    await peer.initialize({ roots: {} })
+    await peer.toolNames()
+    expect(textOf(await peer.call('read_text_file', { path }))).toBe('inside a root')
+    await peer.close()
+  }
+})
+
+test('a tool that arrives after the handshake is stored, and its first call waits for it', async ({ w }) => {
+  const command = w.scriptedCommand('s', { tools: [{ name: 'early' }], lateTool: 'late' })
+  await wrap(w, command).initialize()
+  await untilStopped(w)
+  const peer = wrap(w, command)
+  await peer.initialize()
+  expect(await peer.toolNames()).toEqual(['early', 'late'])
+  expect(textOf(await peer.call('late'))).toBe('s ran late')
+  await peer.toolNames()
+  expect(peer.notifications('notifications/tools/list_changed')).toEqual([])
 })
 
 test('a question during the start is answered, on a first run and at a wake', async ({ w }) => {
@@ -140,6 +168,18 @@ describe('the idle rule', () => {
       expect(w.starts('s').map(isAlive)).toEqual([false])
     })
     expect(textOf(await peer.call('pid'))).toBe(String(w.starts('s')[1]))
+  })
+
+  test("the server's pings do not keep it running", async ({ w }) => {
+    const peer = await dormant(w, { pingsEveryMs: 50 }, BRIEFLY)
+    peer.onMessage = ({ id, method }) => method === 'ping' && peer.send({ id, result: {} })
+    await peer.call('echo')
+    await untilStopped(w)
+  })
+
+  test('a first run is not stopped while a person is being asked', async ({ w }) => {
+    await wrap(w, w.scriptedCommand('s', { asksAfterHandshake: 'elicitation/create' })).initialize()
+    await expectStillRunning(w)
   })
 
   test('nothing stops during a subscription', async ({ w }) => {

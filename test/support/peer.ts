@@ -28,7 +28,7 @@ export class Peer {
     this.child.stderr.on('data', (chunk) => {
       this.stderr += chunk
     })
-    readLines(this.child.stdout, { line: (bytes) => this.#receive(bytes.toString()), overflow: () => {} })
+    readLines(this.child.stdout, { line: (bytes) => this.#receive(bytes.toString()) })
   }
 
   get pid() {

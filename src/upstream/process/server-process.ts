@@ -76,7 +76,7 @@ export class ServerProcess implements ServerChannel {
     })
     void child.exited.then((how) => this.#fail(`the process ${how}`))
     stderr.on('data', (chunk: Buffer) => this.#stderr.add(chunk))
-    if (context.echo) readLines(stderr, { line: (line) => this.#echo(line), overflow: () => {} })
+    if (context.echo) readLines(stderr, { line: (line) => this.#echo(line) })
     stdout.on('end', async () => {
       if (!(await finishesWithin(child.exited, EOF_GRACE_MS))) this.#fail('the process closed its stdout')
     })
