@@ -8,16 +8,10 @@ import { expandHome } from '../support/folders.ts'
 import { isObject, type JsonObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
 import { resolveConfig } from './resolve.ts'
+import { isExpression, JS_TAG } from './syntax.ts'
 import type { Config } from './types.ts'
 
 export const ROW_ID = 'mcp-lazy'
-
-/** A `!!js` value, not yet evaluated. */
-class Expression {
-  constructor(readonly source: string) {}
-}
-
-const JS_TAG: yaml.ScalarTag = { tag: 'tag:yaml.org,2002:js', resolve: (source) => new Expression(source) }
 
 export function dshHome(): string {
   return resolve(expandHome(process.env.DSH_HOME?.trim() || join(homedir(), '.dsh')))
@@ -41,20 +35,28 @@ export function profileRows(profile: string): JsonObject[] {
     maxBuffer: 2 ** 26,
   })
   if (run.error) throw new UsageError(`--profile needs dsh on PATH: ${messageOf(run.error)}`)
+  return flatten(readDump(run, `dsh --profile ${profile} --dump-config`))
+}
+
+/** The rows that one of DSH's dump commands printed. */
+export function readDump(
+  run: { status: number | null; stdout: string; stderr: string },
+  command: string,
+): unknown {
   if (run.status !== 0) {
     // A YAML error goes on to quote the patch file, which may hold secrets.
     const cause = /^\w*Error.*/m.exec(run.stderr)?.[0] ?? run.stderr.trim().split('\n')[0] ?? ''
-    throw new UsageError(`dsh --profile ${profile} --dump-config failed: ${oneLine(cause, 300)}`)
+    throw new UsageError(`${command} failed: ${oneLine(cause, 300)}`)
   }
-  return flatten(yaml.parse(run.stdout, { customTags: [JS_TAG], maxAliasCount: -1 }))
+  return yaml.parse(run.stdout, { customTags: [JS_TAG], maxAliasCount: -1 })
 }
 
 /** Replaces each `!!js` value. One that throws has no value, which the schema then reports. */
 export function evaluate(value: unknown): unknown {
-  if (value instanceof Expression) {
+  if (isExpression(value)) {
     const dshHomePath = (...segments: string[]): string => join(dshHome(), ...segments)
     try {
-      return runInNewContext(value.source, { process, dshHomePath, URL, Buffer })
+      return runInNewContext(value.__jsExpr, { process, dshHomePath, URL, Buffer })
     } catch {
       return undefined
     }

@@ -9,19 +9,27 @@ import type { Config } from './types.ts'
 const MAX_FILE_MIB = 16
 
 export function loadConfigFile(file: string): Config {
-  const { value, lineOf } = parseConfigText(readText(file), file)
+  const { value, lineOf } = parseConfigText(readTextFile(file).text, file)
   if (!isObject(value ?? {})) {
     throw new UsageError(`${file}:${lineOf([])}: the file must hold "servers:" or "mcpServers:" at its top.`)
   }
   return resolveConfig(value, { locate: (path) => `${file}:${lineOf(path)}`, environment: process.env })
 }
 
-function readText(file: string): string {
+export interface TextFile {
+  bytes: Buffer
+  /** Without the BOM. */
+  text: string
+  /** The encoding that the BOM names, if there is one. */
+  bom: ReturnType<typeof getBOMEncoding>
+}
+
+export function readTextFile(file: string, maxMib = MAX_FILE_MIB): TextFile {
   try {
-    if (statSync(file).size > MAX_FILE_MIB * 2 ** 20)
-      throw new Error(`it is over the limit of ${MAX_FILE_MIB} MiB`)
+    if (statSync(file).size > maxMib * 2 ** 20) throw new Error(`it is over the limit of ${maxMib} MiB`)
     const bytes = readFileSync(file)
-    return new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes)
+    const bom = getBOMEncoding(bytes)
+    return { bytes, bom, text: new TextDecoder(bom ?? 'utf-8', { fatal: true }).decode(bytes) }
   } catch (error) {
     throw new UsageError(`${file}: ${whyUnreadable(error)}.`)
   }

@@ -1,12 +1,32 @@
 import * as jsonc from 'jsonc-parser'
 import * as yaml from 'yaml'
 import { UsageError } from '../support/errors.ts'
+import { isObject } from '../support/json.ts'
 import type { Path } from './types.ts'
 
 export interface ParsedText {
   value: unknown
   /** The line of a field, or of the nearest thing around it. */
   lineOf(path: Path): number
+}
+
+/** A `!!js` value, not yet evaluated, in the form that DSH keeps it. */
+export interface Expression {
+  __jsExpr: string
+}
+
+export function isExpression(value: unknown): value is Expression {
+  return isObject(value) && typeof value.__jsExpr === 'string'
+}
+
+export const JS_TAG: yaml.ScalarTag = {
+  tag: 'tag:yaml.org,2002:js',
+  identify: isExpression,
+  resolve: (source): Expression => ({ __jsExpr: source }),
+  stringify({ value }) {
+    const source = (value as Expression).__jsExpr
+    return /^[\w.]+$/.test(source) ? source : JSON.stringify(source)
+  },
 }
 
 const MAX_ALIAS_COUNT = 10_000
@@ -23,16 +43,25 @@ const YAML_ADVICE: Partial<Record<yaml.ErrorCode, string>> = {
 
 /** Parses YAML, or JSON with comments. A number that would be respelt, such as 1.10 or 007, stays text. */
 export function parseConfigText(text: string, file: string): ParsedText {
-  const isJson = /^\s*(?:\/[/*]|\{\s*["/])/.test(text) || (/\.jsonc?$/i.test(file) && /^\s*[{[]/.test(text))
+  return refuseTooDeep(file, () =>
+    looksLikeJson(text, file) ? parseJson(text, file) : parseYaml(text, file),
+  )
+}
+
+export function looksLikeJson(text: string, file: string): boolean {
+  return /^\s*(?:\/[/*]|\{\s*["/])/.test(text) || (/\.jsonc?$/i.test(file) && /^\s*[{[]/.test(text))
+}
+
+export function refuseTooDeep<T>(file: string, parse: () => T): T {
   try {
-    return isJson ? parseJson(text, file) : parseYaml(text, file)
+    return parse()
   } catch (error) {
     if (!(error instanceof RangeError || error instanceof ReferenceError)) throw error
     throw new UsageError(`${file}: it nests too deeply, or repeats its aliases too often. Flatten it.`)
   }
 }
 
-function parseJson(text: string, file: string): ParsedText {
+export function parseJson(text: string, file: string): ParsedText & { root?: jsonc.Node } {
   const errors: jsonc.ParseError[] = []
   const root = jsonc.parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
   if (errors[0]) {
@@ -52,13 +81,19 @@ function parseJson(text: string, file: string): ParsedText {
     return Object.fromEntries(fields)
   }
   return {
+    root,
     value: root && toValue(root),
     lineOf: lineFinder(text, (path) => root && jsonc.findNodeAtLocation(root, [...path])?.offset),
   }
 }
 
-function parseYaml(text: string, file: string): ParsedText {
-  const document = yaml.parseDocument(text, { merge: true, prettyErrors: false })
+/** With `customTags`, the text is another program's, and its numbers are read as that program reads them. */
+export function parseYaml(
+  text: string,
+  file: string,
+  options: yaml.ParseOptions & yaml.SchemaOptions = {},
+): ParsedText & { root: yaml.ParsedNode | null } {
+  const document = yaml.parseDocument(text, { merge: true, prettyErrors: false, ...options })
   const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
   if (fault) throw syntaxError(text, file, fault.pos[0], YAML_ADVICE[fault.code] ?? fault.message)
   const anchors = new Set<string | undefined>()
@@ -68,12 +103,13 @@ function parseYaml(text: string, file: string): ParsedText {
         throw syntaxError(text, file, node.range?.[0] ?? 0, `${YAML_ADVICE.BAD_ALIAS}`)
       }
       anchors.add(node.anchor)
-      if (yaml.isScalar(node) && ['number', 'boolean'].includes(typeof node.value)) {
+      if (!options.customTags && yaml.isScalar(node) && ['number', 'boolean'].includes(typeof node.value)) {
         node.value = asTyped(node.value, node.source ?? '')
       }
     },
   })
   return {
+    root: document.contents,
     value: document.toJS({ maxAliasCount: MAX_ALIAS_COUNT }),
     lineOf: lineFinder(text, (path) => (document.getIn(path, true) as yaml.Node | undefined)?.range?.[0]),
   }
@@ -83,7 +119,10 @@ function asTyped(value: unknown, source: string): unknown {
   return String(value) === source ? value : source
 }
 
-function lineFinder(text: string, offsetOf: (path: Path) => number | undefined): (path: Path) => number {
+export function lineFinder(
+  text: string,
+  offsetOf: (path: Path) => number | undefined,
+): (path: Path) => number {
   return function lineOf(path): number {
     const offset = offsetOf(path)
     if (offset !== undefined) return positionAt(text, offset).line
@@ -96,7 +135,7 @@ function positionAt(text: string, offset: number): { line: number; column: numbe
   return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 }
 }
 
-function syntaxError(text: string, file: string, offset: number, cause: string): UsageError {
+export function syntaxError(text: string, file: string, offset: number, cause: string): UsageError {
   const { line, column } = positionAt(text, offset)
   return new UsageError(`${file}:${line}:${column}: ${cause} (line ${line}).`)
 }
