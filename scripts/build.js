@@ -42,6 +42,7 @@ const modules = {
   entryPoints: {
     plugin: 'src/dsh/plugin.ts',
     program: 'src/cli/program.ts',
+    'adopt-bin': 'src/cli/adopt-bin.ts',
     reaper: 'src/upstream/process/reaper.ts',
   },
   outdir: dist,

@@ -2,6 +2,7 @@ import { Command, CommanderError, Option } from 'commander'
 import { messageOf, UsageError } from '../support/errors.ts'
 import { configPath } from '../support/folders.ts'
 import { logToStderr, PRODUCT } from '../support/product.ts'
+import { defineAdopt } from './usage/adopt.ts'
 import { defineAsking } from './usage/asking.ts'
 import { defineServe } from './usage/serve.ts'
 import { defineUpkeep } from './usage/upkeep.ts'
@@ -33,7 +34,7 @@ function buildProgram(): Command {
     .exitOverride()
     .addHelpText('after', overview)
 
-  for (const define of [defineServe, defineAsking, defineUpkeep]) define(program)
+  for (const define of [defineServe, defineAsking, defineAdopt, defineUpkeep]) define(program)
   return program
 }
 

@@ -4,6 +4,7 @@ import { cacheFolder } from '../support/folders.ts'
 import { logToStderr } from '../support/product.ts'
 import { scrubbedEnvironment } from '../upstream/environment.ts'
 import { endAllChildren } from '../upstream/process/child.ts'
+import { registerAdoptCommand } from './adopt-command.ts'
 import type { DshContext } from './host.ts'
 import { gatewayOf, setGateway } from './live-gateway.ts'
 import { hostCutBytes, nativeRowNotes } from './rows.ts'
@@ -55,5 +56,6 @@ export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> 
   })
   registerGatewayTool(ctx, gateway)
   registerDirectTools(ctx, gateway)
+  registerAdoptCommand(ctx)
   await gateway.load()
 }

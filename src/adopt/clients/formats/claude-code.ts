@@ -1,0 +1,48 @@
+import { asList, asMap, compact, getIn } from '../../text/values.ts'
+import type { ClientFormat, RuleFile, Rules } from '../format.ts'
+import { couldMatch, hookObstacle, mentionObstacle, proseOf, stringsAt } from '../rules.ts'
+import { commonFormat, SHELL_VARIABLES } from './common.ts'
+
+export const claudeCode: ClientFormat = {
+  ...commonFormat('Claude Code', SHELL_VARIABLES, { type: 'stdio' }),
+  remote: (url, headers) => compact({ type: 'http', url, headers }),
+  commandPolicy: (files) =>
+    files.find(({ value }) =>
+      ['allowedMcpServers', 'deniedMcpServers'].some((key) =>
+        asList(getIn(value, [key])).some((rule) => asMap(rule).serverCommand),
+      ),
+    ),
+  rules,
+}
+
+function rules(server: string, files: RuleFile[]): Rules {
+  const prefix = `mcp__${server}__`
+  const denied: string[] = []
+  for (const { file, value, isGlobal } of files) {
+    const concerning = (kind: string): string[] =>
+      stringsAt(value, ['permissions', kind]).filter((rule) => couldMatch(rule.replace(/\(.*/s, ''), prefix))
+    if (concerning('ask').length > 0) return { obstacle: `an ask rule in ${file} applies to it` }
+    for (const rule of concerning('deny')) {
+      const tool = `${rule}__` === prefix ? '*' : rule.startsWith(prefix) && rule.slice(prefix.length)
+      if (!isGlobal || !tool || /[^\w*-]/.test(tool))
+        return { obstacle: `a deny rule in ${file} cannot be carried over` }
+      denied.push(tool)
+    }
+    const projects = Object.values(asMap(getIn(value, ['projects'])))
+    if (projects.some((project) => stringsAt(project, ['disabledMcpServers']).includes(server)))
+      return { obstacle: 'a project has it switched off' }
+    if (getIn(value, ['allowedMcpServers']) || getIn(value, ['deniedMcpServers']))
+      return { obstacle: `${file} lists the servers that may run` }
+    if ((isGlobal ? projects : [value]).some((scope) => getIn(scope, ['mcpServers', server])))
+      return { obstacle: 'a project has its own server of this name' }
+  }
+  // An agent may also list whole servers, by their bare names.
+  const agents = proseOf(files).filter(({ text }) => /^mcpServers:/m.test(text))
+  return {
+    denied,
+    obstacle:
+      hookObstacle(files, prefix) ??
+      mentionObstacle(proseOf(files), `mcp__${server}`) ??
+      mentionObstacle(agents, server),
+  }
+}

@@ -1,0 +1,55 @@
+import { mapStrings } from '../../../support/json.ts'
+import { asMap, compact, getIn } from '../../text/values.ts'
+import type { ClientFormat } from '../format.ts'
+import { hookObstacle, mentionObstacle, proseOf } from '../rules.ts'
+import { toolFilters } from './common.ts'
+
+/** Codex expands nothing, and names variables in fields of their own. `read` marks those with a NUL, which no real value has. */
+const NAMED_VARIABLE = /\0(?<name>\w+)(?:\?(?<fallback>))?\0/g
+
+function reference(name: string, isOptional = false): string {
+  return `\0${name}${isOptional ? '?' : ''}\0`
+}
+
+export const codex: ClientFormat = {
+  title: 'Codex',
+  syntax: 'toml',
+  key: 'mcp_servers',
+  references: NAMED_VARIABLE,
+  callTimeout: { field: 'tool_timeout_sec', unitMs: 1000, defaultMs: 60_000 },
+  local: ([command, ...args], env, forwarded) =>
+    compact({ command, args, env, env_vars: [...(forwarded?.keys() ?? [])] }),
+  remote: (url, http_headers) => compact({ url, http_headers }),
+  read(entry) {
+    const { enabled, env_vars, startup_timeout_sec, enabled_tools, disabled_tools, ...rest } = entry
+    const { http_headers, env_http_headers, bearer_token_env_var: bearer, ...fields } = rest
+    const headers = {
+      ...asMap(http_headers),
+      ...mapStrings(asMap(env_http_headers), (name) => reference(name, true)),
+      ...(bearer ? { Authorization: `Bearer ${reference(String(bearer))}` } : {}),
+    }
+    return {
+      ...fields,
+      headers,
+      inherits: env_vars,
+      startupTimeoutMs: typeof startup_timeout_sec === 'number' ? startup_timeout_sec * 1000 : undefined,
+      ...toolFilters(enabled_tools, disabled_tools),
+      disabled: enabled === false,
+    }
+  },
+  commandPolicy: (files) =>
+    files.find(({ value }) =>
+      Object.values(asMap(getIn(value, ['mcp_servers']))).some((rule) => asMap(rule).identity),
+    ),
+  rules(server, files) {
+    const prefix = `mcp__${server.replaceAll('-', '_')}__`
+    const overriding = files.find(({ value, isGlobal }) => !isGlobal && getIn(value, ['mcp_servers', server]))
+    return {
+      obstacle:
+        (overriding && `${overriding.file} has its own settings for it`) ??
+        hookObstacle(files, prefix) ??
+        hookObstacle(files, `mcp__${server}__`) ??
+        mentionObstacle(proseOf(files), prefix, `mcp_servers.${server}`, `mcp_servers."${server}"`),
+    }
+  },
+}

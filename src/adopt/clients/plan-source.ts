@@ -1,0 +1,108 @@
+import { isObject, type JsonObject } from '../../support/json.ts'
+import type { Draft } from '../files/draft.ts'
+import { lastingLauncher } from '../launcher.ts'
+import type { Plan, Subject } from '../plan.ts'
+import { asMap } from '../text/values.ts'
+import type { ClientFormat, RuleFile } from './format.ts'
+import { FORMATS } from './formats/index.ts'
+import { GatewayMove } from './gateway-move.ts'
+import { readRuleFiles } from './rule-files.ts'
+import type { Source } from './sources.ts'
+import { lazyRole, wordsOf, wrapEntry } from './wrapping.ts'
+
+/** Plans one client file: each server is moved, wrapped or left alone. */
+export function planSource(plan: Plan, source: Source): void {
+  const { client, project } = source
+  const format = FORMATS[client]
+  const draft = plan.drafts.open(source.file, format.syntax)
+  const entries = entriesOf(draft, source).filter(({ server }) => plan.wants(server))
+  if (entries.length === 0) return
+  const { gateway, file: named } = plan.options
+  const files = readRuleFiles(source, draft, Boolean(gateway) && !project)
+  const launcher = project ? ['lazy-mcp'] : lastingLauncher()
+  const move = gateway && !project ? new GatewayMove(plan, source, draft, files) : undefined
+
+  for (const { server, path, entry } of entries) {
+    const subject: Subject = { client, server, file: draft.file }
+    const excuse = whyLeave(format, server, entry, files)
+    if (excuse) {
+      plan.skip(subject, ...excuse)
+      continue
+    }
+    if (project && !named) {
+      plan.skip(
+        subject,
+        'project-file',
+        'teammates share this file. To change it all the same, name it with --file',
+      )
+      continue
+    }
+    const obstacle =
+      move && path.length === 2
+        ? move.take(subject, entry)
+        : "it is a project's server, and must not become global"
+    if (obstacle === undefined) continue
+    if (wordsOf(entry)[0] === undefined) {
+      plan.skip(
+        subject,
+        'remote',
+        gateway ? obstacle : 'it is remote, so there is no process to put to sleep',
+      )
+      continue
+    }
+    draft.set(path, wrapEntry(entry, launcher))
+    const detail = gateway
+      ? `not moved, since ${obstacle}`
+      : path.length > 2
+        ? `in project ${path[1]}`
+        : undefined
+    plan.adopt({ ...subject, action: 'wrapped', detail }, [
+      { op: 'wrap', file: draft.file, path, hadArgs: 'args' in entry },
+    ])
+    if (project)
+      plan.warnings.add(`${draft.file} is shared: everyone who uses it now needs lazy-mcp on their PATH.`)
+  }
+  move?.finish(launcher)
+}
+
+function entriesOf(
+  draft: Draft,
+  { client }: Source,
+): { server: string; path: string[]; entry: JsonObject }[] {
+  const { key } = FORMATS[client]
+  if (!isObject(draft.value ?? {}))
+    throw draft.fault([], `the file must hold a map with "${key}" at its top.`)
+  const projects = client === 'claude-code' ? Object.keys(asMap(draft.get(['projects']))) : []
+  return [[key], ...projects.map((folder) => ['projects', folder, key])].flatMap((path) => {
+    const servers = draft.get(path) ?? {}
+    if (!isObject(servers)) throw draft.fault(path, `${key} must be a map from names to servers.`)
+    return Object.entries(servers).map(([server, entry]) => ({
+      server,
+      path: [...path, server],
+      entry: asMap(entry),
+    }))
+  })
+}
+
+function whyLeave(
+  format: ClientFormat,
+  server: string,
+  entry: JsonObject,
+  files: RuleFile[],
+): [reason: string, detail: string] | undefined {
+  const { command, url, disabled } = format.read(entry)
+  if (lazyRole(entry)) return ['already-lazy', 'it is lazy already']
+  if (disabled === true || format.isOff?.(server, files)) return ['disabled', 'it is switched off']
+  if (url && wordsOf(entry)[0] === undefined) return undefined
+  if (url) return ['cannot-work', 'it has both a command and a URL']
+  if (typeof command !== 'string' || !command.trim()) return ['no-command', 'it has no command']
+  if (!Array.isArray(entry.args ?? [])) return ['cannot-work', 'its args is not a list']
+  // Some clients split such a line themselves, and the wrapper does not.
+  if (/^[^/\\$]*\s|\s-/.test(command) || command !== command.trim())
+    return [
+      'cannot-work',
+      'its command is a whole line. Give only the program as command, and the rest as args',
+    ]
+  const policy = format.commandPolicy?.(files)
+  return policy && ['command-policy', `${policy.file} allows or denies servers by their command`]
+}

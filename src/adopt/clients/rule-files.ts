@@ -1,0 +1,50 @@
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { readTextFile } from '../../config/file.ts'
+import { type Draft, targetOf } from '../files/draft.ts'
+import { parseDocument } from '../text/document.ts'
+import { asMap } from '../text/values.ts'
+import type { RuleFile } from './format.ts'
+import { placesOf } from './places.ts'
+import type { Source } from './sources.ts'
+
+const SETTINGS = /\.(?:jsonc?|toml)$/i
+const RULE_TEXT = /\.(?:md|toml|jsonc?|[jt]s)$/i
+
+/**
+ * The files that may hold rules about a source's servers. Wrapping needs only the user's settings. Moving needs
+ * agents too, and the files of every project that the client remembers.
+ */
+export function readRuleFiles({ client, project }: Source, draft: Draft, isMoving: boolean): RuleFile[] {
+  const places = placesOf(client)
+  const remembered = Object.keys(asMap(draft.get(['projects'])))
+  const projects = isMoving ? [process.cwd(), ...remembered] : []
+  const { file, text, value } = draft.before
+  const files = new Map<string, RuleFile>([[file, { file, text, value, isGlobal: !project }]])
+  const add = (place: string, isGlobal: boolean): void => {
+    if (!existsSync(place) || files.has(targetOf(place))) return
+    if (SETTINGS.test(place)) files.set(targetOf(place), readSettings(place, isGlobal))
+    else if (isMoving) for (const inner of textsUnder(place, isGlobal)) files.set(inner.file, inner)
+  }
+  for (const place of [...(isMoving ? places.user : []), ...places.userRules]) add(place, true)
+  for (const folder of projects) {
+    for (const place of [...places.project, ...places.projectRules]) add(join(folder, place), false)
+  }
+  // The editor's own map of servers names each of them, and is no rule.
+  return [...files.values()].filter((one) => client !== 'vscode' || !asMap(one.value).servers)
+}
+
+function readSettings(file: string, isGlobal: boolean): RuleFile {
+  const { text } = readTextFile(file, 64)
+  const { value } = parseDocument(text, file, /\.toml$/i.test(file) ? 'toml' : 'json')
+  return { file, text, value: value ?? {}, isGlobal }
+}
+
+export function textsUnder(folder: string, isGlobal: boolean, names = RULE_TEXT): RuleFile[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return []
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => names.test(name) && !name.includes('node_modules'))
+    .map((name) => join(folder, name))
+    .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile())
+    .map((file) => ({ file, text: readTextFile(file).text, isGlobal }))
+}

@@ -1,0 +1,89 @@
+import { checkServer } from '../../config/check.ts'
+import { type JsonObject, mapStrings } from '../../support/json.ts'
+import { asList, asMap, compact } from '../text/values.ts'
+import type { ClientFormat } from './format.ts'
+
+export interface Movable {
+  /** The entry for our config. */
+  server: JsonObject
+  /** The variables that it needs from the client, and whether each is optional. */
+  variables: Map<string, boolean>
+}
+
+const CARRIED = [
+  'transport',
+  'command',
+  'args',
+  'env',
+  'cwd',
+  'url',
+  'headers',
+  'startupTimeoutMs',
+  'includeTools',
+  'excludeTools',
+]
+const CREDENTIAL_HEADER = /auth|key|token|secret/i
+const LOOPBACK = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?:[:/]|$)/i
+/** What our own config would expand. */
+const OUR_REFERENCE = /\$\{(?:(?:env|input|file):(?!-))?[A-Za-z_][\w-]*(?::-[^}]*)?\}/g
+
+/** A client's entry as one of ours, with its references kept. Text says why it cannot be one. */
+export function toServer(
+  format: ClientFormat,
+  serverName: string,
+  entry: JsonObject,
+  denied: string[],
+): Movable | string {
+  const { [format.callTimeout?.field ?? '']: timeout, ...rest } = entry
+  const { inherits, disabled: _off, ...fields } = format.read(rest)
+  const given = compact(fields)
+  const foreign = Object.keys(given).find((field) => !CARRIED.includes(field) && given[field] !== false)
+  if (foreign) return `only ${format.title} can honour its ${foreign}`
+  if (asList(inherits).some((name) => typeof name !== 'string'))
+    return `only ${format.title} can supply its variables`
+  if (given.url && !given.command) {
+    if (given.transport === 'sse' || /\/sse\/?(?:\?|$)/.test(String(given.url)))
+      return 'it uses the old SSE transport'
+    const hasCredential = Object.keys(asMap(given.headers)).some((name) => CREDENTIAL_HEADER.test(name))
+    if (!hasCredential && !LOOPBACK.test(String(given.url)))
+      return `it may sign in through ${format.title}, which keeps the tokens`
+  }
+
+  const variables = new Map(asList(inherits).map((name) => [String(name), true]))
+  const unknown: string[] = []
+  const carried = Object.fromEntries(Object.entries(given).filter(([field]) => CARRIED.includes(field)))
+  const server = compact({
+    serverName,
+    ...mapStrings(carried, (text) => translate(text, format, variables, unknown)),
+    // Without a limit of its own, a call ends when the client gives up, as before.
+    toolCallTimeoutMs: Number(timeout ?? 0) * (format.callTimeout?.unitMs ?? 1),
+    excludeTools: [...new Set([...[given.excludeTools ?? []].flat(), ...denied])],
+  })
+  if (unknown[0]) return `only ${format.title} can fill in ${unknown[0]}`
+  const url = String(server.url).startsWith('${')
+    ? 'http://unknown'
+    : mapStrings(server.url, (text) => text.replace(OUR_REFERENCE, '0'))
+  const [problem] = checkServer({ ...server, url }).problems
+  return problem ? `in our config, its ${problem.path[0]} ${problem.message}` : { server, variables }
+}
+
+/** Rewrites references in our syntax, and escapes text that only looks like one. */
+function translate(
+  text: string,
+  format: ClientFormat,
+  variables: Map<string, boolean>,
+  unknown: string[],
+): string {
+  const literal = (part: string): string => part.replace(OUR_REFERENCE, '$$$&')
+  const pattern = format.references ?? format.variables?.pattern
+  let result = ''
+  let done = 0
+  for (const { 0: whole, index, groups = {} } of pattern ? text.matchAll(pattern) : []) {
+    const { name, fallback } = groups
+    if (name && text[index - 1] !== '$') variables.set(name, variables.get(name) || fallback !== undefined)
+    else unknown.push(whole)
+    result += `${literal(text.slice(done, index))}\${${name}${fallback === undefined ? '' : `:-${fallback}`}}`
+    done = index + whole.length
+  }
+  return result + literal(text.slice(done))
+}

@@ -1,0 +1,136 @@
+import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs'
+import { dirname, join } from 'node:path'
+import { lock } from 'proper-lockfile'
+import writeFileAtomic from 'write-file-atomic'
+import { codeOf, messageOf, UsageError } from '../../support/errors.ts'
+import { dataFolder } from './data-folder.ts'
+
+export interface FileChange {
+  file: string
+  /** The bytes that were read. Undefined for a file that is not there. */
+  before?: Buffer
+  after?: Buffer
+  /** For a file of our own, which needs no backup. */
+  isOurs?: boolean
+}
+
+export interface ApplyOptions {
+  /** Ends each backup's name, as in `config.yml.bak-20270102-093000-before-adopt`. */
+  purpose: string
+  /** Runs once all is written. If it throws, the files are put back. */
+  verify?(): Promise<void>
+}
+
+/** A killed run leaves its lock behind, and the next one waits that out. */
+const LOCK = {
+  stale: 5000,
+  realpath: false,
+  retries: { retries: 100, factor: 1, minTimeout: 200 },
+  onCompromised() {},
+}
+
+/**
+ * Writes the changes in order, each by a rename, or none of them. A file may come twice.
+ * Returns the backups that it made.
+ */
+export async function applyChanges(
+  changes: FileChange[],
+  { purpose, verify }: ApplyOptions,
+): Promise<string[]> {
+  if (changes.length === 0) return []
+  mkdirSync(dataFolder(), { recursive: true, mode: 0o700 })
+  const release = await lock(join(dataFolder(), 'edits'), LOCK)
+  const firsts = changes.filter(({ file }, at) => changes.findIndex((other) => other.file === file) === at)
+  const backups: string[] = []
+  const done: FileChange[] = []
+  try {
+    for (const change of firsts) {
+      checkUnchanged(change)
+      const fault = whyReadOnly(change.file)
+      if (fault) throw new UsageError(fault)
+    }
+    for (const { file, before, isOurs } of firsts)
+      if (before && !isOurs) backups.push(backUp(file, before, purpose))
+    for (const change of changes) {
+      write(change)
+      done.push(change)
+    }
+    await verify?.()
+    return backups
+  } catch (error) {
+    const stuck = rollBack(done)
+    if (stuck)
+      throw new Error(
+        `${messageOf(error)} Putting the files back failed too: ${stuck} Backups: ${backups.join(', ')}`,
+      )
+    for (const backup of backups) rmSync(backup)
+    throw new UsageError(`${messageOf(error).replace(/\.?$/, '.')} No file was changed.`)
+  } finally {
+    // Fails only if another run took the lock as stale, and each write has checked its file anyway.
+    await release().catch(() => {})
+  }
+}
+
+/** The mode counts even for root: whoever set it meant the file to stay. */
+export function whyReadOnly(file: string): string | undefined {
+  if (existsSync(file) && !isWritable(file)) {
+    return `${file}: the file is read-only. Make it writable.`
+  }
+  let folder = dirname(file)
+  while (!existsSync(folder) && dirname(folder) !== folder) folder = dirname(folder)
+  return isWritable(folder) ? undefined : `${file}: its folder is read-only. Make it writable.`
+}
+
+function isWritable(path: string): boolean {
+  try {
+    accessSync(path, constants.W_OK)
+    return (statSync(path).mode & 0o222) !== 0
+  } catch {
+    return false
+  }
+}
+
+function checkUnchanged({ file, before }: FileChange): void {
+  const now = existsSync(file) ? readFileSync(file) : undefined
+  if (now && before ? now.equals(before) : now === before) return
+  const old = before?.toString().split('\n') ?? []
+  const lines = now?.toString().split('\n') ?? ['']
+  const line = lines.findIndex((text, at) => text !== old[at]) + 1 || lines.length
+  throw new UsageError(
+    `${file}:${line}: the file changed since it was read. Close the program that uses it, and try again.`,
+  )
+}
+
+function backUp(file: string, bytes: Buffer, purpose: string): string {
+  const stamp = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-')
+  const name = `${file}.bak-${stamp}-before-${purpose}`
+  let backup = name
+  for (let count = 2; existsSync(backup); count++) backup = `${name}-${count}`
+  writeFileAtomic.sync(backup, bytes, { mode: statSync(file).mode })
+  return backup
+}
+
+function write(change: FileChange): void {
+  const { file, after } = change
+  checkUnchanged(change)
+  try {
+    if (!after) {
+      rmSync(file, { force: true })
+      return
+    }
+    mkdirSync(dirname(file), { recursive: true })
+    // A file that exists keeps its mode and owner. A new one may hold secrets.
+    writeFileAtomic.sync(file, after, change.before ? {} : { mode: 0o600 })
+  } catch (error) {
+    throw new Error(`${file}: cannot write the file (${codeOf(error) ?? messageOf(error)}).`)
+  }
+}
+
+/** Stops at the first file that cannot be put back, so that the undo record still covers it, and says why. */
+function rollBack(done: FileChange[]): string | undefined {
+  try {
+    for (const { file, before, after } of done.toReversed()) write({ file, before: after, after: before })
+  } catch (error) {
+    return messageOf(error)
+  }
+}

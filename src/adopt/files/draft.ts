@@ -1,0 +1,114 @@
+import { createHash } from 'node:crypto'
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs'
+import { basename, dirname, join, resolve } from 'node:path'
+import { readTextFile, type TextFile } from '../../config/file.ts'
+import type { Path } from '../../config/types.ts'
+import { UsageError } from '../../support/errors.ts'
+import { maskedDiff } from '../text/diff.ts'
+import { editDocument, parseDocument, type SyntaxName, type TextDocument } from '../text/document.ts'
+import { getIn, setIn } from '../text/values.ts'
+import type { FileChange } from './apply.ts'
+
+/** Claude Code's file grows with use, far past any config. */
+const MAX_FILE_MIB = 64
+
+/**
+ * One file as it was read, and the value that it should have. Change `value`, show `diff()`, and pass `change()`
+ * to `applyChanges`. Nothing here writes. A missing file is empty.
+ */
+export class Draft {
+  /** Absolute, with links followed. */
+  readonly file: string
+  readonly before: TextDocument
+  value: unknown
+  /** Whether the file is to be deleted. */
+  isDropped = false
+  readonly #read?: TextFile
+  #after?: { value: unknown; document: TextDocument }
+
+  constructor(file: string, syntax: SyntaxName) {
+    this.file = targetOf(file)
+    this.#read = existsSync(this.file) ? readTextFile(this.file, MAX_FILE_MIB) : undefined
+    this.before = parseDocument(this.#read?.text ?? '', this.file, syntax)
+    this.value = this.before.value
+  }
+
+  get exists(): boolean {
+    return this.#read !== undefined
+  }
+
+  /** The SHA-256 of the bytes that were read. */
+  get digest(): string | undefined {
+    return this.#read && createHash('sha256').update(this.#read.bytes).digest('hex')
+  }
+
+  get after(): TextDocument {
+    if (!this.#after || this.#after.value !== this.value) this.use(editDocument(this.before, this.value))
+    return this.#after?.document ?? this.before
+  }
+
+  get(path: Path): unknown {
+    return getIn(this.value, path)
+  }
+
+  set(path: Path, value: unknown): void {
+    this.value = setIn(this.value, path, value)
+  }
+
+  /** Takes a whole new text. */
+  use(document: TextDocument): void {
+    this.value = document.value
+    this.#after = { value: document.value, document }
+  }
+
+  /** An error at a field's line. */
+  fault(path: Path, cause: string): UsageError {
+    return new UsageError(`${this.file}:${this.before.lineOf(path)}: ${cause}`)
+  }
+
+  diff(): string {
+    return maskedDiff(this.before, this.after)
+  }
+
+  /** Undefined when the file would stay as it is. */
+  change(): FileChange | undefined {
+    const { file, isDropped } = this
+    if (isDropped ? !this.exists : this.after.text === this.before.text) return undefined
+    return {
+      file,
+      before: this.#read?.bytes,
+      after: isDropped ? undefined : encode(this.after.text, this.#read?.bom),
+    }
+  }
+}
+
+/** The drafts of one run. Two links to one file share a draft. */
+export class Drafts {
+  readonly #byFile = new Map<string, Draft>()
+
+  open(file: string, syntax: SyntaxName): Draft {
+    const draft = this.#byFile.get(targetOf(file)) ?? new Draft(file, syntax)
+    this.#byFile.set(draft.file, draft)
+    return draft
+  }
+
+  all(): Draft[] {
+    return [...this.#byFile.values()]
+  }
+}
+
+/** Where a write to `file` lands, whether or not anything is there yet. */
+export function targetOf(file: string): string {
+  const path = resolve(file)
+  if (existsSync(path)) return realpathSync(path)
+  if (dirname(path) === path) return path
+  const place = join(targetOf(dirname(path)), basename(path))
+  const isLink = existsSync(dirname(place)) && lstatSync(place, { throwIfNoEntry: false })?.isSymbolicLink()
+  return isLink ? resolve(dirname(place), readlinkSync(place)) : place
+}
+
+function encode(text: string, bom: TextFile['bom'] | undefined): Buffer {
+  if (!bom) return Buffer.from(text)
+  const bytes = Buffer.from(`\ufeff${text}`, bom === 'utf-8' ? 'utf8' : 'utf16le')
+  return bom === 'utf-16be' ? bytes.swap16() : bytes
+}

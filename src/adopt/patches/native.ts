@@ -1,0 +1,87 @@
+import { checkServer } from '../../config/check.ts'
+import { isExpression } from '../../config/syntax.ts'
+import { isObject, type JsonObject } from '../../support/json.ts'
+import { asMap, getIn } from '../text/values.ts'
+import { groupsOf, type Row } from './rows.ts'
+
+export type Excuse = [reason: string, detail: string, blocks?: boolean]
+
+const NATIVE_CLIENT = '@deepseek-ai/dsh-mcp-client'
+const NATIVE_FIELDS = [
+  'serverName',
+  'transport',
+  'command',
+  'args',
+  'env',
+  'cwd',
+  'url',
+  'headers',
+  'toolCallTimeoutMs',
+  'failOnStartupError',
+  'reconnect',
+]
+
+/** The native client's rows that are on, or that a `!!js` value may turn on. */
+export function nativeRows(rows: Row[]): Row[] {
+  return rows.filter((row) => row.fields.name === NATIVE_CLIENT && !isOff(row))
+}
+
+export function isOff(row: Row): boolean {
+  return [row, ...groupsOf(row)].some(({ fields }) => fields.disabled && !isExpression(fields.disabled))
+}
+
+export function nameOf({ fields }: Row): string {
+  const { serverName } = asMap(fields.config)
+  return String(typeof serverName === 'string' ? serverName : (fields.id ?? NATIVE_CLIENT))
+}
+
+/** The row as one of our servers. A `!!js` switch goes with it. */
+export function serverOf({ fields: { config, disabled } }: Row): JsonObject {
+  return { ...asMap(config), ...(isExpression(disabled) ? { disabled } : {}) }
+}
+
+/** Why the row cannot move, as far as its own profile tells. `presets` is the text of the user's agent presets. */
+export function whyStay(row: Row, rows: Row[], presets: string[]): Excuse | undefined {
+  const { config } = row.fields
+  if (!row.insertedAt) return ['plugin-supplied', 'a bundle supplies it']
+  if (isExpression(config))
+    return ['js-expression', 'its whole config is one !!js value. Give each field its own', true]
+  if (!isObject(config) || !config.serverName) return ['missing-server-name', 'it has no serverName']
+  if (groupsOf(row).some(({ fields }) => fields.disabled || fields.isolate) || row.fields.isolate)
+    return ['cannot-work', 'its group decides when, or for whom, it runs', true]
+  const unknown = Object.keys(config).find((field) => !NATIVE_FIELDS.includes(field))
+  if (unknown) return ['unsupported-field', `the native client has no field ${unknown}. Remove it`, true]
+  const problem = checkServer(config).problems.find(({ path }) => !reachesExpression(config, path))
+  if (problem && !hasComputedLaunch(config))
+    return ['cannot-work', `its ${problem.path[0]} ${problem.message}`, true]
+  if (nativeRows(rows).some((other) => other !== row && nameOf(other) === nameOf(row)))
+    return ['duplicate-native', 'another native row has this serverName. Rename or remove one', true]
+
+  const prefix = typeof config.serverName === 'string' ? `mcp__${config.serverName}__` : 'mcp__'
+  const filters = [
+    ...rows.filter((other) => !isOff(other)).flatMap(({ fields }) => filtersIn(fields.config)),
+    ...presets,
+  ]
+  if (filters.some((filter) => filter.includes(prefix)))
+    return [
+      'tool-filter',
+      "a subagent's toolFilter names its tools, and DSH needs those registered at all times",
+    ]
+  return undefined
+}
+
+function reachesExpression(config: JsonObject, path: readonly (string | number)[]): boolean {
+  return path.some((_, at) => isExpression(getIn(config, path.slice(0, at + 1))))
+}
+
+/** Which fields are needed then depends on a value that we do not have. */
+function hasComputedLaunch(config: JsonObject): boolean {
+  return isExpression(config.transport)
+}
+
+function filtersIn(value: unknown): string[] {
+  if (typeof value !== 'object' || !value) return []
+  return Object.entries(value).flatMap(([key, item]) =>
+    key === 'toolFilter' ? [JSON.stringify(item)] : filtersIn(item),
+  )
+}

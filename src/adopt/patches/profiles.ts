@@ -1,0 +1,93 @@
+import { once } from 'node:events'
+import { existsSync } from 'node:fs'
+import { basename, join } from 'node:path'
+import { text } from 'node:stream/consumers'
+import spawn from 'cross-spawn'
+import manifest from '../../../package.json' with { type: 'json' }
+import { dshHome, ROW_ID, readDump } from '../../config/dsh-profile.ts'
+import { codeOf, messageOf, UsageError } from '../../support/errors.ts'
+import { expandHome } from '../../support/folders.ts'
+import { entriesOf } from '../clients/places.ts'
+import { Draft, targetOf } from '../files/draft.ts'
+import type { AdoptOptions, Plan } from '../plan.ts'
+import { asList, asMap } from '../text/values.ts'
+
+export const PACKAGE = manifest.name
+const PATCH_FILE = 'cordis.patch.yml'
+const DUMP_TIMEOUT_MS = 60_000
+
+export interface Profile {
+  name: string
+  /** The packages that its manifest names. */
+  packages: string[]
+  /** Its own patch file, then the home's. */
+  layers: [Draft, ...Draft[]]
+  /** Its bundles' rows. */
+  bundled: unknown
+  /** Why DSH could not list those. */
+  fault?: string
+}
+
+export function homeOf({ dshHome: named }: AdoptOptions): string {
+  return targetOf(named === undefined ? dshHome() : expandHome(named))
+}
+
+/** Only profiles that exist, since asking DSH about `web` or `headless` would create them. */
+export function readProfiles(plan: Plan): Promise<Profile[]> {
+  const home = homeOf(plan.options)
+  const folders = entriesOf(join(home, 'profiles')).filter((folder) =>
+    existsSync(join(folder, 'package.json')),
+  )
+  return Promise.all(
+    folders.map(async (folder): Promise<Profile> => {
+      const name = basename(folder)
+      const profileManifest = new Draft(join(folder, 'package.json'), 'json')
+      const packages = [
+        ...asList(profileManifest.get(['dsh', 'profile', 'bundles'])).map(String),
+        ...Object.keys(asMap(profileManifest.get(['dependencies']))),
+      ]
+      const layers: Profile['layers'] = [
+        plan.drafts.open(join(folder, PATCH_FILE), 'patch'),
+        plan.drafts.open(join(home, PATCH_FILE), 'patch'),
+      ]
+      try {
+        return { name, packages, layers, bundled: await dump(plan.options, name, '--dump-default-config') }
+      } catch (error) {
+        return { name, packages, layers, bundled: [], fault: messageOf(error) }
+      }
+    }),
+  )
+}
+
+/** A lone patch file, taken to lie over our bundle. */
+export function loneProfile(draft: Draft): Profile {
+  return { name: '', packages: [PACKAGE], layers: [draft], bundled: [{ id: ROW_ID, name: PACKAGE }] }
+}
+
+/** Neither dump boots DSH, runs a server or evaluates a `!!js` value. */
+export async function dump(options: AdoptOptions, profile: string, flag: string): Promise<unknown> {
+  const [command = 'dsh', ...script] = options.dshScript ? [process.execPath, options.dshScript] : []
+  const env = { ...process.env, DSH_HOME: homeOf(options) }
+  const child = spawn(command, [...script, '--profile', profile, flag], {
+    env,
+    stdio: 'pipe',
+    timeout: DUMP_TIMEOUT_MS,
+  })
+  const read = (stream: typeof child.stdout): Promise<string> | string => (stream ? text(stream) : '')
+  const [[status], stdout, stderr] = await Promise.all([
+    once(child, 'close'),
+    read(child.stdout),
+    read(child.stderr),
+  ]).catch((error) => {
+    throw codeOf(error) === 'ENOENT' ? new UsageError('dsh is not on PATH') : error
+  })
+  return readDump({ status, stdout, stderr }, `dsh --profile ${profile} ${flag}`)
+}
+
+export function installCommand({ name }: Profile): string {
+  return `dsh plugin --profile ${shellWord(name)} add TARBALL`
+}
+
+export function shellWord(word: string): string {
+  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
+}

@@ -1,0 +1,58 @@
+import { type StructuredPatchHunk, structuredPatch } from 'diff'
+import type { TextDocument } from './document.ts'
+import { maskLines } from './masking.ts'
+
+const CONTEXT_LINES = 2
+const MAX_LINE_LENGTH = 400
+/** Past this, finding the shortest diff takes seconds, and one large hunk will do. */
+const MAX_CHANGED_LINES = 5000
+
+export function hunksBetween(before: string, after: string): StructuredPatchHunk[] {
+  const options = { context: CONTEXT_LINES, maxEditLength: MAX_CHANGED_LINES }
+  const hunks = structuredPatch('', '', before, after, '', '', options)?.hunks
+  if (hunks) return hunks
+  const linesOf = (text: string, sign: string): string[] =>
+    text.split('\n').flatMap((line, at, all) => {
+      if (at < all.length - 1) return [sign + line]
+      return line ? [sign + line, '\\ No newline at end of file'] : []
+    })
+  const [removed, added] = [linesOf(before, '-'), linesOf(after, '+')]
+  const count = (lines: string[]): number => lines.filter((line) => line[0] !== '\\').length
+  return [
+    {
+      oldStart: 1,
+      oldLines: count(removed),
+      newStart: 1,
+      newLines: count(added),
+      lines: [...removed, ...added],
+    },
+  ]
+}
+
+/** A unified diff for a person to read, with secrets hidden. */
+export function maskedDiff(before: TextDocument, after: TextDocument): string {
+  let hunks = hunksBetween(before.text, after.text)
+  // In a file that is all one line, the change would be out of sight.
+  const isPacked = hunks.some(({ lines }) =>
+    lines.some((line) => line[0] === '-' && line.length > MAX_LINE_LENGTH),
+  )
+  if (isPacked) hunks = hunksBetween(spread(before), spread(after))
+
+  const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
+    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
+    ...lines.filter((line) => line[0] !== '\\').map((line) => line.replace(/\r$/, '')),
+  ])
+  const shown = maskLines(
+    lines.map((line) => (line.length > 10 * MAX_LINE_LENGTH ? `${line[0]}…` : line)),
+    [before.value, after.value],
+  )
+  return [
+    `--- ${before.file}`,
+    `+++ ${after.file}${isPacked ? ' (long lines are spread out here, not in the file)' : ''}`,
+    ...shown.map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line)),
+  ].join('\n')
+}
+
+function spread({ value }: TextDocument): string {
+  return `${JSON.stringify(value, null, 2) ?? ''}\n`
+}

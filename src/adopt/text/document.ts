@@ -1,0 +1,61 @@
+import { looksLikeJson, type ParsedText, refuseTooDeep } from '../../config/syntax.ts'
+import { UsageError } from '../../support/errors.ts'
+import { json } from './json.ts'
+import { toml } from './toml.ts'
+import { applySplices, type Splice } from './tree.ts'
+import { isSame } from './values.ts'
+import { patchYaml, yaml } from './yaml.ts'
+
+export type Syntax = (text: string, file: string) => ParsedText & { splicesTo(next: unknown): Splice[] }
+
+/** `config` is our own file, which may be YAML or JSON. */
+export type SyntaxName = 'json' | 'toml' | 'patch' | 'config'
+
+export interface TextDocument extends ReturnType<Syntax> {
+  text: string
+  file: string
+  syntax: SyntaxName
+}
+
+/** An edit to a YAML anchor reaches its aliases too, and the next pass spells those out. */
+const MAX_PASSES = 3
+
+/** Throws a UsageError with file, line and cause if the text does not parse, or has a key twice. */
+export function parseDocument(text: string, file: string, syntax: SyntaxName): TextDocument {
+  const isJson = looksLikeJson(text, file) || (!text.trim() && /\.jsonc?$/i.test(file))
+  const parse = { json, toml, patch: patchYaml, config: isJson ? json : yaml }[syntax]
+  return refuseTooDeep(file, () => {
+    const parsed = parse(text, file)
+    if (parse !== json && parse !== toml) refuseCycles(parsed.value)
+    return { ...parsed, text, file, syntax }
+  })
+}
+
+/** The document with the value `next`. Only the bytes concerned change, and the result has been read back. */
+export function editDocument(document: TextDocument, next: unknown): TextDocument {
+  const { text, file, syntax, value } = document
+  if (isSame(value, next)) return document
+  let edited: TextDocument | undefined = document
+  for (let pass = 0; edited && pass < MAX_PASSES; pass++) {
+    edited = tryParse(applySplices(edited.text, edited.splicesTo(next)), file, syntax)
+    if (edited && isSame(edited.value, next)) return edited
+  }
+  const line = text.slice(0, document.splicesTo(next)[0]?.start).split('\n').length
+  throw new UsageError(
+    `${file}:${line}: this cannot be edited without changing something else. Write it out plainly, without anchors.`,
+  )
+}
+
+export function tryParse(text: string, file: string, syntax: SyntaxName): TextDocument | undefined {
+  try {
+    return parseDocument(text, file, syntax)
+  } catch (error) {
+    if (error instanceof UsageError) return undefined
+    throw error
+  }
+}
+
+/** An alias inside its own anchor overflows the stack here, where that is reported. */
+function refuseCycles(value: unknown): void {
+  if (typeof value === 'object' && value) Object.values(value).forEach(refuseCycles)
+}

@@ -1,0 +1,47 @@
+import type { Path } from '../../config/types.ts'
+import { unwrapEntry } from '../clients/wrapping.ts'
+import type { Draft } from '../files/draft.ts'
+import { asList, asMap, identityOf, isSame } from '../text/values.ts'
+import type { Step } from './record.ts'
+import { findPlace } from './steps.ts'
+
+/** `kept` is a server that the user edited since: it is switched off, not removed. */
+export type Reversal = 'done' | 'kept' | 'conflict'
+
+/** Reverses one step. A step that never landed, or was reversed already, changes nothing. */
+export function reverseStep(draft: Draft, step: Step): Reversal {
+  const path = findPlace(draft.value, step.path)
+  const current = path && draft.get(path)
+  switch (step.op) {
+    case 'wrap':
+      if (path && current) draft.set(path, unwrapEntry(asMap(current), step.hadArgs))
+      return 'done'
+    case 'set':
+      if (path && isSame(current, step.before)) return 'done'
+      if (!path || !draft.exists || !isSame(current, step.after)) return 'conflict'
+      draft.set(path, step.before)
+      return 'done'
+    case 'add':
+      return path ? takeOut(draft, path, step.item) : 'done'
+    case 'remove':
+      if (!path) return 'conflict'
+      if (!asList(current).some((item) => isSame(item, step.item))) {
+        draft.set(path, asList(current).toSpliced(step.index, 0, step.item))
+      }
+      return 'done'
+  }
+}
+
+function takeOut(draft: Draft, path: Path, added: unknown): Reversal {
+  const items = asList(draft.get(path))
+  const same = items.findLastIndex((item) => isSame(item, added))
+  if (same >= 0) {
+    draft.set([...path, same], undefined)
+    return 'done'
+  }
+  const isServer = typeof asMap(added).serverName === 'string'
+  const edited = items.findIndex((item) => isServer && identityOf(item) === identityOf(added))
+  if (edited < 0) return 'done'
+  draft.set([...path, edited, 'disabled'], true)
+  return 'kept'
+}
