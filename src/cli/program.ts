@@ -4,6 +4,7 @@ import { configPath } from '../support/folders.ts'
 import { logToStderr, PRODUCT } from '../support/product.ts'
 import { defineAdopt } from './usage/adopt.ts'
 import { defineAsking } from './usage/asking.ts'
+import { defineMeasure } from './usage/measure.ts'
 import { defineServe } from './usage/serve.ts'
 import { defineUpkeep } from './usage/upkeep.ts'
 
@@ -34,7 +35,7 @@ function buildProgram(): Command {
     .exitOverride()
     .addHelpText('after', overview)
 
-  for (const define of [defineServe, defineAsking, defineAdopt, defineUpkeep]) define(program)
+  for (const define of [defineServe, defineAsking, defineMeasure, defineAdopt, defineUpkeep]) define(program)
   return program
 }
 
@@ -52,5 +53,8 @@ A client's {"mcpServers": {...}} file works too.
 Examples:
   lazy-mcp search remember a fact
   lazy-mcp call memory__search_nodes '{"query": "tea"}'
-  lazy-mcp serve`
+  lazy-mcp serve
+
+To make one stdio server lazy under its own tool names, put this before its command:
+  lazy-mcp [--idle-timeout MINUTES] -- COMMAND [ARGS...]`
 }

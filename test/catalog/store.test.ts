@@ -46,6 +46,12 @@ test('all that can change the answer makes a new launch', ({ w }) => {
   }
 })
 
+test('a folder that the client makes for each launch does not count in PATH', ({ w }) => {
+  const launch = (folder: string) => shelf(w, { PATH: `${folder}:${w.env.PATH}` })
+  launch('/u/.codex/tmp/codex-arg0SU2fpe').record('x')
+  expect([launch('/u/.codex/tmp/codex-arg0rW4A31').read(), launch('/u/bin').read()]).toEqual(['x', undefined])
+})
+
 test('a remote server belongs to its URL and headers, whatever the environment', ({ w }) => {
   const remote = (url: string, headers = {}, inherited = {}) =>
     shelf(w, inherited, { transport: 'streamable-http', url, headers })
@@ -97,9 +103,9 @@ test('a variable that chooses the list is never ignored, and configured ones nev
 test('the files are private, bounded in number, and hold no value', ({ w }) => {
   const json = (n: number) => JSON.stringify({ n, note: 'uses se"cret-value' })
   const launch = (n: number) => shelf(w, { RUN: `plain-value-${n}`, API_KEY: 'se"cret-value' })
-  for (let n = 0; n < 60; n++) launch(n).record(json(n))
+  for (let n = 0; n < 110; n++) launch(n).record(json(n))
   expect(launch(59).read()).toBe(json(59))
-  expect(files(w)).toHaveLength(49)
+  expect(files(w)).toHaveLength(101)
   expect(statSync(w.cache).mode & 0o777).toBe(0o700)
   for (const file of files(w)) {
     expect(statSync(file).mode & 0o777).toBe(0o600)
