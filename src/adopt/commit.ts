@@ -1,3 +1,4 @@
+import { sha256 } from '../catalog/hash.ts'
 import { applyChanges, type FileChange } from './files/apply.ts'
 import { makeLauncherLast } from './launcher.ts'
 import type { Plan } from './plan.ts'
@@ -33,7 +34,10 @@ function recordDuring(plan: Plan): UndoRecord {
     files[file] = {
       ...known,
       shared: [...known.shared, ...plan.shared.filter((step) => step.file === file)],
-      history: [...known.history, hunksBetween(after.text, before.text)],
+      history: [
+        ...known.history,
+        { from: sha256(before.text), hunks: hunksBetween(after.text, before.text) },
+      ],
     }
   }
   return { ...record, adoptions: [...record.adoptions, ...plan.adoptions], files }

@@ -37,6 +37,8 @@ export interface ClientFormat {
   references?: RegExp
   /** The field that limits a call's time. */
   callTimeout?: { field: string; unitMs: number; defaultMs: number }
+  /** Switches that pass from a moved server to the gateway's entry. */
+  passedOn?: string[]
   /** Whether it keeps switches and approvals where we cannot read them. */
   hasHiddenState?: boolean
   /** An entry for a local server. `forwarded` names inherited variables that it needs, and whether each is optional. */

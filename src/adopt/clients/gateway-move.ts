@@ -11,7 +11,7 @@ import type { ClientFormat, RuleFile } from './format.ts'
 import { FORMATS } from './formats/index.ts'
 import type { Source } from './sources.ts'
 import { toServer } from './to-server.ts'
-import { lazyRole, wordsOf } from './wrapping.ts'
+import { configOf, lazyRole, wordsOf } from './wrapping.ts'
 
 /** Without an underscore, at which Gemini CLI would split it. */
 const GATEWAY_NAME = 'lazy-mcp'
@@ -23,6 +23,7 @@ export class GatewayMove {
   readonly #config: Draft
   readonly #variables = new Map<string, boolean>()
   readonly #moved: JsonObject[] = []
+  readonly #switches: JsonObject = {}
   readonly #obstacle?: string
 
   constructor(
@@ -36,7 +37,7 @@ export class GatewayMove {
     const existing = Object.keys(servers).find((name) => lazyRole(asMap(servers[name])) === 'gateway')
     this.#path = [this.#format.key, existing ?? GATEWAY_NAME]
     const words = wordsOf(asMap(draft.get(this.#path))).map(String)
-    const named = existing && configIn(words)
+    const named = existing && configOf(asMap(servers[existing]))
     this.#config = plan.drafts.open(
       existing ? configPath(named) : ownConfig(plan, client, draft.file),
       'config',
@@ -72,6 +73,7 @@ export class GatewayMove {
     plan.adopt({ ...subject, action: 'moved', to: [this.#config.file] }, steps)
     for (const [name, isOptional] of variables)
       this.#variables.set(name, isOptional || Boolean(this.#variables.get(name)))
+    for (const field of this.#format.passedOn ?? []) if (entry[field] === true) this.#switches[field] = true
     this.#moved.push(server)
     return undefined
   }
@@ -86,7 +88,7 @@ export class GatewayMove {
       {},
       this.#variables,
     )
-    const entry = { ...asMap(draft.get(this.#path) ?? wanted) }
+    const entry = { ...asMap(draft.get(this.#path) ?? wanted), ...this.#switches }
     for (const key of ['env', 'environment'])
       if (wanted[key]) entry[key] = { ...asMap(wanted[key]), ...asMap(entry[key]) }
     if (wanted.env_vars)
@@ -108,12 +110,6 @@ export class GatewayMove {
       )
     }
   }
-}
-
-function configIn(words: string[]): string | undefined {
-  return words
-    .map((word, at) => (words[at - 1] === '--config' ? word : /^--config=(.*)/.exec(word)?.[1]))
-    .find(Boolean)
 }
 
 /** Two clients behind one config would gain each other's servers, past their own denials. The second gets its own. */

@@ -37,7 +37,9 @@ export function toServer(
   const { [format.callTimeout?.field ?? '']: timeout, ...rest } = entry
   const { inherits, disabled: _off, ...fields } = format.read(rest)
   const given = compact(fields)
-  const foreign = Object.keys(given).find((field) => !CARRIED.includes(field) && given[field] !== false)
+  const foreign = Object.keys(given).find(
+    (field) => !CARRIED.includes(field) && !format.passedOn?.includes(field) && given[field] !== false,
+  )
   if (foreign) return `only ${format.title} can honour its ${foreign}`
   if (asList(inherits).some((name) => typeof name !== 'string'))
     return `only ${format.title} can supply its variables`

@@ -32,6 +32,14 @@ export function lazyRole(entry: JsonObject): 'wrapper' | 'gateway' | undefined {
   return at === 0 || words.includes('serve', at) ? 'gateway' : undefined
 }
 
+/** The file that a `serve` entry names with `--config`. */
+export function configOf(entry: JsonObject): string | undefined {
+  return wordsOf(entry)
+    .map(String)
+    .map((word, at, words) => (words[at - 1] === '--config' ? word : /^--config=(.*)/.exec(word)?.[1]))
+    .find(Boolean)
+}
+
 function isLazyProgram(word: unknown): boolean {
   return WRAPPER.test(String(word))
 }

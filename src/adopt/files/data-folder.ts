@@ -2,5 +2,5 @@ import envPaths from 'env-paths'
 
 /** Not the cache, which may be cleared, nor the config folder, which people put under version control. */
 export function dataFolder(): string {
-  return envPaths('lazy-mcp', { suffix: '' }).data
+  return process.env.LAZY_MCP_DATA_DIR || envPaths('lazy-mcp', { suffix: '' }).data
 }

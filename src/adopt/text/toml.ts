@@ -90,17 +90,26 @@ function editTable(
   const under = (key: string): Statement[] => statements.filter((one) => one.path[path.length] === key)
   const edits: Splice[] = []
   const tables: Splice[] = []
+  // New keys of a table that has no header yet.
+  const loose: JsonObject = {}
   const end = lineEnd(text, statements.at(-1)?.sectionEnd ?? text.length)
   const own = statements.filter(({ section }) => section.length <= path.length)
+  const pairOf = (key: string): Statement | undefined =>
+    own.find((one) => one.value && isSame(one.path, [...path, key]))
+  // A table that becomes something else is removed, and written anew.
+  const stays = (key: string): boolean =>
+    Object.hasOwn(old, key) &&
+    Object.hasOwn(next, key) &&
+    (isSame(old[key], next[key]) || (isObject(old[key]) && isObject(next[key])) || pairOf(key) !== undefined)
   let previous = own.at(-1)
 
   for (const key of Object.keys(old)) {
-    if (!Object.hasOwn(next, key)) edits.push(...under(key).map((one) => remove(text, one)))
+    if (!stays(key)) edits.push(...under(key).map((one) => remove(text, one)))
   }
   for (const [key, value] of Object.entries(next)) {
     const inner = [...path, key]
-    if (Object.hasOwn(old, key)) {
-      const direct = own.find((one) => one.value && isSame(one.path, inner))
+    if (stays(key)) {
+      const direct = pairOf(key)
       previous = direct ?? previous
       if (isSame(old[key], value)) continue
       const node = direct?.value && toNode(direct.value)
@@ -110,13 +119,15 @@ function editTable(
     } else if (previous && (!isObject(value) || path.length > 1)) {
       const line = pair(inner.slice(previous.section.length), value)
       edits.push(insertion(lineEnd(text, previous.end), `\n${indentAt(text, previous.start) ?? ''}${line}`))
+    } else if (isObject(value)) {
+      tables.push(insertion(end, `\n\n${table(inner, value)}`))
     } else {
-      tables.push(
-        insertion(end, `\n\n${isObject(value) ? table(inner, value) : table(path, { [key]: value })}`),
-      )
+      loose[key] = value
     }
   }
-  return [...edits, ...tables]
+  if (Object.keys(loose).length === 0) return [...edits, ...tables]
+  const lines = table(path, loose)
+  return [...edits, path.length > 0 ? insertion(end, `\n\n${lines}`) : insertion(0, `${lines}\n`), ...tables]
 }
 
 /** A header takes the blank lines above it along. Comments on lines of their own stay. */
@@ -151,7 +162,10 @@ function keysOf({ keys }: AST.TOMLKey): string[] {
 }
 
 function table(path: Path, fields: JsonObject): string {
-  return [`[${dotted(path)}]`, ...Object.entries(fields).map(([key, value]) => pair([key], value))].join('\n')
+  return [
+    ...(path.length > 0 ? [`[${dotted(path)}]`] : []),
+    ...Object.entries(fields).map(([key, value]) => pair([key], value)),
+  ].join('\n')
 }
 
 function pair(path: Path, value: unknown): string {

@@ -54,7 +54,9 @@ export function applySplices(text: string, splices: Splice[]): string {
     result += text.slice(done, splice.start) + splice.text.replaceAll('\n', newline)
     done = Math.max(done, splice.end)
   }
-  return result + text.slice(done)
+  result += text.slice(done)
+  // What is left of a first line that was removed.
+  return /^\r?\n/.test(text) ? result : result.replace(/^(?:\r?\n)+/, '')
 }
 
 /** The end of what a sticky pattern matches at an offset. */

@@ -1,11 +1,15 @@
 import { applyPatch } from 'diff'
+import { sha256 } from '../../catalog/hash.ts'
+import { listEntries } from '../../config/entries.ts'
+import { configOf } from '../clients/wrapping.ts'
 import { type Draft, targetOf } from '../files/draft.ts'
 import { homeOf } from '../patches/profiles.ts'
 import type { Plan } from '../plan.ts'
 import { tryParse } from '../text/document.ts'
-import { isSame } from '../text/values.ts'
-import type { Adoption, FileRecord } from './record.ts'
+import { asMap, isSame } from '../text/values.ts'
+import type { Adoption, FileRecord, Step } from './record.ts'
 import { reverseStep } from './reverse.ts'
+import { findPlace } from './steps.ts'
 
 export function planUndo(plan: Plan): void {
   const { record } = plan.stored
@@ -17,24 +21,36 @@ export function planUndo(plan: Plan): void {
   const inUse = plan.filesWithMoves()
   const touched = new Set([...plan.undone].flatMap(({ steps }) => steps.map(({ file }) => file)))
   const files = Object.entries(record.files).filter(([file]) => touched.has(file))
-  let isSharedLeft = false
-  for (const [file, { shared, syntax }] of files) {
-    if (inUse.has(file)) continue
-    const draft = open(file)
-    const results = shared.toReversed().map((step) => reverseStep(draft, step))
-    if (results.includes('conflict') && syntax !== 'config' && syntax !== 'patch' && draft.exists) {
-      isSharedLeft = true
-      plan.warnings.add(
-        `${file}: the gateway's entry was edited, so it stays. Remove it if you no longer want it.`,
-      )
-    }
+  const done = files.filter(([file]) => !inUse.has(file))
+  const kept = done.flatMap(([file, { shared }]) => settleGateway(plan, open(file), shared))
+  for (const [file, { shared }] of done) {
+    if (kept.includes(file)) continue
+    for (const step of shared.toReversed()) reverseStep(open(file), step)
   }
-  for (const [file, fileRecord] of files) {
-    const draft = open(file)
-    // An entry that stays still needs its config.
-    if (draft.value == null && isSharedLeft) draft.value = { servers: [] }
-    restoreText(draft, fileRecord)
+  for (const [file, fileRecord] of files) restoreText(open(file), fileRecord)
+}
+
+/**
+ * Removes the `serve` entry that adopt added to a file, unless the user has come to rely on it for servers of their
+ * own. Then it returns the two files that must stay as they are.
+ */
+function settleGateway(plan: Plan, draft: Draft, shared: Step[]): string[] {
+  const sets = shared.filter((step) => step.op === 'set')
+  const [first] = sets
+  const file = first && first.before === undefined && configOf(asMap(first.after))
+  const path = first && findPlace(draft.value, first.path)
+  if (!file || !path || draft.get(path) === undefined) return []
+  const isEdited = !isSame(draft.get(path), sets.at(-1)?.after)
+  const servers = listEntries(asMap(plan.drafts.open(file, 'config').value)).entries
+  if (
+    servers.some(({ fields }) => !fields.disabled) &&
+    (isEdited || plan.stored.record.files[file]?.created)
+  ) {
+    plan.warnings.add(`${draft.file} keeps its entry ${path.at(-1)}, for your other servers in ${file}.`)
+    return [draft.file, file]
   }
+  draft.set(path, undefined)
+  return []
 }
 
 function isChosen(plan: Plan, { client, server, file, dsh }: Adoption): boolean {
@@ -72,9 +88,12 @@ function restoreText(draft: Draft, { history, created }: FileRecord): void {
   if (draft.value === draft.before.value) return
   const { file, syntax } = draft.before
   const texts = [draft.before.text]
-  for (const hunks of history.toReversed()) {
+  for (const { from, hunks } of history.toReversed()) {
+    const [text = ''] = texts
+    // The run was killed before this write.
+    if (sha256(text) === from) continue
     const patch = { oldFileName: file, newFileName: file, oldHeader: '', newHeader: '', hunks }
-    const older = applyPatch(texts[0] ?? '', patch, { fuzzFactor: 2, autoConvertLineEndings: false })
+    const older = applyPatch(text, patch, { fuzzFactor: 2, autoConvertLineEndings: false })
     if (older !== false) texts.unshift(older)
   }
   for (const text of texts.slice(0, -1)) {

@@ -44,8 +44,8 @@ const fileRecord = v.object({
   created: v.boolean(),
   /** Steps that the file's adoptions share. They are reversed with the last of them. */
   shared: v.array(step),
-  /** For each write, oldest first, the diff that takes it back. */
-  history: v.array(v.array(hunk)),
+  /** For each write, oldest first: the SHA-256 of the text before it, and the diff that takes it back. */
+  history: v.array(v.object({ from: v.string(), hunks: v.array(hunk) })),
 })
 
 const record = v.object({

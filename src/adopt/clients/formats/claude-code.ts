@@ -5,6 +5,7 @@ import { commonFormat, SHELL_VARIABLES } from './common.ts'
 
 export const claudeCode: ClientFormat = {
   ...commonFormat('Claude Code', SHELL_VARIABLES, { type: 'stdio' }),
+  passedOn: ['alwaysLoad'],
   remote: (url, headers) => compact({ type: 'http', url, headers }),
   commandPolicy: (files) =>
     files.find(({ value }) =>

@@ -16,13 +16,20 @@ export const codex: ClientFormat = {
   syntax: 'toml',
   key: 'mcp_servers',
   references: NAMED_VARIABLE,
+  passedOn: ['required'],
   callTimeout: { field: 'tool_timeout_sec', unitMs: 1000, defaultMs: 60_000 },
   local: ([command, ...args], env, forwarded) =>
     compact({ command, args, env, env_vars: [...(forwarded?.keys() ?? [])] }),
   remote: (url, http_headers) => compact({ url, http_headers }),
   read(entry) {
     const { enabled, env_vars, startup_timeout_sec, enabled_tools, disabled_tools, ...rest } = entry
-    const { http_headers, env_http_headers, bearer_token_env_var: bearer, ...fields } = rest
+    const {
+      http_headers,
+      env_http_headers,
+      bearer_token_env_var: bearer,
+      default_tools_approval_mode: mode,
+      ...fields
+    } = rest
     const headers = {
       ...asMap(http_headers),
       ...mapStrings(asMap(env_http_headers), (name) => reference(name, true)),
@@ -30,6 +37,8 @@ export const codex: ClientFormat = {
     }
     return {
       ...fields,
+      // To approve in advance is the one mode that is safe to drop.
+      default_tools_approval_mode: mode === 'approve' ? undefined : mode,
       headers,
       inherits: env_vars,
       startupTimeoutMs: typeof startup_timeout_sec === 'number' ? startup_timeout_sec * 1000 : undefined,

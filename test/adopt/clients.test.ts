@@ -1,0 +1,279 @@
+import { cpSync, existsSync, rmSync } from 'node:fs'
+import { join } from 'node:path'
+import { BIN, ROOT, realServer } from '../support/paths.ts'
+import { textOf } from '../support/peer.ts'
+import { describe, expect, test } from '../support/test.ts'
+import { APP_DATA, adopt, adoptJson, CONFIG, parsed, read, snapshot } from './support.ts'
+
+const npx = { command: 'npx', args: ['-y', 'pkg'] }
+const CLAUDE = 'home/.claude.json'
+const CURSOR = 'home/.cursor/mcp.json'
+const CODEX = 'home/.codex/config.toml'
+const GEMINI = 'home/.gemini/settings.json'
+const OPENCODE = 'home/.config/opencode/opencode.jsonc'
+const VSCODE = `${APP_DATA}/Code/User/mcp.json`
+const WINDSURF = 'home/.codeium/windsurf/mcp_config.json'
+const codexServer = '[mcp_servers.s]\ncommand = "npx"\n'
+
+describe('wrapping', () => {
+  test('finds every client, previews without writing or running, then writes and undoes', async ({ w }) => {
+    const { command, args } = w.scripted('s')
+    const entry = { command, args, env: { API_TOKEN: 'hunter2-secret' } }
+    for (const name of [CLAUDE, CURSOR, GEMINI, WINDSURF, `${APP_DATA}/Claude/claude_desktop_config.json`])
+      w.write(name, { mcpServers: { s: entry } })
+    w.write(VSCODE, { servers: { s: entry } })
+    w.write(OPENCODE, { mcp: { s: { type: 'local', command: [command, ...args] } } })
+    w.write(CODEX, `${codexServer}env = { API_TOKEN = "hunter2-secret" }\n`)
+    const before = snapshot(w.folder)
+
+    const preview = await adopt(w)
+    expect(preview.stdout.match(/s: wrapped/g)).toHaveLength(8)
+    expect(preview.stdout).toContain('API_TOKEN = "[hidden API_TOKEN]"')
+    expect(preview.stdout + JSON.stringify(await adoptJson(w))).not.toContain('hunter2')
+    expect(snapshot(w.folder)).toEqual(before)
+
+    expect((await adopt(w, ['--write'])).stdout).toMatch(/Next, restart Claude Code, .*\n.*lazy-mcp measure/)
+    expect(parsed(w.path(CURSOR)).mcpServers.s).toEqual({
+      ...entry,
+      command: process.execPath,
+      args: [BIN, '--', command, ...args],
+    })
+    const adopted = snapshot(w.folder)
+    expect((await adopt(w, ['--undo'])).stdout).toContain('s: restored')
+    expect(snapshot(w.folder)).toEqual(adopted)
+    await adopt(w, ['--undo', '--write'])
+    expect(snapshot(w.folder, /\.bak-/)).toEqual(before)
+  })
+
+  test('leaves alone what is off, remote, lazy or a whole command line', async ({ w }) => {
+    const mcpServers = {
+      off: { ...npx, disabled: true },
+      remote: { serverUrl: 'https://example.test/mcp' },
+      go: { command: 'lazy-mcp', args: ['--', 'x'] },
+      viaNpx: { command: 'npx', args: ['lazy-mcp-gateway@1', 'serve'] },
+      line: { command: 'npx -y pkg' },
+      folder: { command: 'files', args: ['/src/lazy-mcp'] },
+    }
+    w.write(WINDSURF, { mcpServers })
+    const { skips, adoptions, code } = await adoptJson(w)
+    expect(skips.map(({ reason }) => reason)).toEqual([
+      'disabled',
+      'remote',
+      'already-lazy',
+      'already-lazy',
+      'cannot-work',
+    ])
+    expect([code, adoptions]).toMatchObject([0, [{ serverName: 'folder' }]])
+  })
+
+  test('does not slip a server past a policy on its command', async ({ w }) => {
+    w.write(CLAUDE, { mcpServers: { s: npx } })
+    w.write('home/.claude/settings.json', { deniedMcpServers: [{ serverCommand: ['npx', '-y', 'pkg'] }] })
+    expect((await adoptJson(w)).skips).toMatchObject([{ reason: 'command-policy' }])
+  })
+
+  test('lists a project file, and changes it only when named, with no path of this machine', async ({
+    w,
+  }) => {
+    const file = w.write('.mcp.json', { mcpServers: { s: npx } })
+    expect(await adoptJson(w, ['--write'])).toMatchObject({
+      wrote: false,
+      skips: [{ reason: 'project-file' }],
+    })
+    await adopt(w, ['--file', '.mcp.json', '--gateway', '--write'])
+    expect(parsed(file).mcpServers).toEqual({ s: { command: 'lazy-mcp', args: ['--', 'npx', '-y', 'pkg'] } })
+  })
+
+  test('--server picks servers, for undo too, and later edits survive', async ({ w }) => {
+    const file = w.write('elsewhere/servers.json', { mcpServers: { a: npx, b: npx, c: npx } })
+    expect((await adopt(w, ['--file', file, '--server', 'aa'])).stderr).toContain('Did you mean a?')
+    await adopt(w, ['--file', file, '--server', 'a', '--server', 'b', '--write'])
+    const { a, b, c } = parsed(file).mcpServers
+    expect([a.command, c]).toEqual([process.execPath, npx])
+    w.write('elsewhere/servers.json', {
+      theme: 'dark',
+      mcpServers: { b, a: { ...a, args: [...a.args, '--new'] } },
+    })
+    await adopt(w, ['--undo', '--server', 'a', '--write'])
+    expect(parsed(file)).toEqual({
+      theme: 'dark',
+      mcpServers: { b, a: { command: 'npx', args: ['-y', 'pkg', '--new'] } },
+    })
+  })
+
+  test('run from an npx folder, it writes a command that outlives the folder', async ({ w }) => {
+    const temporary = w.path('_npx/1/node_modules/lazy-mcp-gateway')
+    for (const name of ['package.json', 'dist'])
+      cpSync(join(ROOT, name), join(temporary, name), { recursive: true })
+    const file = w.write(CURSOR, {
+      mcpServers: { s: { command: process.execPath, args: [realServer('everything')] } },
+    })
+    await w.run([process.execPath, join(temporary, 'dist/lazy-mcp.cjs'), 'adopt', '--write'])
+    rmSync(w.path('_npx'), { recursive: true })
+    const { command, args } = parsed(file).mcpServers.s
+    const peer = w.peer([command, ...args], { env: { PATH: '' } })
+    await peer.initialize()
+    const { result } = await peer.request('tools/call', { name: 'echo', arguments: { message: 'hi' } })
+    expect([args[0], textOf(result)]).toEqual([expect.stringContaining('lazy-mcp/program'), 'Echo: hi'])
+  })
+})
+
+describe('--gateway', () => {
+  test.for<[string, string, object | string, object, object]>([
+    [
+      'Claude Code',
+      CLAUDE,
+      { mcpServers: { s: { command: 'x', args: ['${A:-b}'], env: { T: '${T}' } } } },
+      { args: ['${A:-b}'], env: { T: '${T}' } },
+      { env: { A: '${A:-}', T: '${T}' } },
+    ],
+    [
+      'Cursor',
+      CURSOR,
+      { mcpServers: { s: { url: 'https://example.test', headers: { Authorization: 'Bearer ${env:T}' } } } },
+      { headers: { Authorization: 'Bearer ${T}' } },
+      { env: { T: '${env:T}' } },
+    ],
+    [
+      'Gemini CLI',
+      GEMINI,
+      {
+        mcpServers: {
+          s: {
+            command: 'x',
+            env: { T: '$T/${U}' },
+            includeTools: ['a(x)'],
+            excludeTools: ['b'],
+            timeout: 900_000,
+          },
+        },
+      },
+      { env: { T: '${T}/${U}' }, includeTools: ['a'], excludeTools: ['b'], toolCallTimeoutMs: 900_000 },
+      { env: { T: '${T}', U: '${U}' }, timeout: 900_000 },
+    ],
+    [
+      'opencode',
+      OPENCODE,
+      { tools: { 's_drop*': false }, mcp: { s: { type: 'local', command: ['x', '{env:T}', '${KEPT}'] } } },
+      { args: ['${T}', '$${KEPT}'], excludeTools: ['drop*'] },
+      { environment: { T: '{env:T}' } },
+    ],
+    [
+      'Windsurf',
+      WINDSURF,
+      { mcpServers: { s: { command: 'x', disabledTools: ['a'] } } },
+      { excludeTools: ['a'] },
+      {},
+    ],
+    [
+      'Codex',
+      CODEX,
+      `${codexServer}env_vars = ["T"]\nenabled_tools = []\nrequired = true\n`,
+      { excludeTools: ['*'] },
+      { env_vars: ['T'], required: true },
+    ],
+    [
+      'Codex over HTTP',
+      CODEX,
+      '[mcp_servers.s]\nurl = "https://example.test"\nbearer_token_env_var = "T"\n',
+      { headers: { Authorization: 'Bearer ${T}' } },
+      { env_vars: ['T'] },
+    ],
+  ])('carries filters and forwards variables: %s', async ([, name, content, moved, gateway], { w }) => {
+    const file = w.write(name, content)
+    expect((await adopt(w, ['--gateway'])).stdout).toContain(
+      'one approval of the mcp tool will cover all the moved servers',
+    )
+    await adopt(w, ['--gateway', '--write'])
+    expect(parsed(w.path(CONFIG)).servers).toMatchObject([{ serverName: 's', ...moved }])
+    const { mcpServers, mcp, mcp_servers } = parsed(file)
+    expect(mcpServers ?? mcp ?? mcp_servers).toEqual({ 'lazy-mcp': expect.objectContaining(gateway) })
+  })
+
+  const claude = { [CLAUDE]: { mcpServers: { s: npx } } }
+  const settings = 'home/.claude/settings.json'
+  test.for<[string, Record<string, object | string>]>([
+    ['an ask rule', { ...claude, [settings]: { permissions: { ask: ['mcp__s__drop'] } } }],
+    ['a deny rule', { ...claude, '.claude/settings.json': { permissions: { deny: ['mcp__s'] } } }],
+    ['a hook', { ...claude, [settings]: { hooks: { PreToolUse: [{ matcher: 'Bash|mcp__.*__drop' }] } } }],
+    ['agents/a.md names it', { ...claude, 'home/.claude/agents/a.md': '---\ntools: Read, mcp__s__get\n---' }],
+    [
+      'switched off',
+      { [CLAUDE]: { mcpServers: { s: npx }, projects: { '/p': { disabledMcpServers: ['s'] } } } },
+    ],
+    ['must not become global', { [CLAUDE]: { projects: { '/p': { mcpServers: { s: npx } } } } }],
+    ['${input:key}', { [VSCODE]: { servers: { s: { ...npx, env: { K: '${input:key}' } } } } }],
+    ['sandboxEnabled', { [VSCODE]: { servers: { s: { ...npx, sandboxEnabled: true } } } }],
+    ['its tools', { [CODEX]: `${codexServer}tools.drop.approval_mode = "prompt"\n` }],
+    [
+      'p.toml names it',
+      { [GEMINI]: { mcpServers: { s: npx } }, 'home/.gemini/policies/p.toml': '[[rule]]\nmcpName = "s"' },
+    ],
+    [
+      'cannot be carried over',
+      {
+        [OPENCODE]: {
+          agent: { a: { tools: { 's*': false } } },
+          mcp: { s: { type: 'local', command: ['x'] } },
+        },
+      },
+    ],
+    [
+      'hooks.json',
+      {
+        [CURSOR]: { mcpServers: { s: npx } },
+        'home/.cursor/hooks.json': { hooks: { beforeMCPExecution: [] } },
+      },
+    ],
+    ['another server of this name', { ...claude, [CONFIG]: 'servers: [{serverName: s, command: other}]' }],
+  ])('wraps in place, and says why: %s', async ([why, files], { w }) => {
+    for (const [name, content] of Object.entries(files)) w.write(name, content)
+    expect((await adoptJson(w, ['--gateway'])).adoptions).toMatchObject([
+      { action: 'wrapped', detail: expect.stringContaining(why) },
+    ])
+  })
+
+  test('a denied tool stays out of reach, and rules about others are no obstacle', async ({ w }) => {
+    const file = w.write(CLAUDE, {
+      mcpServers: {
+        s: { command: process.execPath, args: [realServer('everything')] },
+        oauth: { type: 'http', url: 'https://example.test' },
+      },
+    })
+    w.write(settings, {
+      permissions: { deny: ['mcp__s__echo'], ask: ['mcp__ss__x', 'Bash(rm *)'] },
+      hooks: { PreToolUse: [{ matcher: 'Edit|Write' }] },
+    })
+    await adopt(w, ['--gateway', '--write'])
+    expect(Object.keys(parsed(file).mcpServers)).toEqual(['oauth', 'lazy-mcp'])
+    expect((await w.cli(['call', 's__get-sum', '{"a":1,"b":2}'])).stdout).toContain('3')
+    expect((await w.cli(['call', 's__echo', '{"message":"hi"}'])).code).toBe(1)
+  })
+
+  test("one client does not gain another's servers", async ({ w }) => {
+    const files = [w.write(CLAUDE, { mcpServers: { a: npx } }), w.write(CURSOR, { mcpServers: { b: npx } })]
+    await adopt(w, ['--gateway', '--write'])
+    const served = files.map((file) => parsed(parsed(file).mcpServers['lazy-mcp'].args.at(-1)).servers)
+    expect(served).toMatchObject([[{ serverName: 'a' }], [{ serverName: 'b' }]])
+  })
+
+  test('undo keeps what the user did to our config', async ({ w }) => {
+    const file = w.write(CURSOR, { mcpServers: { a: npx } })
+    await adopt(w, ['--gateway', '--write'])
+    w.write(CONFIG, `${read(w.path(CONFIG))}    idleTimeout: 3\n  - {serverName: mine, command: x}\n`)
+    await adopt(w, ['--undo', '--write'])
+    expect(parsed(file).mcpServers).toEqual({ a: npx, 'lazy-mcp': expect.anything() })
+    expect(parsed(w.path(CONFIG)).servers).toMatchObject([
+      { idleTimeout: 3, disabled: true },
+      { serverName: 'mine' },
+    ])
+  })
+
+  test('undo removes a gateway that serves nothing, though it was approved since', async ({ w }) => {
+    const file = w.write(CODEX, codexServer)
+    await adopt(w, ['--gateway', '--write'])
+    w.write(CODEX, `${read(file)}default_tools_approval_mode = "approve"\n`)
+    await adopt(w, ['--undo', '--write'])
+    expect([read(file), existsSync(w.path(CONFIG))]).toEqual([codexServer, false])
+  })
+})
