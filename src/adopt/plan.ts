@@ -100,7 +100,7 @@ export class Plan {
     const rank = ({ file }: Draft): number => Number(origins.has(file) !== Boolean(this.options.undo))
     return this.drafts
       .all()
-      .filter((draft) => draft.change())
+      .filter((draft) => draft.isChanged)
       .sort((a, b) => rank(a) - rank(b))
   }
 }

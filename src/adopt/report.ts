@@ -2,6 +2,7 @@ import type { JsonObject } from '../support/json.ts'
 import { oneLine, plural } from '../support/text.ts'
 import { FORMATS } from './clients/formats/index.ts'
 import type { ClientName } from './clients/names.ts'
+import { shellWord } from './patches/profiles.ts'
 import type { Outcome, Plan } from './plan.ts'
 
 /** `backups` is absent for a preview. */
@@ -78,8 +79,20 @@ function ending(plan: Plan, backups?: string[]): string[] {
     `Next, restart ${[...clients].join(', ')}.`,
     ...(options.undo
       ? []
-      : ['To see what you save: lazy-mcp measure', 'To go back: lazy-mcp adopt --undo --write']),
+      : [
+          `To see what you save: lazy-mcp measure ${whatToMeasure(plan)}`,
+          'To go back: lazy-mcp adopt --undo',
+        ]),
   ]
+}
+
+function whatToMeasure({ adoptions, outcomes }: Plan): string {
+  const profile = adoptions.find(({ dsh }) => dsh)?.dsh?.profiles[0]
+  const config = outcomes.find(({ client, to }) => client !== 'dsh' && to)?.to?.[0]
+  if (config) return `--config ${shellWord(config)}`
+  return adoptions.some(({ client }) => client === 'dsh')
+    ? `--profile ${shellWord(profile ?? 'NAME')}`
+    : '-- COMMAND ARGS...'
 }
 
 function titleOf(client: string | undefined): string {

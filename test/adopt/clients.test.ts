@@ -66,6 +66,11 @@ describe('wrapping', () => {
     expect([code, adoptions]).toMatchObject([0, [{ serverName: 'folder' }]])
   })
 
+  test('names stray spaces around a command', async ({ w }) => {
+    w.write(CURSOR, { mcpServers: { s: { command: ' npx ' } } })
+    expect((await adopt(w)).stdout).toContain('its command has spaces around it')
+  })
+
   test('does not slip a server past a policy on its command', async ({ w }) => {
     w.write(CLAUDE, { mcpServers: { s: npx } })
     w.write('home/.claude/settings.json', { deniedMcpServers: [{ serverCommand: ['npx', '-y', 'pkg'] }] })

@@ -137,39 +137,55 @@ test("a server in a subagent's toolFilter stays native", async ({ w, dsh }) => {
   expect((await dsh.run([['mcp__a__echo', { message: 'hi' }]])).results).toEqual(['Echo: hi'])
 })
 
-test('a profile written for the old plugins moves over, though DSH cannot boot', async ({ w, dsh }) => {
-  const folder = 'dsh/profiles/headless'
-  const manifest = parsed(w.path(folder, 'package.json'))
-  manifest.dsh.profile.bundles.unshift('dsh-mcp-lazy')
-  w.write(`${folder}/package.json`, manifest)
-  w.write(`${folder}/node_modules/dsh-mcp-lazy/package.json`, {
-    name: 'dsh-mcp-lazy',
-    dsh: { bundle: { patch: 'patch.yml' } },
-  })
-  w.write(`${folder}/node_modules/dsh-mcp-lazy/patch.yml`, [
-    { insert: [{ id: 'mcp-lazy', name: 'dsh-mcp-lazy' }] },
-  ])
-  const file = dsh.patch([
-    {
-      id: 'mcp-lazy',
+test.for(['unshift', 'push'])(
+  'a profile written for the old plugins moves over, though DSH cannot boot (%s)',
+  async (order, { w, dsh }) => {
+    const folder = 'dsh/profiles/headless'
+    const manifest = parsed(w.path(folder, 'package.json'))
+    const bundles = [...manifest.dsh.profile.bundles]
+    manifest.dsh.profile.bundles[order]('dsh-mcp-lazy')
+    w.write(`${folder}/package.json`, manifest)
+    w.write(`${folder}/node_modules/dsh-mcp-lazy/package.json`, {
       name: 'dsh-mcp-lazy',
-      config: { idleTimeout: 5, servers: [{ serverName: 'old', ...launch }] },
-    },
-    { insert: [{ id: 'plugin-reload', name: 'dsh-plugin-reload' }, native('a')] },
+      dsh: { bundle: { patch: 'patch.yml' } },
+    })
+    w.write(`${folder}/node_modules/dsh-mcp-lazy/patch.yml`, [
+      { insert: [{ id: 'mcp-lazy', name: 'dsh-mcp-lazy' }] },
+    ])
+    const file = dsh.patch([
+      {
+        id: 'mcp-lazy',
+        name: 'dsh-mcp-lazy',
+        config: { idleTimeout: 5, servers: [{ serverName: 'old', ...launch }] },
+      },
+      { insert: [{ id: 'plugin-reload', name: 'dsh-plugin-reload' }, native('a')] },
+    ])
+    const before = read(file)
+    expect((await dsh.run([])).code).not.toBe(0)
+
+    expect(await run(dsh, '--write')).toMatchObject({
+      code: 0,
+      commands: ['dsh plugin --profile headless remove dsh-mcp-lazy'],
+    })
+    manifest.dsh.profile.bundles = bundles
+    w.write(`${folder}/package.json`, manifest)
+    const { results } = await dsh.run(
+      ['old', 'a'].map((server) => ['mcp', { tool: `${server}__echo`, args: { message: server } }]),
+    )
+    expect(results).toEqual(['Echo: old', 'Echo: a'])
+    await run(dsh, '--undo', '--write')
+    expect(read(file)).toBe(before)
+  },
+)
+
+test('a hand-inserted dsh-mcp-lazy row becomes a patch of ours, with its servers', async ({ dsh }) => {
+  const file = dsh.patch([
+    { insert: [{ id: 'lazy', name: 'dsh-mcp-lazy', config: { servers: [native('old').config] } }] },
+    { insert: [native('a')] },
   ])
   const before = read(file)
-  expect((await dsh.run([])).code).not.toBe(0)
-
-  expect(await run(dsh, '--write')).toMatchObject({
-    code: 0,
-    commands: ['dsh plugin --profile headless remove dsh-mcp-lazy'],
-  })
-  manifest.dsh.profile.bundles.shift()
-  w.write(`${folder}/package.json`, manifest)
-  const { results } = await dsh.run(
-    ['old', 'a'].map((server) => ['mcp', { tool: `${server}__echo`, args: { message: server } }]),
-  )
-  expect(results).toEqual(['Echo: old', 'Echo: a'])
+  await run(dsh, '--write')
+  expect(await serversOf(dsh, 'headless')).toEqual(['old', 'a'])
   await run(dsh, '--undo', '--write')
   expect(read(file)).toBe(before)
 })

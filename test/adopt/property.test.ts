@@ -134,6 +134,6 @@ test('adopt is idempotent, and undo is its inverse', async ({ w }) => {
       expect(Object.keys(snapshot(w.path('home'), /\.bak-/))).toEqual(['我的 config'])
     },
   )
-  await inHome(w, () => fc.assert(property, { seed: 6, numRuns: Number(process.env.RUNS ?? 200) }))
+  await inHome(w, () => fc.assert(property, { seed: 6, numRuns: 300 }))
   expect(changed).toBeGreaterThan(150)
 })

@@ -40,7 +40,9 @@ describe.for(CLIENTS)('$name', (client) => {
       if (action === 'moved' && approval) edit(approval)
 
       w.env.MY_TOKEN = 'from-the-shell'
-      const { results } = await turn(call, name)
+      // Codex shows the model `_` for `-`.
+      const shown = (word: string) => (client.name === 'codex' ? word.replace('-', '_') : word)
+      const { results } = await turn({ ...call, tool: shown(call.tool) }, shown(name))
       expect(results).toMatch(
         client.name === 'codex' ? /MY_TOKEN[\\": ]+from-the-shell/ : /GIVEN[\\": ]+from-the-shell/,
       )

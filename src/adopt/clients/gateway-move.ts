@@ -104,6 +104,11 @@ export class GatewayMove {
     plan.warnings.add(
       `In ${title}, one approval of the mcp tool will cover all the moved servers, and all others in ${this.#config.file}.`,
     )
+    if (this.#variables.size > 0) {
+      plan.warnings.add(
+        `Each server in ${this.#config.file} will inherit ${[...this.#variables.keys()].join(', ')}.`,
+      )
+    }
     if (hasHiddenState) {
       plan.warnings.add(
         `${title} keeps its own switches for servers and tools, which adopt cannot read. Move only what you have on, with --server.`,

@@ -97,8 +97,9 @@ function whyLeave(
   if (url) return ['cannot-work', 'it has both a command and a URL']
   if (typeof command !== 'string' || !command.trim()) return ['no-command', 'it has no command']
   if (!Array.isArray(entry.args ?? [])) return ['cannot-work', 'its args is not a list']
+  if (command !== command.trim()) return ['cannot-work', 'its command has spaces around it. Remove them']
   // Some clients split such a line themselves, and the wrapper does not.
-  if (/^[^/\\$]*\s|\s-/.test(command) || command !== command.trim())
+  if (/^[^/\\$]*\s|\s-/.test(command))
     return [
       'cannot-work',
       'its command is a whole line. Give only the program as command, and the rest as args',

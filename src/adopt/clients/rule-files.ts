@@ -1,10 +1,11 @@
-import { existsSync, readdirSync, statSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { readTextFile } from '../../config/file.ts'
 import { type Draft, targetOf } from '../files/draft.ts'
 import { parseDocument } from '../text/document.ts'
 import { asMap } from '../text/values.ts'
 import type { RuleFile } from './format.ts'
+import { FORMATS } from './formats/index.ts'
 import { placesOf } from './places.ts'
 import type { Source } from './sources.ts'
 
@@ -16,6 +17,7 @@ const RULE_TEXT = /\.(?:md|toml|jsonc?|[jt]s)$/i
  * agents too, and the files of every project that the client remembers.
  */
 export function readRuleFiles({ client, project }: Source, draft: Draft, isMoving: boolean): RuleFile[] {
+  if (!isMoving && !FORMATS[client].isOff && !FORMATS[client].commandPolicy) return []
   const places = placesOf(client)
   const remembered = Object.keys(asMap(draft.get(['projects'])))
   const projects = isMoving ? [process.cwd(), ...remembered] : []
@@ -46,5 +48,5 @@ export function textsUnder(folder: string, isGlobal: boolean, names = RULE_TEXT)
     .filter((name) => names.test(name) && !name.includes('node_modules'))
     .map((name) => join(folder, name))
     .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile())
-    .map((file) => ({ file, text: readTextFile(file).text, isGlobal }))
+    .map((file) => ({ file, text: readFileSync(file, 'utf8'), isGlobal }))
 }

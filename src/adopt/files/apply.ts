@@ -38,8 +38,7 @@ export async function applyChanges(
   { purpose, verify }: ApplyOptions,
 ): Promise<string[]> {
   if (changes.length === 0) return []
-  mkdirSync(dataFolder(), { recursive: true, mode: 0o700 })
-  const release = await lock(join(dataFolder(), 'edits'), LOCK)
+  const release = await lockEdits()
   const firsts = changes.filter(({ file }, at) => changes.findIndex((other) => other.file === file) === at)
   const backups: string[] = []
   const done: FileChange[] = []
@@ -68,6 +67,17 @@ export async function applyChanges(
   } finally {
     // Fails only if another run took the lock as stale, and each write has checked its file anyway.
     await release().catch(() => {})
+  }
+}
+
+async function lockEdits(): Promise<() => Promise<void>> {
+  try {
+    mkdirSync(dataFolder(), { recursive: true, mode: 0o700 })
+    return await lock(join(dataFolder(), 'edits'), LOCK)
+  } catch (error) {
+    throw new UsageError(
+      `${dataFolder()}: cannot lock this folder: ${messageOf(error)}. No file was changed.`,
+    )
   }
 }
 

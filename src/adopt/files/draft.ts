@@ -42,6 +42,10 @@ export class Draft {
     return this.#read && createHash('sha256').update(this.#read.bytes).digest('hex')
   }
 
+  get isChanged(): boolean {
+    return this.isDropped ? this.exists : this.after.text !== this.before.text
+  }
+
   get after(): TextDocument {
     if (!this.#after || this.#after.value !== this.value) this.use(editDocument(this.before, this.value))
     return this.#after?.document ?? this.before
@@ -73,7 +77,7 @@ export class Draft {
   /** Undefined when the file would stay as it is. */
   change(): FileChange | undefined {
     const { file, isDropped } = this
-    if (isDropped ? !this.exists : this.after.text === this.before.text) return undefined
+    if (!this.isChanged) return undefined
     return {
       file,
       before: this.#read?.bytes,

@@ -52,7 +52,8 @@ export function whyStay(row: Row, rows: Row[], presets: string[]): Excuse | unde
   const unknown = Object.keys(config).find((field) => !NATIVE_FIELDS.includes(field))
   if (unknown) return ['unsupported-field', `the native client has no field ${unknown}. Remove it`, true]
   const problem = checkServer(config).problems.find(({ path }) => !reachesExpression(config, path))
-  if (problem && !hasComputedLaunch(config))
+  // With a computed transport, we cannot tell which fields are needed.
+  if (problem && !isExpression(config.transport))
     return ['cannot-work', `its ${problem.path[0]} ${problem.message}`, true]
   if (nativeRows(rows).some((other) => other !== row && nameOf(other) === nameOf(row)))
     return ['duplicate-native', 'another native row has this serverName. Rename or remove one', true]
@@ -72,11 +73,6 @@ export function whyStay(row: Row, rows: Row[], presets: string[]): Excuse | unde
 
 function reachesExpression(config: JsonObject, path: readonly (string | number)[]): boolean {
   return path.some((_, at) => isExpression(getIn(config, path.slice(0, at + 1))))
-}
-
-/** Which fields are needed then depends on a value that we do not have. */
-function hasComputedLaunch(config: JsonObject): boolean {
-  return isExpression(config.transport)
 }
 
 function filtersIn(value: unknown): string[] {

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { ROW_ID } from '../../config/dsh-profile.ts'
 import { UsageError } from '../../support/errors.ts'
 import { textsUnder } from '../clients/rule-files.ts'
 import type { Plan } from '../plan.ts'
@@ -29,7 +30,7 @@ export async function planDsh(plan: Plan): Promise<void> {
 
   for (const draft of new Set(chosen.flatMap(({ layers }) => layers))) {
     const users = profiles.filter(({ layers }) => layers.includes(draft))
-    repairLayer(plan, draft, users, context.record(users))
+    repairLayer(plan, { draft, users, dsh: context.record(users) })
   }
   const seen = new Set<string>()
   for (const profile of chosen) {
@@ -40,13 +41,13 @@ export async function planDsh(plan: Plan): Promise<void> {
 
   if (lone)
     plan.warnings.add(
-      `The profiles were not checked. Each one that reads this file needs ${PACKAGE}, and no later mcp-lazy patch.`,
+      `The profiles were not checked. Each one that reads this file needs ${PACKAGE}, and only its last ${ROW_ID} patch counts.`,
     )
   const changed = lone
     ? []
-    : profiles.filter(({ layers, fault }) => !fault && layers.some((draft) => draft.change()))
+    : profiles.filter(({ layers, fault }) => !fault && layers.some((draft) => draft.isChanged))
   plan.checks.push(...changed.map((profile) => () => verify(plan, profile)))
-  if (changed.some(({ layers }) => layers[1]?.change())) {
+  if (changed.some(({ layers }) => layers[1]?.isChanged)) {
     plan.warnings.add(
       `A profile that you create later gets no server that left ${join(home, 'cordis.patch.yml')}.`,
     )
@@ -60,9 +61,8 @@ async function verify(plan: Plan, profile: Profile): Promise<void> {
     nativeRows(rows)
       .map((row) => [nameOf(row), serverOf(row)])
       .sort(),
-    rows
-      .filter(({ fields }) => fields.name === PACKAGE)
-      .map(({ fields }) => [fields.disabled, fields.config]),
+    // While an old bundle is installed too, DSH gives the patches to the later of the two rows.
+    rows.findLast(({ fields }) => fields.id === ROW_ID || fields.name === PACKAGE)?.fields.config,
   ]
   if (isSame(servers(actual), servers(composeRows(profile.bundled, profile.layers)))) return
   throw new Error(

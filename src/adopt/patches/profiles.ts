@@ -13,6 +13,11 @@ import type { AdoptOptions, Plan } from '../plan.ts'
 import { asList, asMap } from '../text/values.ts'
 
 export const PACKAGE = manifest.name
+/** The packages that we replace, and the row that takes the place of each. */
+export const REPLACED = new Map([
+  ['dsh-mcp-lazy', ROW_ID],
+  ['dsh-plugin-reload', 'plugin-reload'],
+])
 const PATCH_FILE = 'cordis.patch.yml'
 const DUMP_TIMEOUT_MS = 60_000
 
@@ -20,9 +25,11 @@ export interface Profile {
   name: string
   /** The packages that its manifest names. */
   packages: string[]
+  /** Whether our bundle is one of its layers. */
+  hasUs: boolean
   /** Its own patch file, then the home's. */
   layers: [Draft, ...Draft[]]
-  /** Its bundles' rows. */
+  /** Its bundles' rows, as they will be once the packages that we replace are gone. */
   bundled: unknown
   /** Why DSH could not list those. */
   fault?: string
@@ -42,18 +49,21 @@ export function readProfiles(plan: Plan): Promise<Profile[]> {
     folders.map(async (folder): Promise<Profile> => {
       const name = basename(folder)
       const profileManifest = new Draft(join(folder, 'package.json'), 'json')
-      const packages = [
-        ...asList(profileManifest.get(['dsh', 'profile', 'bundles'])).map(String),
-        ...Object.keys(asMap(profileManifest.get(['dependencies']))),
-      ]
+      const bundles = asList(profileManifest.get(['dsh', 'profile', 'bundles'])).map(String)
+      const packages = [...bundles, ...Object.keys(asMap(profileManifest.get(['dependencies'])))]
       const layers: Profile['layers'] = [
         plan.drafts.open(join(folder, PATCH_FILE), 'patch'),
         plan.drafts.open(join(home, PATCH_FILE), 'patch'),
       ]
+      const known = { name, packages, hasUs: bundles.includes(PACKAGE), layers }
       try {
-        return { name, packages, layers, bundled: await dump(plan.options, name, '--dump-default-config') }
+        const rows = asList(await dump(plan.options, name, '--dump-default-config'))
+        return {
+          ...known,
+          bundled: rows.filter((row) => !known.hasUs || !REPLACED.has(String(asMap(row).name))),
+        }
       } catch (error) {
-        return { name, packages, layers, bundled: [], fault: messageOf(error) }
+        return { ...known, bundled: [], fault: messageOf(error) }
       }
     }),
   )
@@ -61,7 +71,7 @@ export function readProfiles(plan: Plan): Promise<Profile[]> {
 
 /** A lone patch file, taken to lie over our bundle. */
 export function loneProfile(draft: Draft): Profile {
-  return { name: '', packages: [PACKAGE], layers: [draft], bundled: [{ id: ROW_ID, name: PACKAGE }] }
+  return { name: '', packages: [], hasUs: true, layers: [draft], bundled: [{ id: ROW_ID, name: PACKAGE }] }
 }
 
 /** Neither dump boots DSH, runs a server or evaluates a `!!js` value. */

@@ -50,7 +50,8 @@ export const toml: Syntax = (text, file) => {
 
 function parse(text: string, file: string): AST.TOMLProgram {
   try {
-    return parseTOML(text, { tomlVersion: '1.1' })
+    // The parser gives a wrong range for a 0 at the very end.
+    return parseTOML(`${text}\n`, { tomlVersion: '1.1' })
   } catch (error) {
     if (!(error instanceof ParseError)) throw error
     throw syntaxError(text, file, error.index, `invalid TOML: ${error.message.toLowerCase()}`)
