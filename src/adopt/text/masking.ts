@@ -7,7 +7,7 @@ const VARIABLE_MAPS = /^(?:env|environment|headers|http_headers)$/
 const REFERENCE = /^(?:Bearer )?(?:\$?\{[\w:]+(?::-)?\}|\$\w+|!!js|process\.env\.\w+)$/
 const TOKEN_SHAPE =
   /\b(?:(?:gh[pousr]|github_pat|glpat|sk|xox[a-z]|ntn)[-_][\w-]{12,}|(?=[a-z_-]{0,40}\d)\w{24,})/gi
-const NAMED_VALUE = /([\w-]{1,64})["']?\s*[:=]\s*["']?((?:Bearer |Basic )?[^\s"',[{]+)/g
+const NAMED_VALUE = /(\w[\w-]{0,63})["']?\s*[:=]\s*["']?((?:Bearer |Basic )?[^\s"',[{]+)/g
 
 /** Hides the secrets of parsed configs wherever their text shows them, and anything else that looks like one. */
 export function maskLines(lines: string[], values: unknown[]): string[] {
