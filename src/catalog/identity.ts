@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs'
-import { resolve } from 'node:path'
+import { readFileSync, statSync } from 'node:fs'
+import { join, resolve } from 'node:path'
 import { directoryOf, findProgram } from '../config/locate.ts'
 import type { Launch, StdioLaunch, Variables } from '../config/types.ts'
 
@@ -61,12 +61,27 @@ function isPerLaunch(name: string): boolean {
 
 /** The program and its scripts. Other files among the arguments are data, which changes with every use. */
 function codeFiles(launch: StdioLaunch, inherited: Variables): string[] {
+  const directory = directoryOf(launch)
+  // A shell's `-c` holds a whole command line.
+  const words = launch.args.flatMap((arg, at) =>
+    launch.args[at - 1] === '-c' ? arg.split(/[\s'";&|]+/) : arg,
+  )
+  const scripts = words.filter((word) => SCRIPT.test(word)).map((script) => resolve(directory, script))
   const first = launch.args.find((arg) => !arg.startsWith('-'))
-  const scripts = launch.args.filter((arg) => SCRIPT.test(arg) || (arg === first && !/\.\w+$/.test(arg)))
-  return [
-    findProgram(launch, inherited) ?? '',
-    ...scripts.map((script) => resolve(directoryOf(launch), script)),
-  ]
+  const entry = first && !/\.\w+$/.test(first) ? entryFiles(resolve(directory, first), launch.command) : []
+  return [findProgram(launch, inherited) ?? '', ...scripts, ...entry]
+}
+
+/** What an interpreter runs when it is given a path with no extension, which may be a folder. */
+function entryFiles(path: string, command: string): string[] {
+  if (!/(?:node|bun|tsx)(?:\.exe)?$/.test(command)) return [path, join(path, '__main__.py')]
+  try {
+    const { main = 'index.js' } = JSON.parse(readFileSync(join(path, 'package.json'), 'utf8'))
+    return [resolve(path, main)]
+  } catch {
+    // It is no package.
+    return [path, `${path}.js`, join(path, 'index.js')]
+  }
 }
 
 function versionOf(path: string): string {

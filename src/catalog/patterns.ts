@@ -1,5 +1,5 @@
 import type { ServerConfig } from '../config/types.ts'
-import { qualifiedName } from './names.ts'
+import { nativeName, qualifiedName } from './names.ts'
 
 /** Whether `includeTools` and `excludeTools` let the tool through. */
 export function isAllowed(
@@ -17,11 +17,16 @@ export function isAllowed(
 export function matchesTool(patterns: readonly string[], server: string, tool: string): boolean {
   if (patterns.length === 0) return false
   const qualified = qualifiedName(server, tool)
-  const names = [tool, qualified, afterPrefix(qualified), `${server}__${tool}`, `mcp__${qualified}`]
-  // `mcp*` is about tools, not about the prefix that all of them have in DSH.
-  return patterns.some((pattern) =>
-    names.slice(0, /^mcp__/i.test(pattern) ? undefined : -1).some((name) => matchesGlob(pattern, name)),
-  )
+  // Clients replace the characters that their models refuse, and a rule may have been written for that form.
+  const own = [tool, tool.replace(/[^\w-]/g, '_'), afterPrefix(qualified)]
+  const names = own.flatMap((name) => [name, `${server}__${name}`])
+  return patterns.some((pattern) => {
+    // Other spellings count only for a pattern that uses them: `mcp*` is not about the prefix that DSH adds.
+    const others = /^mcp__/i.test(pattern)
+      ? [nativeName(server, tool), ...own.map((name) => `mcp__${server}__${name}`)]
+      : [...':/'].flatMap((mark) => (pattern.includes(mark) ? [server + mark + tool] : []))
+    return [...names, ...others].some((name) => matchesGlob(pattern, name))
+  })
 }
 
 function afterPrefix(name: string): string {

@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
 import { checkServer, checkSettings } from './check.ts'
 import { listEntries, type RawEntry } from './entries.ts'
-import { flag } from './fields.ts'
+import { flag, text } from './fields.ts'
 import type { ServerEntry, Settings } from './schema.ts'
 import type { Config, InactiveServer, Launch, Path, Problem, ServerConfig } from './types.ts'
 import { type Environment, type Expansion, expandVariables } from './variables.ts'
@@ -53,7 +53,8 @@ function resolveEntry(
   source: ConfigSource,
 ): ServerConfig | InactiveServer {
   const { fields, used, problems: unset } = expand(raw.fields, source)
-  const name = oneLine(String(fields.serverName ?? ''), 40) || formatPath(raw.path)
+  const name =
+    oneLine(v.is(text, fields.serverName) ? String(fields.serverName) : '', 40) || formatPath(raw.path)
   if (isOn(fields.disabled)) return { name, failOnStartupError: false }
 
   const checked = checkServer(fields)

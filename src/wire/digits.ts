@@ -1,13 +1,13 @@
 import { isSafeNumber } from 'lossless-json'
 import { mapStrings } from '../support/json.ts'
-import { stringEnd } from './spans.ts'
+import { fieldsOf, stringEnd } from './spans.ts'
 
 // A number that a double cannot hold, such as a 64-bit id, crosses our code and the SDK's as a marked string.
 // The mark is new in each process, so no server or model can write one by accident.
 const MARK = `#exact-${Math.random().toString(36).slice(2)}#`
 const MARKED = new RegExp(`"${MARK}([-+.\\deE]+)"`, 'g')
 const LONG_NUMBER = /[:,[]\s{0,200}(-?\d[\d.]{15,}(?:[eE][-+]?\d+)?)/g
-const PROGRESS = /"method"\s*:\s*"notifications\/progress"/
+const PROGRESS = '"notifications/progress"'
 
 export function parseExact(json: string): unknown {
   return JSON.parse(protectDigits(json))
@@ -32,7 +32,7 @@ export function protectDigits(json: string): string {
     copied = start + number.length
   }
   // The SDK drops a progress report whose numbers are strings.
-  return copied === 0 || PROGRESS.test(json) ? json : result + json.slice(copied)
+  return copied === 0 || isProgress(json) ? json : result + json.slice(copied)
 }
 
 /** Undoes `protectDigits` in JSON text. */
@@ -47,6 +47,10 @@ export function toPlainValue<T>(value: T): T {
     const number = text.slice(MARK.length)
     return /^-?\d+$/.test(number) || !Number.isFinite(Number(number)) ? number : Number(number)
   })
+}
+
+function isProgress(json: string): boolean {
+  return json.includes(PROGRESS) && fieldsOf(json).get('method') === PROGRESS
 }
 
 /** Walks from `from`, which is outside any string, to `to`, or to the end of the string that holds `to`. */

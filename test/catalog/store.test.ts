@@ -72,6 +72,20 @@ test('an edited script is a new launch, and a changed data file is not', ({ w })
   expect(server.read()).toBeUndefined()
 })
 
+test.for([
+  ['node', ['app'], 'app/index.js'],
+  ['node', ['pkg'], 'pkg/lib/main.js'],
+  ['sh', ['-c', 'cd . && node "run.js" --flag'], 'run.js'],
+] as const)('%s %j is a new launch when %s is edited', ([command, args, file], { w }) => {
+  w.write('pkg/package.json', { main: 'lib/main.js' })
+  w.write(file, '// one')
+  const server = shelf(w, {}, { command, args, cwd: w.folder })
+  server.record('x')
+  expect(server.read()).toBe('x')
+  w.write(file, '// two!')
+  expect(server.read()).toBeUndefined()
+})
+
 test('a variable is ignored once three values gave one catalog, and counts for good after a mismatch', ({
   w,
 }) => {

@@ -75,6 +75,7 @@ test.for([
 test.for([
   [{ serverName: 'a b' }, 'serverName must be 1 to 32 letters'],
   [{ serverName: undefined }, 'serverName has no value'],
+  [{ transport: { toString: 1 }, serverName: { toString: 1 } }, 'serverName must be text'],
   [{ command: undefined }, 'command is missing'],
   [{ transport: 'streamable-http' }, 'url is missing'],
   [{ transport: 'pigeon' }, 'transport must be one of stdio, streamable-http'],
