@@ -2,8 +2,9 @@ import type { Corpus } from './corpus.ts'
 import { stemOf } from './text/stem.ts'
 import { WEIGHTS } from './weights.ts'
 
-const CHANGING_VERBS = `add cancel clear close create delete drop edit insert kill modify move patch remove rename
-  replace reset set stop uninstall update upload write`
+const CHANGING_VERBS =
+  'add cancel close create edit insert modify move patch rename replace set stop update upload write'
+const DESTROYING_VERBS = 'clear delete drop kill remove reset uninstall'
 /** Keeps a one-word name from counting as fully covered too easily. */
 const SHORT_NAME_DOUBT = 2
 /** Said of the tool itself, not of what it lists: "Deprecated: use x", but not "Lists deprecated APIs". */
@@ -13,7 +14,8 @@ interface NameTerm {
   id: number
   /** Of the name's meaning, by rarity. */
   share: number
-  isChangingVerb: boolean
+  /** The factor for a verb that the query does not ask for. */
+  ifUnasked: number
 }
 
 /** What speaks for or against a tool, apart from how many words it shares with the query. */
@@ -22,13 +24,18 @@ export class Priors {
   readonly #deprecated: boolean[]
 
   constructor(corpus: Corpus) {
-    const verbs = new Set(CHANGING_VERBS.split(/\s+/).map((verb) => corpus.postings.get(stemOf(verb))))
+    const weigh = (words: string, factor: number) =>
+      words.split(' ').map((verb) => [corpus.postings.get(stemOf(verb)), factor] as const)
+    const verbs = new Map([
+      ...weigh(CHANGING_VERBS, WEIGHTS.unaskedChange),
+      ...weigh(DESTROYING_VERBS, WEIGHTS.unaskedDestruction),
+    ])
     this.#names = corpus.entries.map(({ name }) => {
       const total = name.reduce((sum, { tools }) => sum + corpus.rarity(tools.length), SHORT_NAME_DOUBT)
       return name.map((posting) => ({
         id: posting.id,
         share: corpus.rarity(posting.tools.length) / total,
-        isChangingVerb: verbs.has(posting),
+        ifUnasked: verbs.get(posting) ?? 1,
       }))
     })
     this.#deprecated = corpus.entries.map(
@@ -40,11 +47,11 @@ export class Priors {
   factor(tool: number, asked: Float32Array): number {
     let factor = this.#deprecated[tool] ? WEIGHTS.deprecated : 1
     let covered = 0
-    for (const { id, share, isChangingVerb } of this.#names[tool] ?? []) {
+    for (const { id, share, ifUnasked } of this.#names[tool] ?? []) {
       const trust = asked[id] ?? 0
       covered += share * trust
       // Someone who says only "issues" more likely wants to see them than to delete one.
-      if (isChangingVerb && trust < WEIGHTS.implied / 2) factor *= WEIGHTS.unaskedChange
+      if (trust < WEIGHTS.implied / 2) factor *= ifUnasked
     }
     // Of two tools that match alike, the one whose name says nothing else is meant.
     return factor * (1 + WEIGHTS.nameCoverage * covered)

@@ -43,4 +43,5 @@ export const WEIGHTS = {
   sameTopic: 0.7,
   deprecated: 0.6,
   unaskedChange: 0.92,
+  unaskedDestruction: 0.7,
 }
