@@ -45,6 +45,7 @@ const modules = {
     plugin: 'src/dsh/plugin.ts',
     reload: 'src/dsh/reload/plugin.ts',
     program: 'src/cli/program.ts',
+    'adopt-bin': 'src/cli/adopt-bin.ts',
     reaper: 'src/upstream/process/reaper.ts',
   },
   outdir: dist,

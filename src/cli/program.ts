@@ -2,6 +2,7 @@ import { Command, CommanderError, Option } from 'commander'
 import { messageOf, UsageError } from '../support/errors.ts'
 import { configPath } from '../support/folders.ts'
 import { logToStderr, PRODUCT } from '../support/product.ts'
+import { defineAdopt } from './usage/adopt.ts'
 import { defineAsking } from './usage/asking.ts'
 import { defineMeasure } from './usage/measure.ts'
 import { defineServe } from './usage/serve.ts'
@@ -34,7 +35,7 @@ function buildProgram(): Command {
     .exitOverride()
     .addHelpText('after', overview)
 
-  for (const define of [defineServe, defineAsking, defineMeasure, defineUpkeep]) define(program)
+  for (const define of [defineServe, defineAsking, defineMeasure, defineAdopt, defineUpkeep]) define(program)
   return program
 }
 
