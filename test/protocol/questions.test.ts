@@ -1,0 +1,180 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { pathToFileURL } from 'node:url'
+import { LAZY_MCP, realEntry, realServer } from '../support/paths.ts'
+import { MODERN_META, textOf } from '../support/peer.ts'
+import { isAlive } from '../support/processes.ts'
+import { describe, eventually, expect, test } from '../support/test.ts'
+import { connect, ERAS, EVERYTHING, form, gatewayOver, PAIRS, sdkClient, whole } from './support.ts'
+
+const ask = (question: object, more = {}) => ({ tool: 's__ask', args: { question, ...more } })
+
+describe.for(PAIRS)('a $client client and a $server server', ({ client: era, server }) => {
+  test('each kind of question is answered, and names its server', async ({ w }) => {
+    const client = sdkClient(era, EVERYTHING)
+    const seen: any[] = []
+    client.setRequestHandler('elicitation/create', ({ params }) => {
+      seen.push(params)
+      return params.mode === 'url' ? { action: 'accept' } : { action: 'accept', content: { name: 'Ada' } }
+    })
+    client.setRequestHandler('sampling/createMessage', ({ params }) => ({
+      model: 'm',
+      role: 'assistant',
+      content: { type: 'text', text: params.systemPrompt! },
+    }))
+    client.setRequestHandler('roots/list', () => ({ roots: [{ uri: 'file:///project' }] }))
+    const mcp = await connect(w, client, [whole(w, 's', server)])
+    const answer = async (question: object) => JSON.parse(await mcp(ask(question)))
+
+    expect(await answer(form({ name: { type: 'string' }, age: { type: 'integer', default: 30 } }))).toEqual({
+      action: 'accept',
+      content: { name: 'Ada', age: 30 },
+    })
+    const page = { mode: 'url', message: 'Sign in', url: 'https://example.com/in' }
+    expect(await answer({ method: 'elicitation/create', params: page })).toEqual({ action: 'accept' })
+    expect(seen.map(({ message }) => message)).toEqual(['Server "s" asks: Who?', 'Server "s" asks: Sign in'])
+    const params = { messages: [], maxTokens: 5, systemPrompt: 'Be brief.' }
+    expect((await answer({ method: 'sampling/createMessage', params })).content.text).toBe(
+      '(A request from the MCP server "s".)\nBe brief.',
+    )
+    expect(await answer({ method: 'roots/list' })).toEqual({ roots: [{ uri: 'file:///project' }] })
+    expect((await client.readResource({ uri: 's://rooms/locked' })).contents).toMatchObject([
+      { text: 'accept' },
+    ])
+  })
+
+  test('only what the client can answer is declared', async ({ w }) => {
+    const mcp = await connect(w, sdkClient(era, { elicitation: {}, experimental: { x: {} } }), [
+      whole(w, 's', server, { lifecycle: 'eager' }),
+    ])
+    expect(JSON.parse(await mcp({ tool: 's__declared' }))).toEqual({ elicitation: { form: {} } })
+  })
+
+  test('a slow person neither times the call out nor lets the server stop', async ({ w }) => {
+    const client = sdkClient(era, EVERYTHING)
+    client.setRequestHandler('elicitation/create', () => sleep(3000, { action: 'decline' } as const))
+    const mcp = await connect(w, client, [
+      whole(w, 's', server, { toolCallTimeoutMs: 2000, idleTimeout: 0.001 }),
+    ])
+    expect(await mcp(ask(form()))).toBe('{"action":"decline"}')
+    expect(w.starts('s')).toHaveLength(1)
+    await eventually(() => expect(w.starts('s').filter(isAlive)).toEqual([]))
+  })
+})
+
+test.for(ERAS)('the real filesystem server works in the roots of a %s client', async (era, { w }) => {
+  const client = sdkClient(era, EVERYTHING)
+  w.write('project/a.txt', 'a')
+  client.setRequestHandler('roots/list', () => ({ roots: [{ uri: pathToFileURL(w.path('project')).href }] }))
+  const mcp = await connect(w, client, [
+    { serverName: 'fs', command: process.execPath, args: [realServer('filesystem')] },
+  ])
+  await eventually(async () =>
+    expect(await mcp({ tool: 'fs__list_allowed_directories' })).toContain(w.path('project')),
+  )
+})
+
+test('a question that nobody can answer is declined, and the model is told', async ({ w }) => {
+  const peer = await w.serve([w.scripted('s')])
+  const text = await peer.ask({ tool: 's__ask', args: form() })
+  expect(text).toContain('"result":{"action":"decline"}')
+  expect(text).toContain('That was declined: nobody here can answer it')
+  expect(await peer.ask({ tool: 's__ask', args: { method: 'sampling/createMessage' } })).toContain('-32601')
+})
+
+test('a legacy client is asked between calls too, and its change of roots is passed on', async ({ w }) => {
+  const peer = w.peer([...LAZY_MCP, 'serve', '--config', w.config([w.scripted('s')])])
+  await peer.initialize(EVERYTHING)
+  await peer.ask({ tool: 's__askLater', args: { method: 'elicitation/create' } })
+  const { id } = await eventually(() => peer.notifications('elicitation/create')[0] ?? Promise.reject())
+  peer.send({ id, result: { action: 'cancel' } })
+  peer.send({ method: 'notifications/roots/list_changed' })
+  await eventually(() => {
+    expect(w.events('s').find((event) => event.result)?.result).toEqual({ action: 'cancel' })
+    expect(w.received('s', 'notifications/roots/list_changed')).toHaveLength(1)
+  })
+})
+
+test('a request state works once, for its own request, and an unanswered one does not delay the exit', async ({
+  w,
+}) => {
+  const peer = w.peer([...LAZY_MCP, 'serve', '--config', w.config([w.scripted('s')])])
+  const _meta = { ...MODERN_META, 'io.modelcontextprotocol/clientCapabilities': EVERYTHING }
+  const call = (more = {}) =>
+    peer.request('tools/call', { name: 'mcp', arguments: { tool: 's__ask', args: form() }, _meta, ...more })
+  const first = (await call()).result
+  const { requestState, inputRequests } = (await call({ requestState: first.requestState })).result
+  expect(inputRequests).toEqual(first.inputRequests)
+  const inputResponses = { [Object.keys(inputRequests)[0]]: { action: 'decline' } }
+  expect((await call({ requestState, inputResponses, name: 'other' })).error.code).toBe(-32602)
+  expect(textOf((await call({ requestState, inputResponses })).result)).toContain('decline')
+  expect((await call({ requestState, inputResponses })).error.code).toBe(-32602)
+  expect(w.received('s', 'tools/call')).toHaveLength(1)
+  await call()
+  expect(await peer.close()).toEqual([0, null])
+})
+
+describe('two conversations on one process', () => {
+  function conversation(name: string, more = {}) {
+    const asked: string[] = []
+    const answer = async ({ params }) => asked.push(params.message) && { action: 'accept', content: { name } }
+    return { asked, identity: {}, respondent: { abilities: ['form'], answer }, ...more } as any
+  }
+
+  test('a legacy question goes to neither while both call, and to each in turn', async ({ w }) => {
+    const gateway = gatewayOver(w, [w.scripted('s')])
+    const leaving = new AbortController()
+    const [a, b] = [conversation('a'), conversation('b', { signal: leaving.signal })]
+    const put = async (caller) =>
+      textOf((await gateway.handle({ tool: 's__ask', args: form() }, caller)).result)
+    expect(await put(a)).toContain('"name":"a"')
+    expect(await put(b)).toContain('"name":"b"')
+    const long = gateway.handle({ tool: 's__sleep', args: { ms: 60_000 } }, b)
+    await eventually(() => expect(w.received('s', 'tools/call')).toHaveLength(3))
+    expect(await put(a)).toContain('another conversation is using the server too')
+    leaving.abort()
+    await long
+    // The server may still be at work on the cancelled call.
+    expect(await put(a)).toContain('"action":"decline"')
+    expect([a.asked.length, b.asked.length]).toEqual([1, 1])
+  })
+
+  test('a modern question always finds its own', async ({ w }) => {
+    const gateway = gatewayOver(w, [whole(w, 's', 'modern')])
+    const names = Array.from({ length: 20 }, (_, n) => `c${n}`)
+    const answers = await Promise.all(
+      names.map((name, n) => gateway.handle(ask(form(), { afterMs: 40 - 2 * n }), conversation(name))),
+    )
+    expect(answers.map(({ result }) => JSON.parse(textOf(result)).content.name)).toEqual(names)
+  })
+
+  test('the filesystem server is given the roots of each in turn', async ({ w }) => {
+    const gateway = gatewayOver(w, [
+      { serverName: 'fs', command: process.execPath, args: [realServer('filesystem')] },
+    ])
+    for (const name of ['a', 'b', 'a']) {
+      w.write(`${name}/file`, '')
+      const respondent = { abilities: ['roots'], roots: [{ uri: pathToFileURL(w.path(name)).href }] }
+      await eventually(async () => {
+        const { result } = await gateway.handle(
+          { tool: 'fs__list_allowed_directories' },
+          conversation(name, { respondent }),
+        )
+        expect(textOf(result).split('\n').slice(1)).toEqual([w.path(name)])
+      })
+    }
+  })
+})
+
+test('a catalog is for what was declared, but a terminal takes any', async ({ w }) => {
+  const servers = [{ ...realEntry('everything'), serverName: 'e' }, w.scripted('s')]
+  const search = { search: '', server: 'e' }
+  const able = await connect(w, sdkClient('legacy', { elicitation: {} }), servers)
+  await able({ search: 'echo' })
+  expect(await able(search)).toContain('e__trigger-elicitation-request')
+  const config = w.config(servers)
+  expect((await w.cli(['search', 'wipe', '--config', config])).stdout).toContain('s__wipe')
+  expect((await w.cli(['status', '--config', config])).stdout).not.toContain('never')
+  expect(w.starts('s')).toHaveLength(1)
+  const plain = await connect(w, sdkClient('legacy'), servers)
+  expect(await plain(search)).not.toContain('e__trigger-elicitation-request')
+})
