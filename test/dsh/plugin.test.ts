@@ -25,7 +25,7 @@ test('a model searches for a tool and calls it on server-everything, and its too
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' })
   expect(results[0]).toMatch(/^everything__get-sum\(a/)
   expect(results[1]).toBe('The sum of 20 and 22 is 42.')
-  expect(results[2]).toContain('everything: running (lazy), 13 tools')
+  expect(results[2]).toContain('everything: running (lazy), 14 tools')
   expect(requests).toHaveLength(4)
   expect(new Set(requests.map(({ tools }) => JSON.stringify(tools))).size).toBe(1)
   expect(toolNames(requests[0]).filter((name) => name.includes('mcp'))).toEqual(['mcp'])
