@@ -35,16 +35,31 @@ const PER_LAUNCH_FOLDER = /(?<=codex-arg0|fnm_multishells[/\\])\w+/g
 
 const SCRIPT = /\.(?:[cm]?[jt]sx?|py|rb|php|pl|lua|go|jar|dll|exe|ps1|bat|cmd|(?:ba|z)?sh)$/i
 
+/** What does not change while we run. The hub asks for it at each handshake. */
+type SteadyPart = Omit<LaunchIdentity, 'setting'> & { files: string[] }
+
+const steadyParts = new WeakMap<StdioLaunch, SteadyPart & { from: Variables }>()
+
 /** `variant` is whatever else shapes the answer, such as the face that asks. */
 export function identify(launch: Launch, inherited: Variables, variant: string): LaunchIdentity {
   if (launch.transport !== 'stdio') {
     return { recipe: JSON.stringify([launch.url, sorted(launch.headers)]), setting: variant, inherited: [] }
   }
+  let steady = steadyParts.get(launch)
+  if (steady?.from !== inherited) {
+    steady = { from: inherited, ...steadyPartOf(launch, inherited) }
+    steadyParts.set(launch, steady)
+  }
+  const setting = JSON.stringify([variant, directoryOf(launch), steady.files.map(versionOf)])
+  return { recipe: steady.recipe, setting, inherited: steady.inherited }
+}
+
+function steadyPartOf(launch: StdioLaunch, inherited: Variables): SteadyPart {
   const { command, args, env, envFrom } = launch
   const isOverridden = (name: string): boolean => Object.hasOwn(env, name) || Object.hasOwn(envFrom, name)
   return {
     recipe: JSON.stringify([command, args, sorted(env), sorted(envFrom)]),
-    setting: JSON.stringify([variant, directoryOf(launch), codeFiles(launch, inherited).map(versionOf)]),
+    files: codeFiles(launch, inherited),
     inherited: sorted(inherited)
       .filter(([name]) => !isPerLaunch(name) && !isOverridden(name))
       .map(([name, value]) => [name, name === 'PATH' ? value.replace(PER_LAUNCH_FOLDER, '') : value]),

@@ -23,7 +23,7 @@ export class View {
     readonly params: JsonObject | undefined,
     public shelf: Shelf,
   ) {
-    this.fresh = JSON.parse(readCatalog(shelf)?.json ?? '{}') as Answers
+    this.fresh = { ...storedAnswers(shelf) }
     this.known = { ...this.fresh }
   }
 
@@ -74,4 +74,16 @@ export class View {
   #greetingResult(): JsonObject {
     return JSON.parse(this.known[this.greeting]?.result ?? '{}') as JsonObject
   }
+}
+
+/** The hub's sessions share one copy of each catalog. */
+const parsed = new Map<string, Answers>()
+const MAX_PARSED = 500
+
+function storedAnswers(shelf: Shelf): Answers {
+  const json = readCatalog(shelf)?.json ?? '{}'
+  const answers = parsed.get(json) ?? (JSON.parse(json) as Answers)
+  if (parsed.size >= MAX_PARSED) parsed.clear()
+  parsed.set(json, answers)
+  return answers
 }

@@ -23,8 +23,13 @@ const ID_IN_HEAD = new RegExp(String.raw`^\s*\{(?:(?:${VERSION}|\s*"method"\s*:\
 const ID_IN_TAIL = new RegExp(String.raw`,${ID}(?:,${VERSION})?\}\s*$`)
 const ANSWER_HEAD = new RegExp(String.raw`^\s*\{(?:(?:${VERSION}|${ID}),)*\s*"(?:result|error)"\s*:`)
 
+/** A line passes through several layers in the hub, one right after another, and is read only by the first. */
+let lastRead: WeakRef<Envelope> | undefined
+
 /** The messages on a line: several for a batch, and none when the line is something else. */
 export function readEnvelopes(line: Buffer): { envelopes: Envelope[]; isBatch: boolean } {
+  const known = lastRead?.deref()
+  if (known?.bytes === line) return { envelopes: [known], isBatch: false }
   const lead = line[0] === OPEN_BRACE ? '{' : line.toString('utf8', 0, PEEK_BYTES).trimStart()[0]
   try {
     if (lead === '{') return { envelopes: readEnvelope(line), isBatch: false }
@@ -117,7 +122,9 @@ export function toEnvelope(
 ): Envelope[] {
   const hasId = id === null || typeof id === 'string' || typeof id === 'number'
   if (jsonrpc !== '2.0' || !(hasId || id === undefined)) return []
-  return [{ bytes, id, method: typeof method === 'string' ? method : undefined, body }]
+  const envelope = { bytes, id, method: typeof method === 'string' ? method : undefined, body }
+  lastRead = new WeakRef(envelope)
+  return [envelope]
 }
 
 function toId(json: string | undefined): Id | undefined {

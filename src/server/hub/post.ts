@@ -6,6 +6,8 @@ import { itemsOf } from '../../wire/spans.ts'
 import { HttpRefusal } from './http.ts'
 
 const MAX_BATCH = 100
+const OPEN_BRACE = 123
+const NEWLINE = Buffer.from('\n')
 
 /** The messages of a POST, each as one line and fully decoded. */
 export function readPost(body: Buffer): { messages: Envelope[]; isBatch: boolean } {
@@ -16,7 +18,10 @@ export function readPost(body: Buffer): { messages: Envelope[]; isBatch: boolean
   if (texts.length > MAX_BATCH) throw new HttpRefusal(413, `A batch may hold ${MAX_BATCH} messages.`)
   const messages = [value].flat().flatMap((message, at) => {
     // In valid JSON a line break is only white space.
-    const line = Buffer.from(`${texts[at]?.replace(/[\r\n]/g, ' ')}\n`)
+    const isOneLine = !isBatch && !body.includes('\n') && !body.includes('\r') && body[0] === OPEN_BRACE
+    const line = isOneLine
+      ? Buffer.concat([body, NEWLINE])
+      : Buffer.from(`${texts[at]?.replace(/[\r\n]/g, ' ')}\n`)
     return isObject(message) && isWellFormed(message) ? toEnvelope(line, message, message) : []
   })
   if (messages.length === 0 || messages.length < texts.length) {
