@@ -52,6 +52,7 @@ export class Backend {
   listedAt?: number
   /** The latest URIs that its results linked to, which it need not list. */
   readonly linked = new Set<string>()
+  private readonly clients: Clients
   readonly #calls = new Set<Promise<unknown>>()
   #secrets?: Secrets
   #shelf?: Shelf
@@ -68,13 +69,15 @@ export class Backend {
     private readonly host: BackendHost,
     private readonly onChange: (before: Offer | undefined, after: Offer) => void,
     private readonly predecessorGone?: Promise<void>,
-    private readonly clients: Clients = { abilities: [] },
+    clients: Clients = { abilities: [] },
   ) {
     this.name = config.name
+    // The hub makes the handshake of a shared server itself, and declares nothing in it.
+    this.clients = config.shared && host.openChannel ? withoutAbilities(clients) : clients
     this.upstream = new Upstream(config, {
       ...host,
       secrets: () => this.secrets,
-      clients,
+      clients: this.clients,
       onOffer: (offer, declared, opening) => this.#accept(offer, declared, opening),
       beforeStart: async () => {
         await predecessorGone
@@ -179,5 +182,14 @@ export class Backend {
   #findShelf(): Shelf {
     const identity = identify(this.config.launch, this.host.inherited, 'gateway')
     return { folder: this.host.cacheFolder, identity, secrets: this.secrets }
+  }
+}
+
+function withoutAbilities(clients: Clients): Clients {
+  return {
+    abilities: [],
+    get resident() {
+      return clients.resident
+    },
   }
 }

@@ -21,10 +21,8 @@ export async function useServer<Result>(
   { send, onExpired, onNotice }: Use<Result>,
 ): Promise<Result> {
   const { upstream } = backend
-  // The hub puts stateless clients on a legacy server only when it is shared.
-  const visitor = caller.isStateless && backend.config.shared ? { ...caller, identity: {} } : caller
   const attempt = async (): Promise<Result> => {
-    const visit = upstream.audience.enter(visitor, onNotice)
+    const visit = upstream.audience.enter(caller, onNotice)
     let run: Run | undefined
     try {
       run = await wakeForUse(backend, spell, caller.signal)
