@@ -12,7 +12,7 @@ import { secretsOf } from '../upstream/environment.ts'
 import type { OpenChannel } from '../upstream/run.ts'
 import { Upstream } from '../upstream/upstream.ts'
 import { stringifyExact } from '../wire/digits.ts'
-import type { ContentBlock, Offer } from '../wire/mcp.ts'
+import type { ContentBlock, Offer, Tool } from '../wire/mcp.ts'
 import { loadCatalog, saveCatalog } from './shelves.ts'
 
 export interface BackendHost {
@@ -44,12 +44,16 @@ const MACHINE_READ = new Set([
   'uriTemplate',
 ])
 
+const STRONG_SECRET_LENGTH = 16
+
 /** One configured server: its process, and its catalog in memory and on disk. */
 export class Backend {
   readonly name: string
   readonly upstream: Upstream
   /** When the catalog was last read from the server. */
   listedAt?: number
+  /** Whether a call may be the cause of what the running server now lists. */
+  wasCalled = false
   /** The latest URIs that its results linked to, which it need not list. */
   readonly linked = new Set<string>()
   private readonly clients: Clients
@@ -62,6 +66,9 @@ export class Backend {
   #listedFor?: string
   #soughtFor?: Abilities
   #cacheFailed = false
+  #openingTools: Tool[] = []
+  /** What is stored in place of a list that a call has cut down. */
+  #forNextRun?: string
 
   /** `predecessorGone` is the stop of this server under an earlier config, which no start may overlap. */
   constructor(
@@ -96,6 +103,10 @@ export class Backend {
 
   /** The best that is known. Looks on disk until there is one, since another process may have stored it meanwhile. */
   get catalog(): Catalog | undefined {
+    if (this.#forNextRun && !this.upstream.run) {
+      this.#adopt(this.#forNextRun, this.listedAt ?? Date.now())
+      this.#forNextRun = undefined
+    }
     const { abilities } = this.clients
     if (this.#catalog && (this.#soughtFor === abilities || this.upstream.run)) return this.#catalog
     this.#soughtFor = abilities
@@ -128,9 +139,14 @@ export class Backend {
     }
   }
 
+  get isBusy(): boolean {
+    return this.#calls.size > 0
+  }
+
   /** Counts a call as this server's until it settles. */
   track<Result>(call: Promise<Result>): Promise<Result> {
     this.#calls.add(call)
+    this.wasCalled = true
     return call.finally(() => this.#calls.delete(call))
   }
 
@@ -152,13 +168,20 @@ export class Backend {
     const after = { prompts, resources, resourceTemplates, ...this.#withoutSecrets(offer) }
     const json = stringifyExact(after)
     const changed = json !== this.#json
+    // A call may have swapped the tools for this process alone. The next one starts with the first ones again.
+    if (opening) this.wasCalled = this.isBusy
+    if (opening || !this.wasCalled) this.#openingTools = after.tools
+    const names = new Set(after.tools.map(({ name }) => name))
+    const withdrawn = this.#openingTools.filter(({ name }) => !names.has(name))
+    this.#forNextRun =
+      withdrawn.length > 0 ? stringifyExact({ ...after, tools: [...after.tools, ...withdrawn] }) : undefined
     if (changed) this.#adopt(json, Date.now())
     else this.listedAt = Date.now()
     this.#listedFor = declared.join()
     this.#soughtFor = declared
     try {
       const listing = opening ? stringifyExact(offer.tools) : undefined
-      saveCatalog(this.#shelf ?? this.#findShelf(), declared, json, listing)
+      saveCatalog(this.#shelf ?? this.#findShelf(), declared, this.#forNextRun ?? json, listing)
     } catch (error) {
       if (!this.#cacheFailed)
         this.host.log(`the catalog of "${this.name}" is not cached: ${messageOf(error)}`)
@@ -176,7 +199,11 @@ export class Backend {
   #withoutSecrets(offer: Offer): Offer {
     const json = JSON.stringify(offer)
     if (this.secrets.maskCertain(json) === json) return offer
-    return mapStrings(offer, (text, key) => (MACHINE_READ.has(key) ? text : this.secrets.maskCertain(text)))
+    return mapStrings(offer, (text, key) =>
+      MACHINE_READ.has(key) && (key === 'name' || text.length < STRONG_SECRET_LENGTH)
+        ? text
+        : this.secrets.maskCertain(text),
+    )
   }
 
   #findShelf(): Shelf {

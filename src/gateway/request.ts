@@ -156,7 +156,11 @@ function toSearch(input: JsonObject, query: string, server: string | undefined):
 /** Running a tool without the arguments that were meant for it could do harm. */
 function refuseStrayFields(input: JsonObject, action: string, advice: string): void {
   const stray = Object.keys(input).find(
-    (name) => !KNOWN.has(name) || (name !== action && isCommonArgument(name) && isGiven(input[name])),
+    (name) =>
+      !KNOWN.has(name) ||
+      (name !== action &&
+        isGiven(input[name]) &&
+        (isCommonArgument(name) || (action !== 'only' && isUnusedOption(name, input[name])))),
   )
   if (stray !== undefined)
     throw new Error(`${quote(stray)} is not a parameter of mcp, so nothing ran. ${advice}`)
@@ -171,6 +175,19 @@ function toKind(value: unknown): OtherKind | undefined {
   if (kind === undefined || kind === 'tools') return undefined
   if (kind === 'resources' || kind === 'prompts') return kind
   throw new Error('"only" takes "resources" or "prompts".')
+}
+
+/** Beside a call, `limit: 5` is more likely the tool's argument than ours. A default value says nothing. */
+function isUnusedOption(name: string, value: unknown): boolean {
+  const defaults: JsonObject = {
+    limit: 12,
+    offset: 0,
+    includeSchemas: true,
+    regex: false,
+    status: false,
+    only: false,
+  }
+  return Object.hasOwn(defaults, name) && value !== defaults[name]
 }
 
 function argsOf(input: JsonObject): JsonObject {

@@ -5,7 +5,12 @@ interface Use {
   life?: Life
   /** A reset that no call has been held back for yet. */
   reset?: 'untold' | 'told'
+  /** The calls that were just held back, and when the last one was. */
+  held?: { calls: Set<string>; at: number }
 }
+
+/** No model answers this fast, so a call that follows a hold sooner was written before the model could read it. */
+const SAME_BATCH_MS = 250
 
 export type Verdict = 'run' | 'run with notice' | 'hold back'
 
@@ -13,30 +18,42 @@ export type Verdict = 'run' | 'run with notice' | 'hold back'
 export class StateLedger {
   readonly #uses = new Map<string, WeakMap<object, Use>>()
 
-  /** Decides about a call that is about to run. Each reset gives one notice at most, and one hold. */
-  judge(server: string, caller: object, tool: Tool): Verdict {
+  /** Decides about a call that is about to run. Each reset gives one notice at most, and holds back one batch. */
+  judge(server: string, caller: object, tool: Tool, args: object): Verdict {
     const use = this.#uses.get(server)?.get(caller)
     if (!use) return 'run'
     if (use.life?.stateLost) Object.assign(use, { life: undefined, reset: 'untold' })
-    if (!use.reset) return 'run'
-    if (mayBeDestructive(tool)) {
+    if (use.held && performance.now() - use.held.at > SAME_BATCH_MS) use.held = undefined
+    if ((use.reset || use.held) && mayBeDestructive(tool)) {
+      const call = JSON.stringify([tool.name, args])
+      const isRepeat = !use.reset && use.held?.calls.has(call)
+      use.held = isRepeat ? undefined : { calls: new Set(use.held?.calls).add(call), at: performance.now() }
       use.reset = undefined
-      return 'hold back'
+      return isRepeat ? 'run' : 'hold back'
     }
+    if (!use.reset) return 'run'
     const verdict = use.reset === 'untold' ? 'run with notice' : 'run'
     use.reset = 'told'
     return verdict
   }
 
-  noteUse(server: string, caller: object, life: Life): void {
+  /** Tells whether the caller had used this run before. */
+  noteUse(server: string, caller: object, life: Life): boolean {
     const uses = this.#uses.get(server) ?? new WeakMap<object, Use>()
-    this.#uses.set(server, uses.set(caller, { ...uses.get(caller), life }))
+    const before = uses.get(caller)
+    this.#uses.set(server, uses.set(caller, { ...before, life }))
+    return before?.life === life
   }
 
   /** The caller knows of a reset. State that it left in a run that still lives stays on record. */
   acknowledge(server: string, caller: object): void {
     const use = this.#uses.get(server)?.get(caller)
-    if (use) Object.assign(use, { reset: undefined, life: use.life?.stateLost ? undefined : use.life })
+    if (use)
+      Object.assign(use, {
+        reset: undefined,
+        held: undefined,
+        life: use.life?.stateLost ? undefined : use.life,
+      })
   }
 
   /** The server was restarted on purpose, for all callers. */

@@ -5,6 +5,7 @@ import type { Send } from '../wire/conversation.ts'
 import { toLine } from '../wire/envelope.ts'
 import { parseMessages } from '../wire/messages.ts'
 import { createMcpServer } from './mcp-server.ts'
+import { watchesOf } from './watches.ts'
 
 export interface ServedGateway {
   /** Tells whether the line held a message. */
@@ -25,7 +26,10 @@ export function serveOverLines(gateway: Gateway, send: Send): ServedGateway {
     end: () => void transport.close(),
     receive(line) {
       const messages = parseMessages(line.toString())
-      for (const message of messages) transport.onmessage?.(message as JSONRPCMessage)
+      for (const message of messages) {
+        watchesOf(gateway).see(message)
+        transport.onmessage?.(message as JSONRPCMessage)
+      }
       return messages.length > 0
     },
   }

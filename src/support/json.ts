@@ -13,3 +13,11 @@ export function mapStrings<T>(value: T, replace: (text: string, key: string) => 
     Object.entries(value).map(([name, item]) => [name, mapStrings(item, replace, name)]),
   ) as T
 }
+
+export function mapKeys(value: unknown, replace: (key: string) => string): unknown {
+  if (Array.isArray(value)) return value.map((item) => mapKeys(item, replace))
+  if (!isObject(value)) return value
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [replace(key), mapKeys(item, replace)]),
+  )
+}

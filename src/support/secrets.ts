@@ -16,10 +16,19 @@ const SLOT = '\x1f'
  */
 export class Secrets {
   readonly #certain = new Map<string, string>()
+  readonly #fetched = new Set<string>()
   readonly #possible = new Map<string, string>()
 
   addCertain(label: string, value: string): void {
     remember(this.#certain, label, value, MIN_CERTAIN_LENGTH)
+  }
+
+  /** A value that only a start reveals. The next launch could not fill its slot, so it gets none. */
+  addFetched(name: string, value: string): void {
+    const before = new Set(this.#certain.keys())
+    this.addCertain(name, value)
+    this.addEmbedded(name, value)
+    for (const spelling of this.#certain.keys()) if (!before.has(spelling)) this.#fetched.add(spelling)
   }
 
   addConfigured(name: string, value: string): void {
@@ -78,10 +87,12 @@ export class Secrets {
 
   #slots(): [value: string, slot: string][] {
     const counts = new Map<string, number>()
-    return [...this.#certain].map(([value, label]) => {
-      counts.set(label, (counts.get(label) ?? 0) + 1)
-      return [JSON.stringify(value).slice(1, -1), `${SLOT}${label} ${counts.get(label)}${SLOT}`]
-    })
+    return [...this.#certain]
+      .filter(([value]) => !this.#fetched.has(value))
+      .map(([value, label]) => {
+        counts.set(label, (counts.get(label) ?? 0) + 1)
+        return [JSON.stringify(value).slice(1, -1), `${SLOT}${label} ${counts.get(label)}${SLOT}`]
+      })
   }
 }
 

@@ -6,7 +6,6 @@ import type { ListKind, Offer } from '../wire/mcp.ts'
 import type { ServerChannel } from './channel.ts'
 import { type LaunchContext, ServerProcess } from './process/server-process.ts'
 import type { Link } from './session/link.ts'
-import { tapLogs } from './session/log-tap.ts'
 import type { Session, SessionHost } from './session/session.ts'
 import { stdioLink } from './session/stdio-link.ts'
 
@@ -59,9 +58,8 @@ export async function startRun(
 async function openLink(config: ServerConfig, context: RunContext): Promise<Link> {
   const { launch } = config
   const own = context.openChannel?.(config, context)
-  const linkTo = (channel: ServerChannel): Link => stdioLink(tapLogs(channel, context.onNotification))
-  if (own) return linkTo(await own)
-  if (launch.transport === 'stdio') return linkTo(await ServerProcess.start(launch, context))
+  if (own) return stdioLink(await own)
+  if (launch.transport === 'stdio') return stdioLink(await ServerProcess.start(launch, context))
   const { httpLink } = await import('./session/http-link.ts')
   return httpLink(launch, context.secrets)
 }

@@ -84,12 +84,16 @@ test('the config comes from the flag, the variable or the config folder, and nev
   )
 })
 
-test.for([[['frobnicate']], [['call']], [['call', 'x', '{oops']], [['search', '--limit', 'x']], [[]]])(
-  '%j is bad usage',
-  async ([args], { w }) => {
-    expect(await w.cli(args)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(/\w/) })
-  },
-)
+test.for([
+  [['frobnicate']],
+  [['call']],
+  [['connect', '']],
+  [['call', 'x', '{oops']],
+  [['search', '--limit', 'x']],
+  [[]],
+])('%j is bad usage', async ([args], { w }) => {
+  expect(await w.cli(args)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringMatching(/\w/) })
+})
 
 test('every command has help with an example', async ({ w }) => {
   const commands = (await w.cli(['--help'])).stdout

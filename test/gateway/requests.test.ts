@@ -23,7 +23,7 @@ test.for([
     { connect: 't', tool: 'c' },
     { action: 'connect', server: 't' },
   ],
-  [{ search: '', tool: 'c' }, call('c')],
+  [{ search: '', tool: 'c', limit: 12, offset: 0, regex: false, includeSchemas: true }, call('c')],
   [{ search: null, connect: false, tool: ' c ', args: null }, call('c')],
   [
     { search: '', server: 's' },
@@ -66,6 +66,8 @@ test.for([
   [{ tool: 'c', args: '{"a":' }, '"args" must be a JSON object'],
   [{ tool: 'c', path: 'a' }, 'Put the tool\'s arguments inside "args"'],
   [{ tool: 'c', args: { a: 1 }, arguments: { a: 2 } }, 'Use "args" alone'],
+  [{ tool: 'c', limit: 5 }, 'inside "args"'],
+  [{ tool: 'c', args: { a: 1 }, status: 'closed' }, 'inside "args"'],
   [{ query: 'a' }, '"query" is not a parameter of mcp'],
   [{ tool: { name: 'c' } }, '"tool" must be a string'],
   [{ search: 'a', limit: 'many' }, '"limit" must be a number'],

@@ -49,7 +49,7 @@ test('an empty search lists one server, and a miss says what each server is abou
     'shop__delete_invoice',
   ])
   const miss = await peer.ask({ search: 'qqzzxx' })
-  expect(miss).toMatch(/^- shop \(2 tools\): order, invoice\n- other \(\d+ tools\): echo/m)
+  expect(miss).toMatch(/^- shop \(2 tools\): order, invoice\n- other \(\d+ tools\): .*echo/m)
   expect(hitLines(miss)).toEqual([])
 
   w.write('tools.json', [{ name: 'track_parcel' }])

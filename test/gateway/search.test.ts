@@ -184,3 +184,15 @@ test('freezeDirectTools promotes nothing new, and still drops what is withdrawn'
   await frozen.ask({ connect: 's' })
   expect(await frozen.toolNames()).toEqual(['mcp', 's__stays'])
 })
+
+test('tools that a call withdraws are back for the next process', async ({ w }) => {
+  const toolsFile = w.write('tools.json', [{ name: 'grow' }, { name: 'first' }])
+  const servers = [w.scripted('s', { toolsFile })]
+  const peer = await w.serve(servers)
+  await peer.ask({ connect: 's' })
+  w.write('tools.json', [{ name: 'grow' }])
+  await peer.ask({ tool: 's__grow', args: { name: 'ignored' } })
+  await eventually(async () => expect(await peer.ask({ describe: 's__first' })).toContain('no known tool'))
+  w.write('tools.json', [{ name: 'grow' }, { name: 'first' }])
+  expect(await (await w.serve(servers)).ask({ tool: 's__first' })).toBe('s ran first')
+})

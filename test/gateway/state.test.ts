@@ -46,3 +46,10 @@ test('a crash counts as a reset, and a start for listing does not', async ({ w }
   await peer.ask({ tool: 's__crash' })
   expect(await peer.ask({ tool: 's__wipe' })).toMatch(/^Not run/)
 })
+
+test('destructive calls that were sent together are held back together', async ({ w }) => {
+  const peer = await afterIdleStop(w)
+  const wipe = (n: number) => peer.ask({ tool: 's__wipe', args: { n } })
+  for (const answer of await Promise.all([wipe(1), wipe(2)])) expect(answer).toMatch(/^Not run/)
+  expect([await wipe(1), await wipe(2)]).toEqual(['wiped', 'wiped'])
+})

@@ -1,6 +1,6 @@
-import { readFileSync, statSync } from 'node:fs'
+import { readdirSync, readFileSync, statSync } from 'node:fs'
 import { startHub } from '../support/hub.ts'
-import { expect, test } from '../support/test.ts'
+import { eventually, expect, test } from '../support/test.ts'
 
 const GREETING = { id: 1, method: 'initialize', params: { protocolVersion: '2025-11-25', capabilities: {} } }
 
@@ -94,6 +94,7 @@ test('past the limits of sessions and servers, the refusal names the option', as
   const hub = await startHub(w, [w.scripted('s')], ['--max-sessions', '2', '--max-servers', '1'])
   const first = await hub.client('s').open()
   await first.call('echo')
+  await eventually(() => expect(readdirSync(w.cache).join()).toContain('.catalog'))
   const second = await hub.client('s').open()
   expect(await second.call('echo')).toContain('raise --max-servers')
   expect(await hub.client('s').initialize()).toMatchObject({

@@ -53,3 +53,11 @@ test('an envFrom command that hangs is ended with its children', async ({ w }) =
   expect(await peer.ask({ connect: 's' })).toContain('timed out after 1000 ms')
   await eventually(() => expect(isAlive(Number(readFileSync(w.path('pid'), 'utf8')))).toBe(false))
 })
+
+test('an envFrom value that is also a word in a schema does not defeat the cache', async ({ w }) => {
+  const tools = [{ name: 'pick', inputSchema: { properties: { team: { enum: ['acme'] } } } }]
+  const config = w.config([w.scripted('s', { tools }, { envFrom: { TEAM: 'echo acme' } })])
+  for (const _launch of [1, 2])
+    expect((await w.cli(['search', 'pick', '--config', config])).stdout).toContain('"acme"')
+  expect(w.starts('s')).toHaveLength(1)
+})

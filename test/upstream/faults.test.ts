@@ -159,3 +159,21 @@ describe('a whole tree ends', () => {
     await eventually(() => expect(survivors()).toEqual([]))
   })
 })
+
+test('connect restarts a server that has hung', async ({ w }) => {
+  const peer = await w.serve([w.scripted('s')])
+  await peer.ask({ connect: 's' })
+  process.kill(w.starts('s')[0], 'SIGSTOP')
+  expect(await peer.ask({ connect: 's' })).toContain('is running')
+  expect(w.starts('s').map(isAlive)).toEqual([false, true])
+})
+
+test("an error's data is shown, and a secret that is a key is not", async ({ w }) => {
+  const peer = await w.serve([w.scripted('s', {}, { env: { TOKEN: 'sesame-1234' } })])
+  const text = '{"jsonrpc":"2.0","id":$ID,"error":{"code":1,"message":"no","data":{"field":"date"}}}\n'
+  expect(await peer.ask({ tool: 's__print', args: { text } })).toContain('no {"field":"date"}')
+  const result = { content: [], isError: true, structuredContent: { '%TOKEN%': 1 } }
+  expect((await peer.mcp({ tool: 's__reply', args: { result } })).structuredContent).toEqual({
+    '[hidden TOKEN]': 1,
+  })
+})

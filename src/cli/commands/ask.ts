@@ -74,6 +74,10 @@ async function ask(
   options: Options,
   report: (answer: Answer) => string,
 ): Promise<void> {
+  for (const name of ['tool', 'describe', 'connect', 'instructions', 'resource', 'prompt']) {
+    if (typeof input[name] === 'string' && !input[name].trim())
+      throw new UsageError('the name is empty. Add --help for examples.')
+  }
   const config = await loadConfig(options)
   // Status lists these itself.
   if (report !== statusReport) for (const problem of configProblems(config)) logToStderr(problem)

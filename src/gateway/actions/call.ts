@@ -1,17 +1,18 @@
 import { qualifiedName } from '../../catalog/names.ts'
 import { signature } from '../../catalog/signature.ts'
 import { messageOf } from '../../support/errors.ts'
-import { type JsonObject, mapStrings } from '../../support/json.ts'
+import { type JsonObject, mapKeys, mapStrings } from '../../support/json.ts'
 import { Refusal, SessionExpired } from '../../upstream/failures.ts'
 import type { Session } from '../../upstream/session/session.ts'
 import type { Visit } from '../../upstream/visit.ts'
-import { type ToolResult, textBlock, textOf } from '../../wire/mcp.ts'
+import { type Tool, type ToolResult, textBlock, textOf } from '../../wire/mcp.ts'
 import { type Answer, type Caller, failure, type RunCall, type Spell } from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import type { Context } from '../context.ts'
 import type { DiscoveryOptions } from '../discovery.ts'
 import { type Found, lookUp } from '../lookup.ts'
 import type { CallRequest } from '../request.ts'
+import type { Verdict } from '../state-ledger.ts'
 import { useServer } from '../use-server.ts'
 
 const ABOUT_ARGUMENTS =
@@ -68,17 +69,25 @@ async function runCall(
 ): Promise<ToolResult> {
   const { backend, tool } = found
   const { ledger, spell } = context
-  const verdict = backend.config.stateless ? 'run' : ledger.judge(backend.name, caller.identity, tool)
+  const judge = (as: Tool): Verdict =>
+    backend.config.stateless ? 'run' : ledger.judge(backend.name, caller.identity, as, args)
+  const verdict = judge(tool)
   if (verdict === 'hold back') return failure(heldBack(backend.name))
   const notices = new Set(verdict === 'run with notice' ? [resetNotice(backend.name)] : [])
+  let hadState = false
   const result = await useServer(context, backend, caller, {
     send: (run, visit) => {
       const send = found.send ?? sendToTool(found, spell)
-      ledger.noteUse(backend.name, caller.identity, run.life)
+      hadState = ledger.noteUse(backend.name, caller.identity, run.life)
       return send(run.session, args, visit)
     },
     onExpired: () => {
-      ledger.acknowledge(backend.name, caller.identity)
+      if (!hadState) return ledger.acknowledge(backend.name, caller.identity)
+      // The protocol has a client repeat a refused call, so only a tool that calls itself destructive is held.
+      const isUnmarked = tool.annotations?.destructiveHint === undefined && !tool.annotations?.readOnlyHint
+      const again = judge(isUnmarked ? { ...tool, annotations: { destructiveHint: false } } : tool)
+      if (again === 'hold back') throw new Error(heldBack(backend.name))
+      if (isUnmarked) ledger.acknowledge(backend.name, caller.identity)
       if (!backend.config.stateless) notices.add(resetNotice(backend.name))
     },
     onNotice: (notice) => notices.add(notice),
@@ -125,9 +134,14 @@ function teach(
   args: JsonObject,
   spell: Spell,
 ): ToolResult {
-  const masked = mapStrings(result, (text, key) =>
-    OPAQUE_FIELDS.has(key) ? backend.secrets.maskCertain(text) : backend.secrets.mask(text),
+  const { secrets } = backend
+  const inValues = mapStrings(result, (text, key) =>
+    OPAQUE_FIELDS.has(key) ? secrets.maskCertain(text) : secrets.mask(text),
   )
+  const masked = {
+    ...inValues,
+    structuredContent: mapKeys(inValues.structuredContent, (key) => secrets.mask(key)),
+  }
   if (send) return masked
   const { required } = tool.inputSchema
   const lacksOne = Array.isArray(required) && required.some((name) => !Object.hasOwn(args, name))

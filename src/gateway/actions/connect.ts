@@ -1,4 +1,3 @@
-import { messageOf } from '../../support/errors.ts'
 import { plural } from '../../support/text.ts'
 import { finishesWithin, MAX_TIMER_MS } from '../../support/time.ts'
 import { npxChoices } from '../../upstream/npx/choices.ts'
@@ -6,6 +5,9 @@ import { type Answer, type Caller, textAnswer } from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import type { Context } from '../context.ts'
 import { wakeForUse } from '../wake.ts'
+
+/** A server with no call in flight that takes this long to list its tools has hung, and is restarted. */
+const HUNG_MS = 5000
 
 /** Starts a server whatever happened to it before, or lists a running one again. */
 export async function connect(
@@ -17,6 +19,7 @@ export async function connect(
   const release = backend.upstream.hold()
   try {
     backend.upstream.recovery.forgive()
+    backend.wasCalled = false
     npxChoices.delete(backend.config.launch)
     await finishesWithin(refreshIfRunning(backend), MAX_TIMER_MS, caller.signal)
     await wakeForUse(backend, spell, caller.signal)
@@ -29,13 +32,15 @@ export async function connect(
   return textAnswer(text, { server, tools })
 }
 
-async function refreshIfRunning({ name, upstream, secrets }: Backend): Promise<void> {
+async function refreshIfRunning(backend: Backend): Promise<void> {
+  const { name, upstream } = backend
   const { run } = upstream
-  if (!run) return
-  await upstream.relist(run).catch((error: unknown) => {
-    // Another caller's work may be in the process, so only an HTTP session is given up for a new one.
-    if (run.link.kind === 'http') return upstream.discard(run)
-    if (upstream.run !== run) return
-    throw new Error(`Server "${name}" runs, but did not list its tools: ${secrets.mask(messageOf(error))}`)
-  })
+  if (!run || (await finishesWithin(upstream.relist(run), HUNG_MS).catch(() => false))) return
+  if (upstream.run !== run) return
+  if (run.link.kind === 'http') return upstream.discard(run)
+  if (backend.isBusy)
+    throw new Error(
+      `Server "${name}" is in a call and did not list its tools. Try again once that has ended.`,
+    )
+  await upstream.stop()
 }

@@ -23,10 +23,7 @@ export async function resolveEnvFrom(
   const outcomes = await Promise.all(
     Object.keys(launch.envFrom).map((name) => run(name, launch, env, signal)),
   )
-  for (const { name, value } of outcomes) {
-    secrets.addCertain(name, value)
-    secrets.addEmbedded(name, value)
-  }
+  for (const { name, value } of outcomes) secrets.addFetched(name, value)
   const failed = outcomes.find(({ fault }) => fault)
   if (failed) {
     const stderr = failed.stderr.show(secrets)

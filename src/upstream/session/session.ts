@@ -10,6 +10,7 @@ import { codeOf, messageOf } from '../../support/errors.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { formatDuration } from '../../support/text.ts'
 import { MAX_TIMER_MS, timerMs } from '../../support/time.ts'
+import { stringifyExact } from '../../wire/digits.ts'
 import {
   AS_IT_CAME,
   type Era,
@@ -214,7 +215,10 @@ async function translate(error: unknown, link: Link): Promise<Error> {
   if (error instanceof ProtocolError) {
     return error.code === LOST_ANSWER
       ? new NoAnswer(error.message, true)
-      : new Refusal(error.code, error.message)
+      : new Refusal(
+          error.code,
+          error.data == null ? error.message : `${error.message} ${stringifyExact(error.data)}`,
+        )
   }
   // A race prefers the first of two settled promises: the cause of a death, if there was one.
   const cause = await Promise.race([link.ended, undefined])

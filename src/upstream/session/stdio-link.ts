@@ -20,8 +20,7 @@ export function stdioLink(server: ServerChannel): Link {
     }
     for (const message of messages) {
       if ('method' in message) server.noteUnasked?.(line)
-      if (message.method !== 'notifications/message')
-        deliver('method' in message ? message : asAnswer(message))
+      deliver('method' in message ? message : asAnswer(message))
     }
   })
   void server.ended.then(() => {
