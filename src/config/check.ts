@@ -2,6 +2,7 @@ import * as v from 'valibot'
 import { isObject, type JsonObject } from '../support/json.ts'
 import { nearest } from '../support/suggest.ts'
 import {
+  oauthSchema,
   outputGuardSchema,
   reconnectSchema,
   type ServerEntry,
@@ -17,6 +18,7 @@ export function checkServer(raw: JsonObject): { entry?: ServerEntry; problems: P
   const problems = [
     ...unknownFields(raw, serverSchema.entries, []),
     ...unknownFields(raw.reconnect, reconnectSchema.entries, ['reconnect']),
+    ...unknownFields(raw.oauth, oauthSchema.entries, ['oauth']),
     ...(parsed.success ? conflicts(parsed.output) : parsed.issues.map(toProblem)),
   ]
   return parsed.success && problems.length === 0 ? { entry: parsed.output, problems } : { problems }
@@ -34,6 +36,13 @@ export function checkSettings(raw: JsonObject): { settings: Settings; problems: 
       ...wrong,
     ],
   }
+}
+
+export function hasOwnAuthorization({ url, headers }: ServerEntry): boolean {
+  return (
+    Object.keys(headers).some((name) => /^authorization$/i.test(name)) ||
+    Boolean(url && new URL(url).username)
+  )
 }
 
 function toProblem(issue: v.BaseIssue<unknown>): Problem {
@@ -59,12 +68,30 @@ function conflicts(entry: ServerEntry): Problem[] {
   const refuse = (when: unknown, path: Path, message: string): void => {
     if (when) problems.push({ path, message })
   }
-  const { transport, command, url, env, envFrom, allowEmpty, reconnect } = entry
-  const http = transport ? transport === 'streamable-http' : Boolean(url)
+  const { transport, command, url, env, envFrom, allowEmpty, reconnect, oauth } = entry
+  const http = transport ? transport !== 'stdio' : Boolean(url)
   refuse(!transport && command && url, ['url'], 'stands beside command. Remove one, or set transport')
   refuse(http && !url, ['url'], "is missing. Add the server's URL")
   refuse(!http && !command, ['command'], 'is missing. Add the program to run, or a url for a remote server')
   refuse(http && Object.keys(envFrom).length, ['envFrom'], 'works only with a command. Use headers instead')
+  if (oauth?.enabled) {
+    refuse(!http, ['oauth'], 'works only with a url. Remove it')
+    refuse(
+      hasOwnAuthorization(entry),
+      ['oauth'],
+      'stands beside an Authorization header or a user in url. Remove one',
+    )
+    refuse(
+      oauth.clientSecret && !oauth.clientId,
+      ['oauth', 'clientId'],
+      'is missing beside clientSecret. Add it',
+    )
+    refuse(
+      oauth.redirectUri && oauth.callbackPort,
+      ['oauth', 'callbackPort'],
+      'stands beside redirectUri. Remove one',
+    )
+  }
   for (const name of Object.keys(envFrom)) {
     refuse(Object.hasOwn(env, name), ['envFrom', name], 'is also set in env. Remove one of the two')
   }

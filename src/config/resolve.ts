@@ -1,11 +1,11 @@
 import * as v from 'valibot'
 import { isObject, type JsonObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
-import { checkServer, checkSettings } from './check.ts'
+import { checkServer, checkSettings, hasOwnAuthorization } from './check.ts'
 import { listEntries, type RawEntry } from './entries.ts'
 import { flag } from './fields.ts'
 import type { ServerEntry, Settings } from './schema.ts'
-import type { Config, InactiveServer, Launch, Path, Problem, ServerConfig } from './types.ts'
+import type { Config, InactiveServer, Launch, OAuthSettings, Path, Problem, ServerConfig } from './types.ts'
 import { type Environment, type Expansion, expandVariables } from './variables.ts'
 
 export interface ConfigSource {
@@ -13,6 +13,8 @@ export interface ConfigSource {
   locate(path: Path): string
   /** The values for `${VAR}`. Without it, text is taken as it is. */
   environment?: Environment
+  /** The flags that name this config on the command line. The default file needs none. */
+  flags?: string[]
 }
 
 const MAX_PROBLEMS_SHOWN = 5
@@ -65,17 +67,22 @@ function resolveEntry(
     const problem = explain(problems, raw.path, source)
     return { name, problem, failOnStartupError: isOn(fields.failOnStartupError) }
   }
-  return toServer(checked.entry, settings, used)
+  return toServer(checked.entry, settings, used, source)
 }
 
-function toServer(entry: ServerEntry, settings: Settings, variables: Record<string, string>): ServerConfig {
+function toServer(
+  entry: ServerEntry,
+  settings: Settings,
+  variables: Record<string, string>,
+  source: ConfigSource,
+): ServerConfig {
   const { lifecycle, toolCallTimeoutMs, startupTimeoutMs, reconnect, failOnStartupError } = entry
   const { includeTools, excludeTools, searchKeywords, stateless, shared, debug } = entry
   const idleMinutes = entry.idleTimeout ?? (lifecycle === 'lazy' ? settings.idleTimeout : 0)
   const fromCode = settings.idleWindowMs?.(entry)
   return {
     name: entry.serverName,
-    launch: toLaunch(entry),
+    launch: toLaunch(entry, source),
     lifecycle,
     idleMs: typeof fromCode === 'number' && fromCode >= 0 ? fromCode : idleMinutes * 60_000,
     hasOwnIdleTimeout: entry.idleTimeout != null,
@@ -95,11 +102,31 @@ function toServer(entry: ServerEntry, settings: Settings, variables: Record<stri
   }
 }
 
-function toLaunch(entry: ServerEntry): Launch {
+function toLaunch(entry: ServerEntry, source: ConfigSource): Launch {
   const { transport, url, headers, command, args, env, envFrom, allowEmpty, envFromTimeoutMs, cwd } = entry
-  if (url && transport !== 'stdio') return { transport: 'streamable-http', url, headers }
+  if (url && transport !== 'stdio') {
+    return { transport: transport ?? 'streamable-http', url, headers, oauth: toOAuth(entry, source) }
+  }
   const place = { command: command ?? '', cwd: cwd || undefined }
   return { transport: 'stdio', ...place, args, env, envFrom, allowEmpty, envFromTimeoutMs }
+}
+
+function toOAuth(entry: ServerEntry, { flags = [] }: ConfigSource): OAuthSettings | undefined {
+  const { serverName, oauth } = entry
+  if (oauth?.enabled === false || hasOwnAuthorization(entry)) return undefined
+  if (!oauth) return { serverName, configFlags: flags }
+  return {
+    serverName,
+    configFlags: flags,
+    clientId: oauth.clientId ?? undefined,
+    clientSecret: oauth.clientSecret ?? undefined,
+    clientMetadataUrl: oauth.clientMetadataUrl ?? undefined,
+    issuer: oauth.issuer ?? undefined,
+    redirectUri: oauth.callbackPort
+      ? `http://localhost:${oauth.callbackPort}/callback`
+      : (oauth.redirectUri ?? undefined),
+    scope: [...oauth.scopes, ...oauth.scope].join(' ') || undefined,
+  }
 }
 
 function expand(fields: JsonObject, { environment }: ConfigSource): Expansion {

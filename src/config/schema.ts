@@ -23,6 +23,36 @@ const url = v.pipe(
   ),
 )
 
+const redirectUri = v.pipe(
+  url,
+  v.regex(
+    /^http:\/\/(?:localhost|127\.0\.0\.1|\[::1\]):[1-9]\d*(?:\/[^#]*)?$/,
+    'must be a loopback URL with a port, such as http://127.0.0.1:8976/callback',
+  ),
+)
+
+const port = v.pipe(
+  trimmed,
+  v.check((value) => /^[1-9]\d*$/.test(value) && Number(value) < 2 ** 16, 'must be a port, 1 to 65535'),
+)
+
+export const oauthSchema = v.object({
+  enabled: v.nullish(flag, true),
+  clientId: v.nullish(word),
+  clientSecret: v.nullish(word),
+  clientMetadataUrl: v.nullish(
+    v.pipe(url, v.regex(/^https:\/\/[^/]+\/./, 'must be an https:// URL with a path')),
+  ),
+  issuer: v.nullish(url),
+  redirectUri: v.nullish(redirectUri),
+  callbackPort: v.nullish(port),
+  scopes: v.nullish(words, []),
+  scope: v.nullish(words, []),
+})
+
+/** `false` is short for `{enabled: false}`. */
+const asSwitchable = v.transform((value: unknown) => (typeof value === 'object' ? value : { enabled: value }))
+
 const search = choice(['search'])
 
 export const reconnectSchema = v.object(
@@ -38,7 +68,7 @@ export const reconnectSchema = v.object(
 export const serverSchema = v.object(
   {
     serverName: v.pipe(trimmed, v.regex(SERVER_NAME, 'must be 1 to 32 letters, digits, _ or -. Rename it')),
-    transport: v.nullish(choice(['stdio', 'streamable-http'])),
+    transport: v.nullish(choice(['stdio', 'streamable-http', 'sse'])),
     command: v.nullish(trimmed),
     args: v.nullish(
       v.array(text, 'must be a list with one item for each argument, such as ["-y", "name"]'),
@@ -51,6 +81,7 @@ export const serverSchema = v.object(
     cwd: v.nullish(trimmed),
     url: v.nullish(url),
     headers: v.nullish(mapOf(headerName, headerValue), {}),
+    oauth: v.nullish(v.pipe(v.unknown(), asSwitchable, oauthSchema)),
     toolCallTimeoutMs: v.nullish(amount('milliseconds'), 60_000),
     startupTimeoutMs: v.nullish(amount('milliseconds'), 60_000),
     lifecycle: v.nullish(choice(['lazy', 'lazy-keep-alive', 'eager', 'keep-alive']), 'lazy'),
@@ -83,14 +114,7 @@ export const settingsSchema = v.object({
   failureBackoffMs: v.nullish(amount('milliseconds'), 60_000),
   directTools: v.nullish(v.union([flag, search], 'must be true, false or search'), false),
   freezeDirectTools: v.nullish(flag, false),
-  outputGuard: v.nullish(
-    v.pipe(
-      v.unknown(),
-      v.transform((value) => (typeof value === 'object' ? value : { enabled: value })),
-      outputGuardSchema,
-    ),
-    {},
-  ),
+  outputGuard: v.nullish(v.pipe(v.unknown(), asSwitchable, outputGuardSchema), {}),
   idleWindowMs: v.nullish(v.function('can be set only from code. Use idleTimeout')),
 })
 

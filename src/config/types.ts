@@ -11,10 +11,26 @@ export interface StdioLaunch {
   cwd?: string
 }
 
+export interface OAuthSettings {
+  /** A sign-in belongs to one entry, so that two entries of one URL can be two accounts. */
+  serverName: string
+  /** What tells `lazy-mcp login` where the entry is, such as `--profile web`. */
+  configFlags: string[]
+  clientId?: string
+  clientSecret?: string
+  clientMetadataUrl?: string
+  issuer?: string
+  redirectUri?: string
+  scope?: string
+}
+
 export interface HttpLaunch {
-  transport: 'streamable-http'
+  /** `streamable-http` also reaches a server that turns out to speak only SSE. */
+  transport: 'streamable-http' | 'sse'
   url: string
   headers: Record<string, string>
+  /** Absent when sign-in is turned off, or the entry brings its own `Authorization`. */
+  oauth?: OAuthSettings
 }
 
 /** How a server is reached. */
