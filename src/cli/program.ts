@@ -3,6 +3,7 @@ import { messageOf, UsageError } from '../support/errors.ts'
 import { configPath } from '../support/folders.ts'
 import { logToStderr, PRODUCT } from '../support/product.ts'
 import { defineAsking } from './usage/asking.ts'
+import { defineLogin } from './usage/login.ts'
 import { defineMeasure } from './usage/measure.ts'
 import { defineServe } from './usage/serve.ts'
 import { defineUpkeep } from './usage/upkeep.ts'
@@ -34,7 +35,7 @@ function buildProgram(): Command {
     .exitOverride()
     .addHelpText('after', overview)
 
-  for (const define of [defineServe, defineAsking, defineMeasure, defineUpkeep]) define(program)
+  for (const define of [defineServe, defineAsking, defineMeasure, defineLogin, defineUpkeep]) define(program)
   return program
 }
 

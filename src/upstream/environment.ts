@@ -23,6 +23,7 @@ export function secretsOf(launch: Launch, inherited: Variables, expanded: Variab
     for (const [name, value] of Object.entries(inherited)) secrets.addInherited(name, value)
   } else {
     secrets.addEmbedded('url', launch.url)
+    secrets.addCertain('clientSecret', launch.oauth?.clientSecret ?? '')
     // Some services put their key in the path.
     for (const [part] of new URL(launch.url).pathname.matchAll(/[^/]{20,}/g))
       secrets.addConfigured('url', part)

@@ -20,3 +20,14 @@ export class NoAnswer extends Error {
     super(cause)
   }
 }
+
+/** The server ran nothing, and will not until the user signs in. The message has the command. */
+export class SignInNeeded extends NoAnswer {
+  constructor(message: string) {
+    super(message, false)
+  }
+}
+
+export function rootCause(error: unknown): unknown {
+  return error instanceof Error && error.cause ? rootCause(error.cause) : error
+}

@@ -1,5 +1,6 @@
 import type { ServerConfig } from '../config/types.ts'
 import { formatDuration, plural } from '../support/text.ts'
+import { accountOf } from './auth/credentials.ts'
 
 /** When a server may start again after trouble: `failureBackoffMs` and `reconnect`. */
 export class Recovery {
@@ -9,8 +10,9 @@ export class Recovery {
   /** Crashes, and failed restarts, since the server last proved healthy. */
   #strikes = 0
   #gaveUp = false
+  #account?: string
 
-  constructor(private readonly config: Pick<ServerConfig, 'failureBackoffMs' | 'reconnect'>) {}
+  constructor(private readonly config: Pick<ServerConfig, 'failureBackoffMs' | 'reconnect' | 'launch'>) {}
 
   started(): void {
     this.lastError = undefined
@@ -42,6 +44,10 @@ export class Recovery {
 
   /** Why no automatic start may happen now. */
   obstacle(): string | undefined {
+    // What went wrong before a sign-in says nothing about now.
+    const account = accountOf(this.config.launch)
+    if (account !== (this.#account ?? account)) this.forgive()
+    this.#account = account
     const wait = this.#backoffUntil - performance.now()
     if (wait > 0) return `failed to start, and is not retried for another ${formatDuration(wait)}`
     if (!this.#gaveUp) return undefined

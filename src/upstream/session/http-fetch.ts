@@ -1,16 +1,18 @@
 import type { FetchLike } from '@modelcontextprotocol/client'
-import { Agent, fetch, type RequestInit } from 'undici'
+import { fetch, type RequestInit } from 'undici'
 import { protectDigits, restoreDigits } from '../../wire/digits.ts'
 import { MAX_MESSAGE_MIB } from '../../wire/lines.ts'
+import { Router } from './http-route.ts'
 
 /** A fetch for the SDK that keeps long numbers, limits a message's size, and leaves timeouts to the config. */
 export function createFetch(): { fetch: FetchLike; close(): Promise<void> } {
   // The defaults would end any call that is silent for five minutes.
-  const dispatcher = new Agent({ headersTimeout: 0, bodyTimeout: 0 })
+  const router = new Router({ headersTimeout: 0, bodyTimeout: 0 })
   return {
-    close: () => dispatcher.destroy(),
+    close: () => router.close(),
     async fetch(url, init) {
       const body = typeof init?.body === 'string' ? restoreDigits(init.body) : init?.body
+      const dispatcher = router.to(new URL(url))
       const response = await fetch(url, { ...init, body, dispatcher } as RequestInit)
       const isEventStream = /^text\/event-stream/i.test(response.headers.get('content-type') ?? '')
       const stream = response.body?.pipeThrough(protectBody(isEventStream))

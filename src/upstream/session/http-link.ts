@@ -1,49 +1,58 @@
 import { unescape as percentDecode } from 'node:querystring'
-import { SdkHttpError, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
+import { type FetchLike, type Middleware, SdkHttpError } from '@modelcontextprotocol/client'
 import type { HttpLaunch } from '../../config/types.ts'
 import { codeOf, messageOf } from '../../support/errors.ts'
 import type { Secrets } from '../../support/secrets.ts'
 import { oneLine } from '../../support/text.ts'
 import { finishesWithin } from '../../support/time.ts'
-import { NoAnswer, SessionExpired } from '../failures.ts'
+import { Bearer } from '../auth/bearer.ts'
+import { usesOAuth } from '../auth/credentials.ts'
+import { NoAnswer, rootCause, SessionExpired } from '../failures.ts'
 import { createFetch } from './http-fetch.ts'
-import { type Link, lostAnswer } from './link.ts'
+import type { Link } from './link.ts'
+import { RemoteTransport } from './remote-transport.ts'
 
 const GOODBYE_MS = 1000
 /** Failures that come before any byte of the request is sent. */
 const NEVER_CONNECTED =
   /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT/
+const PROXY_REFUSED = /^Proxy (?:response|Authentication)/
+const REDIRECT_ADVICE = 'A redirect to another origin is not followed: set url to its target'
 
-/** Fails a request as soon as its stream ends for good. The SDK would wait for the timeout. */
-class PromptTransport extends StreamableHTTPClientTransport {
-  override send(...[message, options]: Parameters<StreamableHTTPClientTransport['send']>): Promise<void> {
-    if (!('method' in message && 'id' in message) || options?.onRequestStreamEnd) {
-      return super.send(message, options)
-    }
-    // The SDK ignores this for a request that has had its answer.
-    const fail = (): void =>
-      this.onmessage?.(lostAnswer(message.id, 'the connection closed before the answer'))
-    return super.send(message, { ...options, onRequestStreamEnd: fail })
-  }
-}
-
-export function httpLink(launch: HttpLaunch, secrets: Secrets): Link {
+/** `authorize` takes the place of the stored sign-in. */
+export function httpLink(launch: HttpLaunch, secrets: Secrets, authorize?: Middleware): Link {
   const { url, headers } = withoutUserInfo(launch)
   const client = createFetch()
-  let current: PromptTransport | undefined
+  // The SDK keeps redirects within the origin, but would let one from http to https pass.
+  const withinOrigin: FetchLike = async (target, init) => {
+    if (new URL(target).origin === url.origin) return client.fetch(target, init)
+    throw new NoAnswer(`${url.origin} moved. ${REDIRECT_ADVICE}`, false)
+  }
+  const fetch =
+    authorize?.(withinOrigin) ??
+    (usesOAuth(launch) ? new Bearer(launch, secrets, withinOrigin).fetch : withinOrigin)
+  let current: RemoteTransport | undefined
+  let end: (cause: string) => void
   const kill = async (): Promise<void> => {
     await current?.close()
     await client.close()
   }
   return {
     kind: 'http',
-    ended: new Promise(() => {}),
-    holdsState: () => current?.sessionId !== undefined,
+    ended: new Promise((resolve) => {
+      end = resolve
+    }),
+    holdsState: () => current?.hasSession === true,
     lastOutput: () => '',
-    explain: (error) => explain(error, url, current?.sessionId !== undefined, secrets),
+    explain: (error) => explain(error, url, current?.hasSession === true, secrets),
     openTransport() {
-      current = new PromptTransport(url, { requestInit: { headers }, fetch: client.fetch })
-      return current
+      const onLost = (): void => {
+        if (current === transport) end(`${url.origin} closed its event stream`)
+        void transport.close()
+      }
+      const transport = new RemoteTransport({ url, headers, fetch, onLost }, launch.transport === 'sse')
+      current = transport
+      return transport
     },
     async stop() {
       // A server that misses the goodbye expires the session by itself.
@@ -83,8 +92,11 @@ function explain(error: unknown, url: URL, hasSession: boolean, secrets: Secrets
     )
   }
   const cause = rootCause(error)
+  if (cause instanceof NoAnswer || cause instanceof SessionExpired) return cause
   if (cause === error && !(error instanceof TypeError)) return undefined
   const detail = messageOf(cause) || String(codeOf(cause))
+  if (PROXY_REFUSED.test(detail))
+    return new NoAnswer(`the proxy refused the way to ${url.origin} (${detail})`, false)
   return NEVER_CONNECTED.test(String(codeOf(cause)))
     ? new NoAnswer(`cannot reach ${url.origin} (${detail}). Check the url, and that the server is up`, false)
     : new NoAnswer(`the connection to ${url.origin} failed (${detail})`, true)
@@ -93,12 +105,7 @@ function explain(error: unknown, url: URL, hasSession: boolean, secrets: Secrets
 function advice(status: number): string {
   if (status === 401 || status === 403) return '. Check the credentials in its headers'
   if (status === 404 || status === 405)
-    return '. The URL is wrong: correct url to its Streamable HTTP endpoint'
-  if (status >= 300 && status < 400)
-    return '. A redirect to another origin is not followed: set url to its target'
+    return '. The URL is wrong: correct url to its MCP endpoint, and check transport'
+  if (status >= 300 && status < 400) return `. ${REDIRECT_ADVICE}`
   return ''
-}
-
-function rootCause(error: unknown): unknown {
-  return error instanceof Error && error.cause ? rootCause(error.cause) : error
 }

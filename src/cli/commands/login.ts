@@ -1,0 +1,84 @@
+import { createInterface } from 'node:readline'
+import type { Backend } from '../../gateway/backend.ts'
+import { Gateway } from '../../gateway/gateway.ts'
+import { messageOf, UsageError } from '../../support/errors.ts'
+import { logToStderr } from '../../support/product.ts'
+import { plural } from '../../support/text.ts'
+import { type OAuthLaunch, usesOAuth } from '../../upstream/auth/credentials.ts'
+import { type AskUser, signIn } from '../../upstream/auth/sign-in.ts'
+import { describeFailure, revoke } from '../../upstream/auth/tokens.ts'
+import { removeCredentials } from '../../upstream/auth/update.ts'
+import { asCommand } from '../advice.ts'
+import { resultReport } from '../reports.ts'
+import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
+import { print } from '../terminal.ts'
+import { openBrowser } from './login-browser.ts'
+
+export async function login(server: string, options: ConfigOptions & { open: boolean }): Promise<void> {
+  const { gateway, backend, launch } = await find(server, options)
+  const done = new AbortController()
+  try {
+    await signIn(launch, backend.secrets, atTerminal(server, options.open, done.signal))
+  } catch (error) {
+    throw new Error(`cannot sign in to "${server}": ${describeFailure(error, backend.secrets)}`)
+  } finally {
+    done.abort()
+  }
+  // Proves that the server takes the token, and gives the new account its catalog.
+  const answer = await gateway.handle({ connect: server }, { identity: gateway })
+  await gateway.close()
+  if (answer.result.isError) throw new Error(`signed in, but: ${resultReport(answer)}`)
+  print(`Signed in to "${server}". It has ${plural(Number(answer.data?.tools), 'tool')}.`)
+}
+
+export async function logout(server: string, options: ConfigOptions): Promise<void> {
+  const { backend, launch } = await find(server, options)
+  const removed = await removeCredentials(launch)
+  const { signIn: was } = removed ?? {}
+  if (was?.tokens) {
+    await revoke(launch, was, was.tokens).catch((error: unknown) => {
+      logToStderr(
+        `the tokens are deleted here, but were not revoked: ${describeFailure(error, backend.secrets)}`,
+      )
+    })
+  }
+  print(removed && !was ? `Not signed in to "${server}".` : `Signed out of "${server}".`)
+}
+
+async function find(
+  server: string,
+  options: ConfigOptions,
+): Promise<{ gateway: Gateway; backend: Backend; launch: OAuthLaunch }> {
+  const gateway = new Gateway(await loadConfig(options), { ...hostFor(options), spell: asCommand })
+  try {
+    const backend = gateway.roster.get(server)
+    const { launch } = backend.config
+    if (usesOAuth(launch)) return { gateway, backend, launch }
+    const why =
+      launch.transport === 'stdio'
+        ? 'it runs as a command, and takes its credentials from env or envFrom'
+        : 'its entry has an Authorization header, a user in its url, or oauth: false'
+    throw new Error(`Server "${server}" has no sign-in: ${why}.`)
+  } catch (error) {
+    throw new UsageError(messageOf(error))
+  }
+}
+
+function atTerminal(server: string, opens: boolean, done: AbortSignal): AskUser {
+  return (page, paste) => {
+    print(
+      `To sign in to "${server}", open this address:\n\n  ${page.href}\n\n` +
+        'A browser on another machine ends on a page that does not load. Paste the address of that page here.',
+      process.stderr,
+    )
+    if (opens) openBrowser(page)
+    createInterface({ input: process.stdin, signal: done }).on('line', (line) => {
+      if (line.trim() && !paste(line))
+        logToStderr(
+          'that is not where this sign-in ended. Paste the whole address, with its code= and state=.',
+        )
+    })
+    // An open pipe would keep us running.
+    done.addEventListener('abort', () => process.stdin.destroy())
+  }
+}

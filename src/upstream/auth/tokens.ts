@@ -1,0 +1,89 @@
+import {
+  type OAuthClientInformationMixed,
+  OAuthError,
+  OAuthErrorCode,
+  type OAuthTokens,
+  refreshAuthorization,
+  selectClientAuthMethod,
+} from '@modelcontextprotocol/client'
+import { messageOf } from '../../support/errors.ts'
+import type { Secrets } from '../../support/secrets.ts'
+import { oneLine } from '../../support/text.ts'
+import type { OAuthLaunch, SignIn, Tokens } from './credentials.ts'
+import { oauthFetch } from './oauth-fetch.ts'
+import { updateCredentials } from './update.ts'
+
+const RENEW_EARLY_MS = 30_000
+
+export function toTokens({ access_token, refresh_token, expires_in }: OAuthTokens): Tokens {
+  // Fetch would quote a header value that it refuses.
+  if (!/^[\x21-\x7e]+$/.test(access_token)) throw new Error('the access token is not one that HTTP can send')
+  const lifeMs = (expires_in ?? 0) * 1000
+  const renewAt = lifeMs > 0 ? Date.now() + Math.max(lifeMs / 2, lifeMs - RENEW_EARLY_MS) : undefined
+  return { access: access_token, refresh: refresh_token, renewAt }
+}
+
+export function hideSignIn({ tokens, client }: Pick<SignIn, 'tokens' | 'client'>, secrets: Secrets): void {
+  secrets.addCertain('access token', tokens?.access ?? '')
+  secrets.addCertain('refresh token', tokens?.refresh ?? '')
+  secrets.addCertain('client secret', client.client_secret ?? '')
+}
+
+/** An authorization server's error as one line. It may quote what we sent. */
+export function describeFailure(error: unknown, secrets: Secrets): string {
+  const code = error instanceof OAuthError && error.code !== error.message ? `${error.code}: ` : ''
+  const text = messageOf(error).replace(/Invalid OAuth error response:.*?Raw body: /s, '')
+  return oneLine(secrets.mask(code + text), 400)
+}
+
+/**
+ * Replaces the tokens `stale`, unless another process has done so. A refresh token may work only once, and its
+ * second use may end the whole sign-in, so it is read, spent and replaced under one lock.
+ */
+export async function renew(launch: OAuthLaunch, stale: Tokens): Promise<void> {
+  await updateCredentials(launch, async (current) => {
+    const { signIn } = current
+    const { access, refresh, renewAt } = signIn?.tokens ?? {}
+    if (!signIn || !refresh || access !== stale.access || renewAt !== stale.renewAt) return current
+    const tokens = await refreshAuthorization(signIn.authorizationServer.issuer, {
+      metadata: signIn.authorizationServer,
+      clientInformation: clientOf(signIn, launch),
+      refreshToken: refresh,
+      resource: signIn.resource,
+      fetchFn: oauthFetch(launch),
+    }).then(toTokens, (error: unknown) => {
+      if (error instanceof OAuthError && error.code === OAuthErrorCode.InvalidGrant) return undefined
+      throw error
+    })
+    return { ...current, signIn: { ...signIn, tokens } }
+  })
+}
+
+/** RFC 7009, which the SDK lacks. Does nothing where it is not offered. */
+export async function revoke(launch: OAuthLaunch, signIn: SignIn, tokens: Tokens): Promise<void> {
+  const metadata = signIn.authorizationServer
+  const endpoint = 'revocation_endpoint' in metadata && metadata.revocation_endpoint
+  if (typeof endpoint !== 'string') return
+  const client = clientOf(signIn, launch)
+  const { client_id, client_secret = '' } = client
+  const method = selectClientAuthMethod(client, metadata.token_endpoint_auth_methods_supported ?? [])
+  const headers = new Headers()
+  if (method === 'client_secret_basic')
+    headers.set('authorization', `Basic ${btoa(`${client_id}:${client_secret}`)}`)
+  for (const token of [tokens.refresh ?? [], tokens.access].flat()) {
+    const body = new URLSearchParams({
+      token,
+      client_id,
+      ...(method === 'client_secret_post' && { client_secret }),
+    })
+    const { ok, status } = await oauthFetch(launch)(endpoint, { method: 'POST', headers, body })
+    if (!ok) throw new Error(`it answered HTTP ${status}`)
+  }
+}
+
+export function clientOf(
+  { client }: Pick<SignIn, 'client'>,
+  { oauth }: OAuthLaunch,
+): OAuthClientInformationMixed {
+  return client.client_id === oauth.clientId ? { ...client, client_secret: oauth.clientSecret } : client
+}
