@@ -2,6 +2,7 @@ import { Command, CommanderError, Option } from 'commander'
 import { messageOf, UsageError } from '../support/errors.ts'
 import { configPath } from '../support/folders.ts'
 import { logToStderr, PRODUCT } from '../support/product.ts'
+import { defineAdopt } from './usage/adopt.ts'
 import { defineAsking } from './usage/asking.ts'
 import { defineLogin } from './usage/login.ts'
 import { defineMeasure } from './usage/measure.ts'
@@ -35,7 +36,8 @@ function buildProgram(): Command {
     .exitOverride()
     .addHelpText('after', overview)
 
-  for (const define of [defineServe, defineAsking, defineMeasure, defineLogin, defineUpkeep]) define(program)
+  for (const define of [defineServe, defineAsking, defineMeasure, defineLogin, defineAdopt, defineUpkeep])
+    define(program)
   return program
 }
 

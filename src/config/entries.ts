@@ -54,7 +54,7 @@ function toEntry(path: Path, item: unknown, implied: JsonObject): RawEntry {
     fields.disabled ||= !fields.enabled
     delete fields.enabled
   }
-  if (/^\s*(?:http|streamable_?http)\s*$/i.test(String(fields.transport)))
+  if (typeof fields.transport === 'string' && /^\s*(?:http|streamable_?http)\s*$/i.test(fields.transport))
     fields.transport = 'streamable-http'
   return { path, fields, problems: [] }
 }

@@ -1,12 +1,12 @@
 import { messageOf } from '../support/errors.ts'
 import { isObject, type JsonObject } from '../support/json.ts'
 import type { Era } from '../wire/mcp.ts'
+import { META } from '../wire/modern.ts'
 import type { RelayHost } from './channel.ts'
 import type { Outcome } from './outcome.ts'
 import { View } from './view.ts'
 
-const META = 'io.modelcontextprotocol/'
-const ENVELOPE_KEYS = ['protocolVersion', 'clientCapabilities', 'clientInfo'].map((name) => META + name)
+const ENVELOPE_KEYS = [META.version, META.capabilities, META.client]
 /** A client has one or two. The limit is for one that never repeats its capabilities. */
 const MAX_VIEWS = 16
 
@@ -56,6 +56,13 @@ export class Views {
     for (const view of this.#views.values()) {
       for (const method of Object.keys(view.known)) view.note(method, undefined, true)
       await this.#record(view)
+    }
+  }
+
+  /** A server that refuses `initialize` is not the legacy one that its refusal of a probe suggested. */
+  async forgetRefusedProbes(): Promise<void> {
+    for (const view of this.#views.values()) {
+      if (view.known['server/discover']?.error) await this.note(view, 'server/discover', undefined, true)
     }
   }
 

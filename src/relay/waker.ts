@@ -9,8 +9,8 @@ import { Surveyor } from './surveyor.ts'
 import type { View } from './view.ts'
 import type { Views } from './views.ts'
 
-/** Long enough for a client's next opening request, so that a first run needs one start. */
-const AFTER_DISCOVERY_MS = 1000
+/** Long enough for a client's next opening request, and for a server that adds its tools a moment late. */
+const AFTER_DISCOVERY_MS = 2000
 const AFTER_READING_MS = 10 * 60_000
 const REPLAY_TIMEOUT_MS = 120_000
 
@@ -24,7 +24,8 @@ export interface Awake {
 /** Starts the server when it is needed, and brings each new process to where the client believes it is. */
 export class Waker {
   awake?: Awake
-  #gone: Promise<unknown> = Promise.resolve()
+  /** Resolves when the processes of the last run have ended. */
+  gone: Promise<unknown> = Promise.resolve()
 
   constructor(
     private readonly host: RelayHost,
@@ -42,14 +43,14 @@ export class Waker {
       idleMs: () => this.#idleMs(run),
       onOver: (gone) => {
         this.awake = undefined
-        this.#gone = gone
+        this.gone = gone
       },
     })
     const awake: Awake = {
       run,
       surveyor: new Surveyor(run, this.views, (view, kind) => this.#announce(view, kind)),
     }
-    const previousGone = this.#gone
+    const previousGone = this.gone
     const launch: RelayHost['launch'] = async (signal) => {
       await previousGone
       this.views.refreshShelves()
@@ -65,7 +66,7 @@ export class Waker {
       listens: this.listens.ours,
     }
     this.awake = awake
-    void run.start(launch, async () => {
+    run.start(launch, async () => {
       if (told.handshake) await this.#repeatHandshake(run, told.handshake)
       awake.isGreeted = told.handshake !== undefined
       if (told.initialized) run.write(told.initialized.bytes)
@@ -75,15 +76,9 @@ export class Waker {
         void run.ask('resources/subscribe', params, 'now')
       }
       for (const { bytes } of [...told.listens, ...this.session.takeHeld()]) run.write(bytes)
-      if (told.handshake && told.initialized) awake.surveyor.survey(told.handshake.view, 'now')
+      if (told.handshake && told.initialized) awake.surveyor.survey(told.handshake.view, 'first')
     })
     return awake
-  }
-
-  /** Resolves when no process is left. */
-  async stop(): Promise<void> {
-    this.awake?.run.end('the client has left')
-    await this.#gone
   }
 
   async #repeatHandshake(run: Run, { params, view }: NonNullable<ClientSession['handshake']>): Promise<void> {
@@ -99,14 +94,14 @@ export class Waker {
 
   #idleMs({ use }: Run): number {
     if (use === 'discovery') return AFTER_DISCOVERY_MS
-    return (this.host.idleMs ?? (use === 'reading' ? AFTER_READING_MS : 0)) || Number.POSITIVE_INFINITY
+    return (this.host.idleMs() ?? (use === 'reading' ? AFTER_READING_MS : 0)) || Number.POSITIVE_INFINITY
   }
 
   #takeUnclaimed(message: Envelope, { run, surveyor }: Awake): void {
     const changed = LISTS.find(({ kind }) => message.method === changeMethod(kind))
     if (changed && surveyor.hasSurveyed) void surveyor.recheck(changed.kind)
     // A change that is announced during the replay is read by the survey that follows it.
-    else if (changed ? run.isReady : this.#isForClient(message)) this.host.send(message.bytes)
+    else if (changed ? run.hasReplayed : this.#isForClient(message)) this.host.send(message.bytes)
   }
 
   #isForClient(message: Envelope): boolean {

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '../support/json.ts'
 import { parseExact, stringifyExact } from './digits.ts'
-import { fieldSpans, fieldsOf, itemsOf } from './spans.ts'
+import { fieldSpans, fieldsOf, itemsOf, type Span } from './spans.ts'
 
 export type Id = string | number | null
 
@@ -36,8 +36,13 @@ export function readEnvelopes(line: Buffer): { envelopes: Envelope[]; isBatch: b
   }
 }
 
-/** The id at the start of a line that cannot be read whole. */
-export function idInHead(line: Buffer): Id | undefined {
+/** What the two ends of a large message tell. Every SDK puts the id at one of them. */
+export function peek(head: Buffer, tail: Buffer): { id?: Id; isAnswer: boolean } {
+  const id = idInHead(head) ?? toId(ID_IN_TAIL.exec(tail.toString())?.[1])
+  return { id, isAnswer: ANSWER_HEAD.test(head.toString('utf8', 0, PEEK_BYTES)) }
+}
+
+function idInHead(line: Buffer): Id | undefined {
   return toId(ID_IN_HEAD.exec(line.toString('utf8', 0, PEEK_BYTES))?.[1])
 }
 
@@ -48,9 +53,38 @@ export function brokenAnswerId(line: Buffer): Id | undefined {
 
 /** The same bytes under another id. */
 export function withId({ bytes }: Envelope, id: Id): Buffer {
+  return withField(bytes, ['id'], id)
+}
+
+/** The same bytes with one field's value replaced. They are unchanged if there is no such field. */
+export function withField(bytes: Buffer, path: readonly string[], value: unknown): Buffer {
+  const span = spanAt(bytes, path)
+  if (!span) return bytes
+  return Buffer.concat([
+    bytes.subarray(0, span.start),
+    Buffer.from(stringifyExact(value)),
+    bytes.subarray(span.end),
+  ])
+}
+
+/** Decodes one field, however large the message is. */
+export function fieldAt({ bytes, body }: Envelope, path: readonly string[]): unknown {
+  if (body) return path.reduce<unknown>((value, name) => (isObject(value) ? value[name] : undefined), body)
+  const span = spanAt(bytes, path)
+  return span && toId(bytes.toString('utf8', span.start, span.end))
+}
+
+function spanAt(bytes: Buffer, path: readonly string[]): Span | undefined {
   // In Latin-1, an offset in the text is an offset in the bytes.
-  const { start = 0, end = 0 } = fieldSpans(bytes.toString('latin1')).get('id') ?? {}
-  return Buffer.concat([bytes.subarray(0, start), Buffer.from(stringifyExact(id)), bytes.subarray(end)])
+  const text = bytes.toString('latin1')
+  let span: Span = { start: 0, end: text.length }
+  for (const name of path) {
+    const holder = text.slice(span.start, span.end)
+    const inner = /^[^["]*\{/.test(holder.slice(0, PEEK_BYTES)) ? fieldSpans(holder).get(name) : undefined
+    if (!inner) return undefined
+    span = { start: span.start + inner.start, end: span.start + inner.end }
+  }
+  return span
 }
 
 export function paramsOf({ body }: Envelope): JsonObject {
@@ -67,18 +101,20 @@ function readEnvelope(bytes: Buffer): Envelope[] {
     const body = parseExact(bytes.toString().trim())
     return isObject(body) ? toEnvelope(bytes, body, body) : []
   }
-  // A large answer is routed from its two ends, where every SDK puts the id.
-  if (ANSWER_HEAD.test(bytes.toString('utf8', 0, PEEK_BYTES))) {
-    const tail = bytes.toString('utf8', bytes.length - PEEK_BYTES)
-    const id = idInHead(bytes) ?? toId(ID_IN_TAIL.exec(tail)?.[1])
-    if (id !== undefined && tail.trimEnd().endsWith('}')) return [{ bytes, id }]
-  }
+  const tail = bytes.subarray(-PEEK_BYTES)
+  const { id, isAnswer } = peek(bytes, tail)
+  if (isAnswer && id !== undefined && tail.toString().trimEnd().endsWith('}')) return [{ bytes, id }]
   const fields = fieldsOf(bytes.toString('latin1'))
   const read = (name: string): unknown => toId(Buffer.from(fields.get(name) ?? '', 'latin1').toString())
   return toEnvelope(bytes, { jsonrpc: read('jsonrpc'), id: read('id'), method: read('method') })
 }
 
-function toEnvelope(bytes: Buffer, { jsonrpc, id, method }: JsonObject, body?: JsonObject): Envelope[] {
+/** Nothing, unless the fields are those of a JSON-RPC message. */
+export function toEnvelope(
+  bytes: Buffer,
+  { jsonrpc, id, method }: JsonObject,
+  body?: JsonObject,
+): Envelope[] {
   const hasId = id === null || typeof id === 'string' || typeof id === 'number'
   if (jsonrpc !== '2.0' || !(hasId || id === undefined)) return []
   return [{ bytes, id, method: typeof method === 'string' ? method : undefined, body }]

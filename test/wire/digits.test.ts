@@ -22,6 +22,12 @@ test('any JSON with long integers comes out as it went in', () => {
   )
 })
 
+test('only a real progress report is spared', () => {
+  const report = '{"method":"notifications/progress","params":{"progress":9007199254740993}}'
+  expect(parseExact(report)).toEqual(JSON.parse(report))
+  expect(stringifyExact(parseExact(`{"result":${report}}`))).toBe(`{"result":${report}}`)
+})
+
 test('ordinary numbers stay numbers, and a program gets a long integer as its digits', () => {
   const parsed = parseExact(
     '[0.30000000000000004, 9007199254740991, 9007199254740993, 0.1000000000000000055511]',
