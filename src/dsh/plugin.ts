@@ -7,6 +7,7 @@ import { endAllChildren } from '../upstream/process/child.ts'
 import { registerAdoptCommand } from './adopt-command.ts'
 import type { DshContext } from './host.ts'
 import { gatewayOf, setGateway } from './live-gateway.ts'
+import { respondentFor } from './respondent.ts'
 import { hostCutBytes, nativeRowNotes } from './rows.ts'
 import { registerDirectTools, registerGatewayTool } from './tools.ts'
 
@@ -40,6 +41,7 @@ export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> 
   }
   const gateway = new Gateway(config, host, gatewayOf(ctx))
   setGateway(ctx, gateway)
+  gateway.declare(respondentFor(ctx, undefined).abilities)
 
   ctx.effect(() => {
     const hurry = (): void => void endAllChildren()

@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from 'node:util'
 import { launchFault } from '../config/locate.ts'
 import type { Config } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
-import type { Tool } from '../wire/mcp.ts'
+import { type Abilities, withAbilities } from '../upstream/abilities.ts'
+import type { Clients } from '../upstream/caller.ts'
+import type { Offer, Tool } from '../wire/mcp.ts'
 import { call } from './actions/call.ts'
 import { connect } from './actions/connect.ts'
 import { instructions } from './actions/instructions.ts'
@@ -26,13 +28,24 @@ export class Gateway implements Context {
   readonly discovery: Discovery
   readonly ledger: StateLedger
   readonly promotions: Promotions
+  readonly clients: Clients
   /** Hosts apply it last, after any redaction of their own. */
   guard: OutputGuard
   /** True once its servers were told to stop for good. */
   isStopped = false
+  /** Called when the servers' prompts or resources may be others. `promotions` tells of tools. */
+  onListChange?: (kind: 'prompts' | 'resources') => void
+  /** Called first when it stops, to end the calls that would wait for ever. */
+  readonly onStop = new Set<() => void>()
   /** The stop of each server that an edit removed. */
   readonly #removed = new Map<string, Promise<void>>()
-  readonly #onCatalogChange = (): void => this.promotions.refresh()
+  readonly #onCatalogChange = (before: Offer | undefined, after: Offer): void => {
+    this.promotions.refresh()
+    const differs = (list: 'prompts' | 'resources' | 'resourceTemplates'): boolean =>
+      !isDeepStrictEqual(before?.[list] ?? [], after[list] ?? [])
+    if (differs('prompts')) this.onListChange?.('prompts')
+    if (differs('resources') || differs('resourceTemplates')) this.onListChange?.('resources')
+  }
 
   /** `predecessor` is the gateway of the config before an edit, whose servers must have been told to stop. */
   constructor(
@@ -43,11 +56,12 @@ export class Gateway implements Context {
     this.spell = host.spell ?? mcpCall
     this.discovery = new Discovery(this.spell)
     this.ledger = predecessor?.ledger ?? new StateLedger()
+    this.clients = { abilities: predecessor?.clients.abilities ?? [] }
     const backends = config.servers.map((server) => {
       const earlier = predecessor?.roster.find(server.name)
       // An edit of the entry is a reload. A server that only stopped along with the others lost its state unasked.
       if (!isDeepStrictEqual(earlier?.config, server)) this.ledger.forget(server.name)
-      return new Backend(server, host, this.#onCatalogChange, earlier?.close())
+      return new Backend(server, host, this.#onCatalogChange, earlier?.close(), this.clients)
     })
     this.roster = new Roster(backends, config.inactive)
     this.promotions = new Promotions(backends, config.freezeDirectTools)
@@ -77,7 +91,7 @@ export class Gateway implements Context {
       const earlier = before.find(server.name)
       if (earlier && isDeepStrictEqual(earlier.config, server)) return earlier
       const gone = earlier?.retire() ?? this.#removed.get(server.name)
-      const backend = new Backend(server, this.host, this.#onCatalogChange, gone)
+      const backend = new Backend(server, this.host, this.#onCatalogChange, gone, this.clients)
       this.ledger.forget(server.name)
       this.#loadServer(backend).catch((error: unknown) => this.host.log(messageOf(error)))
       return backend
@@ -91,12 +105,24 @@ export class Gateway implements Context {
     const isRenamed = !isDeepStrictEqual(definition, this.definition)
     this.definition = definition
     this.promotions.reset(backends, config.freezeDirectTools, isRenamed)
+    this.onListChange?.('prompts')
+    this.onListChange?.('resources')
     return true
+  }
+
+  /** Adds to what servers are told that we can answer. `handle` does this for its caller. */
+  declare(abilities: Abilities = []): void {
+    const all = withAbilities(this.clients.abilities, abilities)
+    if (all === this.clients.abilities || this.isStopped) return
+    this.clients.abilities = all
+    for (const { upstream } of this.roster.backends) upstream.redeclare()
+    this.promotions.refresh()
   }
 
   /** Answers one use of the tool. It never rejects: a failure is an answer with `isError`. */
   async handle(input: unknown, caller: Caller): Promise<Answer> {
     try {
+      this.declare(caller.respondent?.abilities)
       return await this.#dispatch(parseRequest(input), caller)
     } catch (error) {
       return { result: failure(caller.signal?.aborted ? 'Cancelled.' : messageOf(error)) }
@@ -106,6 +132,7 @@ export class Gateway implements Context {
   /** Lets calls in flight finish. Resolves when every process is gone. */
   async stopServers(): Promise<void> {
     this.isStopped = true
+    for (const listener of this.onStop) listener()
     await Promise.all([...this.roster.backends.map((backend) => backend.close()), ...this.#removed.values()])
   }
 
@@ -119,6 +146,10 @@ export class Gateway implements Context {
     switch (request.action) {
       case 'call':
         return call(this, request, caller)
+      case 'read':
+        return (await import('./actions/read.ts')).read(this, request, caller)
+      case 'prompt':
+        return (await import('./actions/prompt.ts')).getPrompt(this, request, caller)
       case 'search':
         return (await import('./actions/search.ts')).search(this, request, caller)
       case 'describe':

@@ -1,4 +1,5 @@
-import type { JsonObject } from '../support/json.ts'
+import { isObject, type JsonObject } from '../support/json.ts'
+import { stringifyExact } from './digits.ts'
 
 /** A tool as its server lists it. Fields that we do not know are kept. */
 export interface Tool {
@@ -12,9 +13,43 @@ export interface Tool {
   [field: string]: unknown
 }
 
-/** What one launch of a server offers. */
+/** What prompts, resources and templates have in common. Fields that we do not know are kept. */
+export interface Listed {
+  name: string
+  title?: string
+  description?: string
+  [field: string]: unknown
+}
+
+export interface Prompt extends Listed {
+  arguments?: (Listed & { required?: boolean })[]
+}
+
+export interface Resource extends Listed {
+  uri: string
+}
+
+export interface ResourceTemplate extends Listed {
+  uriTemplate: string
+}
+
+/** What a server announces changes of. Templates count as resources. */
+export const LIST_KINDS = ['tools', 'prompts', 'resources'] as const
+export type ListKind = (typeof LIST_KINDS)[number]
+
+export interface Notification {
+  method: string
+  params?: JsonObject
+}
+
+/** What one launch of a server offers. A list is absent when it was not read. */
 export interface Offer {
   tools: Tool[]
+  prompts?: Prompt[]
+  resources?: Resource[]
+  resourceTemplates?: ResourceTemplate[]
+  /** What it declares beside its lists. */
+  serves?: { resources: boolean; subscriptions: boolean; completions: boolean }
   instructions?: string
   /** How the server describes itself: its title or name, and its description. */
   about?: string
@@ -45,6 +80,24 @@ export interface Progress {
   progress: number
   total?: number
   message?: string
+}
+
+/** A schema for the SDK that takes a result as it came. Its own drop unknown fields, or refuse all for one. */
+export const AS_IT_CAME = {
+  '~standard': {
+    version: 1,
+    vendor: 'lazy-mcp',
+    validate: (value: unknown) => ({ value: value as JsonObject }),
+    types: undefined as { input: unknown; output: JsonObject } | undefined,
+  },
+} as const
+
+/** Whatever a server sent as content, as blocks. */
+export function toBlocks(content: unknown): ContentBlock[] {
+  return [content ?? []].flat().map((block: unknown) => {
+    if (isObject(block) && typeof block.type === 'string') return block as ContentBlock
+    return textBlock(typeof block === 'string' ? block : stringifyExact(block))
+  })
 }
 
 export function textBlock(text: string): TextBlock {
