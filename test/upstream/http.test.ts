@@ -1,7 +1,11 @@
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
 import { toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler } from '@modelcontextprotocol/server'
 import { createSdkServer } from '../fixtures/sdk-server.js'
 import { everythingOverHttp, listen } from '../support/http.ts'
+import { fixture, realServer } from '../support/paths.ts'
 import { eventually, expect, test } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
 
@@ -171,4 +175,151 @@ test('headers do not follow a redirect to another origin', async ({ w }) => {
     await (await w.serve([{ serverName: 'h', url, headers: { 'X-Key': 'k' } }])).ask({ connect: 'h' }),
   ).toContain('redirect to another origin')
   expect(state.seen).toEqual([])
+})
+
+test('a redirect within the origin is followed', async ({ w }) => {
+  const { entry } = await faultyServer(w)
+  const origin = await listen(w, (request, response, body) =>
+    request.url === '/old'
+      ? response.writeHead(308, { location: '/mcp' }).end()
+      : forward(entry.url, request, response, body),
+  )
+  expect(await (await w.serve([{ ...entry, url: `${origin}/old` }])).ask({ tool: 'hello' })).toBe('hi')
+})
+
+test.for([{ transport: 'sse' }, {}])(
+  'real server-everything works over SSE with %j',
+  async (fields, { w }) => {
+    const child = spawn(
+      process.execPath,
+      ['--import', fixture('loopback-only.js'), realServer('everything'), 'sse'],
+      {
+        env: { ...w.env, PORT: '0' },
+        stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+      },
+    )
+    w.onDispose(() => child.kill('SIGKILL'))
+    const [{ port }] = await once(child, 'message')
+    for (const _launch of ['unknown era', 'known era']) {
+      const peer = await w.serve([{ serverName: 'e', url: `http://127.0.0.1:${port}/sse`, ...fields }])
+      expect(await peer.ask({ tool: 'e__get-sum', args: { a: 20, b: 22 } })).toBe(
+        'The sum of 20 and 22 is 42.',
+      )
+    }
+  },
+)
+
+/** A legacy SSE server, whose tools are ways to go wrong. */
+async function faultySseServer(w: Workspace, endpoint = '/messages') {
+  const seen: string[] = []
+  let stream: any
+  const url = await listen(w, (request, response, body) => {
+    const { id, method = request.method, params } = JSON.parse(body || '{}')
+    if (method === 'GET') {
+      seen.push(method)
+      stream = response.writeHead(200, EVENTS)
+      return stream.write(`retry: 1\nevent: endpoint\ndata: ${endpoint}\n\n`)
+    }
+    if (request.url !== '/messages') return response.writeHead(405).end()
+    seen.push(params?.name ?? method)
+    if (params?.name === 'forgotten' && seen.filter((name) => name === 'forgotten').length === 1)
+      return response.writeHead(404).end()
+    response.writeHead(202).end()
+    if (params?.name === 'drop') return stream.end()
+    const results = {
+      initialize: {
+        protocolVersion: '2024-11-05',
+        capabilities: { tools: {} },
+        serverInfo: { name: 's', version: '1' },
+      },
+      'tools/list': {
+        tools: ['mirror', 'drop', 'forgotten'].map((name) => ({ name, annotations: { readOnlyHint: true } })),
+      },
+    }
+    const result =
+      JSON.stringify(results[method]) ??
+      `{"content":[{"type":"text","text":"hi"}],"structuredContent":${body}}`
+    return id === undefined || stream.write(`data: {"jsonrpc":"2.0","id":${id},"result":${result}}\n\n`)
+  })
+  return { seen, entry: { serverName: 's', url, toolCallTimeoutMs: 0 } }
+}
+
+test('an SSE stream that ends fails its call once, and the next call has a new session', async ({ w }) => {
+  const { seen, entry } = await faultySseServer(w)
+  const peer = await w.serve([entry])
+  expect(await peer.ask({ tool: 'drop' })).toMatch(/closed its event stream.*may have run/)
+  expect(await peer.ask({ tool: 'mirror', args: '{"id":9007199254740993}' })).toMatch(/^hi\n.*restarted/s)
+  expect(peer.lines.at(-1)).toContain('"arguments":{"id":9007199254740993}')
+  expect(await peer.ask({ tool: 'forgotten' })).toMatch(/^hi\n.*restarted/s)
+  expect(seen.filter((name) => !name.includes('/')).join(' ')).toBe(
+    'GET initialize drop GET initialize mirror forgotten GET initialize forgotten',
+  )
+})
+
+test('over SSE, neither a redirect nor an endpoint takes headers to another origin', async ({ w }) => {
+  const other = await faultyServer(w)
+  const redirecting = await listen(w, (_, response) =>
+    response.writeHead(307, { location: other.entry.url }).end(),
+  )
+  const fields = { transport: 'sse', headers: { 'X-Key': 'k' } }
+  const peer = await w.serve([
+    { ...(await faultySseServer(w, other.entry.url)).entry, ...fields },
+    { serverName: 'r', url: redirecting, ...fields },
+  ])
+  expect(await peer.ask({ connect: 's' })).toContain('origin does not match')
+  expect(await peer.ask({ connect: 'r' })).toContain('redirect to another origin')
+  expect(other.state.seen).toEqual([])
+})
+
+async function forward(url: string, { method, headers }, response, body: string) {
+  const session = headers['mcp-session-id']
+  const answer = await fetch(url, {
+    method,
+    body: body || undefined,
+    headers: session && { 'mcp-session-id': session },
+  })
+  response.writeHead(answer.status, Object.fromEntries(answer.headers)).end(await answer.text())
+}
+
+test.for(['HTTP_PROXY', 'http_proxy', 'ALL_PROXY'])(
+  '%s is honoured, but never for loopback',
+  async (name, { w }) => {
+    const { entry } = await faultyServer(w)
+    const asked = new Set<string>()
+    // The name exists only at this proxy.
+    const proxy = await listen(w, (request, response, body) => {
+      asked.add(`${request.url} ${atob(request.headers['proxy-authorization']!.slice(6))}`)
+      return forward(entry.url, request, response, body)
+    })
+    const peer = await w.serve([entry, { serverName: 'far', url: 'http://mcp.invalid/mcp' }], {
+      env: { http_proxy: '', [name]: proxy.replace('http://', 'me:p%40ss@') },
+    })
+    expect([await peer.ask({ tool: 'h__hello' }), asked.size]).toEqual(['hi', 0])
+    expect(await peer.ask({ tool: 'far__hello' })).toBe('hi')
+    expect([...asked]).toEqual(['http://mcp.invalid/mcp me:p@ss'])
+  },
+)
+
+test('HTTPS goes through a tunnel, and a refusing or mistyped proxy is named without its password', async ({
+  w,
+}) => {
+  const asked: unknown[] = []
+  const proxy = createServer().on('connect', (request, socket) => {
+    asked.push([request.url, request.headers['x-key']])
+    socket.end('HTTP/1.1 407 No\r\n\r\n')
+  })
+  await once(proxy.listen(0, '127.0.0.1'), 'listening')
+  w.onDispose(() => proxy.close())
+  const config = w.config([{ serverName: 'far', url: 'https://mcp.invalid', headers: { 'X-Key': 'k' } }])
+  const connect = async (scheme) => {
+    const env = { HTTPS_PROXY: `${scheme}://me:hunter22@127.0.0.1:${(proxy.address() as any).port}` }
+    return (await w.cli(['connect', 'far', '--config', config], { env })).stderr
+  }
+  const errors = [await connect('http'), await connect('htp')]
+  expect(errors).toEqual([
+    expect.stringMatching(/the proxy refused.*407/),
+    expect.stringContaining('HTTPS_PROXY is not the URL'),
+  ])
+  expect(errors.join()).not.toContain('hunter22')
+  expect(asked).toEqual([['mcp.invalid:443', undefined]])
 })

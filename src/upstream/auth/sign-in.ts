@@ -39,7 +39,7 @@ export async function signIn(launch: OAuthLaunch, secrets: Secrets, askUser: Ask
   const callback = await Callback.listen(launch.oauth.redirectUri)
   try {
     const { redirectUri, state } = callback
-    const client = await identify(launch, terms, redirectUri)
+    const client = await obtainClient(launch, terms, redirectUri)
     hideSignIn({ client }, secrets)
     const common = { metadata, resource, clientInformation: clientOf({ client }, launch) }
     const { authorizationUrl, codeVerifier } = await startAuthorization(metadata.issuer, {
@@ -89,7 +89,7 @@ function assertSameIssuer(
 }
 
 /** Registers anew at each login: an earlier registration names another port, and may have expired. */
-async function identify(
+async function obtainClient(
   launch: OAuthLaunch,
   { authorizationServer: metadata, scope }: Terms,
   redirectUri: string,
