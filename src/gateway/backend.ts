@@ -7,6 +7,7 @@ import { isObject, mapStrings } from '../support/json.ts'
 import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
 import type { Abilities } from '../upstream/abilities.ts'
+import { accountOf } from '../upstream/auth/credentials.ts'
 import type { Clients } from '../upstream/caller.ts'
 import { secretsOf } from '../upstream/environment.ts'
 import type { OpenChannel } from '../upstream/run.ts'
@@ -61,13 +62,16 @@ export class Backend {
   /** What we had declared when the catalog was listed, and when we last looked for one on disk. */
   #listedFor?: string
   #soughtFor?: Abilities
+  /** The sign-in that the catalog belongs to, and the one that the last run began with. */
+  #account?: string
+  #runAccount?: string
   #cacheFailed = false
 
   /** `predecessorGone` is the stop of this server under an earlier config, which no start may overlap. */
   constructor(
     readonly config: ServerConfig,
     private readonly host: BackendHost,
-    private readonly onChange: (before: Offer | undefined, after: Offer) => void,
+    private readonly onChange: (before: Offer | undefined, after: Offer | undefined) => void,
     private readonly predecessorGone?: Promise<void>,
     clients: Clients = { abilities: [] },
   ) {
@@ -81,6 +85,8 @@ export class Backend {
       onOffer: (offer, declared, opening) => this.#accept(offer, declared, opening),
       beforeStart: async () => {
         await predecessorGone
+        this.followSignIn()
+        this.#runAccount = this.#account
         // Taken now, so that a script edited during the run is not credited with this run's tools.
         this.#shelf = this.#findShelf()
         const knownEra = config.launch.transport === 'stdio' ? undefined : this.catalog?.offer.era
@@ -96,6 +102,7 @@ export class Backend {
 
   /** The best that is known. Looks on disk until there is one, since another process may have stored it meanwhile. */
   get catalog(): Catalog | undefined {
+    this.followSignIn()
     const { abilities } = this.clients
     if (this.#catalog && (this.#soughtFor === abilities || this.upstream.run)) return this.#catalog
     this.#soughtFor = abilities
@@ -110,6 +117,18 @@ export class Backend {
   /** False when the server must be started to learn what it offers to our clients. */
   get isListed(): boolean {
     return this.#fitsClients() || (!!this.#catalog && (!!this.host.takesAnyCatalog || !!this.upstream.run))
+  }
+
+  /** After a login or logout in any process, drops the catalog and the session of the account before. */
+  followSignIn(): void {
+    const before = this.#account
+    this.#account = accountOf(this.config.launch)
+    if (before === undefined || before === this.#account) return
+    const offer = this.#catalog?.offer
+    this.#catalog = this.#json = this.#listedFor = this.listedAt = undefined
+    this.linked.clear()
+    if (this.upstream.run) this.upstream.discard(this.upstream.run)
+    this.onChange(offer, this.catalog?.offer)
   }
 
   /** Lets calls in flight finish, then stops for good. */
@@ -147,6 +166,11 @@ export class Backend {
   }
 
   #accept(offer: Offer, declared: Abilities, opening: boolean): void {
+    // The sign-in changed while the server was being listed, and `followSignIn` has yet to drop this run.
+    if (this.#runAccount !== accountOf(this.config.launch)) {
+      this.#account = this.#runAccount
+      return
+    }
     const before = this.#catalog?.offer
     const { prompts, resources, resourceTemplates } = before ?? {}
     const after = { prompts, resources, resourceTemplates, ...this.#withoutSecrets(offer) }
@@ -180,7 +204,7 @@ export class Backend {
   }
 
   #findShelf(): Shelf {
-    const identity = identify(this.config.launch, this.host.inherited, 'gateway')
+    const identity = identify(this.config.launch, this.host.inherited, `gateway${this.#account}`)
     return { folder: this.host.cacheFolder, identity, secrets: this.secrets }
   }
 }

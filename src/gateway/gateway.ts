@@ -39,10 +39,10 @@ export class Gateway implements Context {
   readonly onStop = new Set<() => void>()
   /** The stop of each server that an edit removed. */
   readonly #removed = new Map<string, Promise<void>>()
-  readonly #onCatalogChange = (before: Offer | undefined, after: Offer): void => {
+  readonly #onCatalogChange = (before: Offer | undefined, after: Offer | undefined): void => {
     this.promotions.refresh()
     const differs = (list: 'prompts' | 'resources' | 'resourceTemplates'): boolean =>
-      !isDeepStrictEqual(before?.[list] ?? [], after[list] ?? [])
+      !isDeepStrictEqual(before?.[list] ?? [], after?.[list] ?? [])
     if (differs('prompts')) this.onListChange?.('prompts')
     if (differs('resources') || differs('resourceTemplates')) this.onListChange?.('resources')
   }

@@ -24,6 +24,7 @@ export class Promotions {
   ) {}
 
   list(): readonly DirectTool[] {
+    for (const backend of this.backends) if (backend.config.directTools) backend.followSignIn()
     this.#current ??= this.#choose()
     return this.#current
   }

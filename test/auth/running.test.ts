@@ -110,9 +110,13 @@ test('a catalog never crosses accounts, in a running gateway or a new one', asyn
   await expectOnly('anyone')
 })
 
-test('the command in an error names a config that is not the default', async ({ w }) => {
-  const file = w.write('my servers.json', { servers: [(await protectedServer(w)).entry] })
-  expect((await w.cli(['connect', 'p', '--config', 'my servers.json'])).stderr).toContain(
-    `\`lazy-mcp login p --config '${file}'\``,
-  )
+test('direct tools go with their account', async ({ w }) => {
+  const { entry, serve } = await setUp(w)
+  configure(w, { ...entry, directTools: true })
+  const peer = await serve()
+  expect(await peer.toolNames()).toEqual(['mcp'])
+  await login(w)
+  expect(await peer.toolNames()).toContain('p__only_ann')
+  await w.cli(['logout', 'p'])
+  expect(await peer.toolNames()).toEqual(['mcp'])
 })

@@ -5,6 +5,7 @@ import {
   ProtocolError,
   type RequestOptions,
   type Tool as SdkTool,
+  type Transport,
 } from '@modelcontextprotocol/client'
 import { codeOf, messageOf } from '../../support/errors.ts'
 import type { JsonObject } from '../../support/json.ts'
@@ -60,6 +61,7 @@ export class Session {
       throw await translate(error, link)
     })
     carryListsUnchecked(transport)
+    if (client.getProtocolEra() === 'modern') assumeComplete(transport)
     const changing = LIST_KINDS.filter((kind) => client.getServerCapabilities()?.[kind]?.listChanged)
     if (client.getProtocolEra() === 'modern' && changing.length > 0) {
       client
@@ -206,6 +208,15 @@ export class Session {
   #mirrorsHeaders(tool: Tool): boolean {
     const isModernHttp = this.link.kind === 'http' && this.era === 'modern'
     return isModernHttp && JSON.stringify(tool.inputSchema).includes('"x-mcp-header"')
+  }
+}
+
+/** A client must take a result with no `resultType` as complete. The SDK refuses it, after the call has run. */
+function assumeComplete(transport: Transport): void {
+  const deliver = transport.onmessage
+  transport.onmessage = (message, extra) => {
+    if ('result' in message) message.result.resultType ??= 'complete'
+    deliver?.(message, extra)
   }
 }
 
