@@ -4,6 +4,7 @@ import { configPath } from '../support/folders.ts'
 import { logToStderr, PRODUCT } from '../support/product.ts'
 import { defineAdopt } from './usage/adopt.ts'
 import { defineAsking } from './usage/asking.ts'
+import { defineLogin } from './usage/login.ts'
 import { defineMeasure } from './usage/measure.ts'
 import { defineServe } from './usage/serve.ts'
 import { defineUpkeep } from './usage/upkeep.ts'
@@ -35,7 +36,8 @@ function buildProgram(): Command {
     .exitOverride()
     .addHelpText('after', overview)
 
-  for (const define of [defineServe, defineAsking, defineMeasure, defineAdopt, defineUpkeep]) define(program)
+  for (const define of [defineServe, defineAsking, defineMeasure, defineLogin, defineAdopt, defineUpkeep])
+    define(program)
   return program
 }
 
