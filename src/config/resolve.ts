@@ -76,7 +76,7 @@ function toServer(entry: ServerEntry, settings: Settings, variables: Record<stri
   const fromCode = settings.idleWindowMs?.(entry)
   return {
     name: entry.serverName,
-    launch: toLaunch(entry),
+    launch: toLaunch(entry, settings),
     lifecycle,
     idleMs: typeof fromCode === 'number' && fromCode >= 0 ? fromCode : idleMinutes * 60_000,
     hasOwnIdleTimeout: entry.idleTimeout != null,
@@ -96,10 +96,14 @@ function toServer(entry: ServerEntry, settings: Settings, variables: Record<stri
   }
 }
 
-function toLaunch(entry: ServerEntry): Launch {
+function toLaunch(entry: ServerEntry, { withholdEnv }: Settings): Launch {
   const { transport, url, headers, command, args, env, envFrom, allowEmpty, envFromTimeoutMs, cwd } = entry
   if (url && transport !== 'stdio') return { transport: 'streamable-http', url, headers }
-  const place = { command: command ?? '', cwd: cwd || undefined }
+  const place = {
+    command: command ?? '',
+    cwd: cwd || undefined,
+    withheld: withholdEnv.length > 0 ? withholdEnv : undefined,
+  }
   return { transport: 'stdio', ...place, args, env, envFrom, allowEmpty, envFromTimeoutMs }
 }
 

@@ -83,6 +83,7 @@ export const settingsSchema = v.object({
   failureBackoffMs: v.nullish(amount('milliseconds'), 60_000),
   directTools: v.nullish(v.union([flag, search], 'must be true, false or search'), false),
   freezeDirectTools: v.nullish(flag, false),
+  withholdEnv: v.nullish(words, []),
   outputGuard: v.nullish(
     v.pipe(
       v.unknown(),

@@ -8,6 +8,8 @@ export interface StdioLaunch {
   envFrom: Record<string, string>
   allowEmpty: string[]
   envFromTimeoutMs: number
+  /** Variables that it does not inherit. */
+  withheld?: string[]
   cwd?: string
 }
 

@@ -43,7 +43,11 @@ export function expandVariables(fields: JsonObject, environment: Environment): E
     if (typeof value === 'string') return expandText(value, path)
     if (Array.isArray(value)) return value.map((item, index) => expand(item, [...path, index]))
     if (!isObject(value)) return value
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expand(item, [...path, key])]))
+    // `NAME: ${NAME:-}` passes a variable on as it is, and to many programs empty is not the same as unset.
+    const kept = Object.entries(value).filter(
+      ([key, item]) => path[0] !== 'env' || item !== `\${${key}:-}` || key in environment,
+    )
+    return Object.fromEntries(kept.map(([key, item]) => [key, expand(item, [...path, key])]))
   }
 
   return { fields: expand(fields, []) as JsonObject, used, problems }

@@ -11,6 +11,13 @@ export function scrubbedEnvironment(): Variables {
   return environmentWithout(/KEY|PASSWORD|SECRET|TOKEN|^DSH_/i)
 }
 
+/** Windows ignores the case of a variable's name. */
+export function withhold(inherited: Variables, names: string[] = []): Variables {
+  const fold = (name: string): string => (process.platform === 'win32' ? name.toUpperCase() : name)
+  const withheld = new Set(names.map(fold))
+  return Object.fromEntries(Object.entries(inherited).filter(([name]) => !withheld.has(fold(name))))
+}
+
 /** The secrets that a launch hands to its server. `envFrom` adds its own at each start. */
 export function secretsOf(launch: Launch, inherited: Variables, expanded: Variables = {}): Secrets {
   const secrets = new Secrets()

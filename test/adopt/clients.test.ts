@@ -255,6 +255,31 @@ describe('--gateway', () => {
     expect((await w.cli(['call', 's__echo', '{"message":"hi"}'])).code).toBe(1)
   })
 
+  test('a forwarded variable reaches only the server that names it', async ({ w }) => {
+    const start = `command = ${JSON.stringify(process.execPath)}\nargs = [${JSON.stringify(realServer('everything'))}]\n`
+    const text = `[mcp_servers.a]\n${start}env_vars = ["MINE", "UNSET", "HOME"]\n[mcp_servers.b]\n${start}`
+    const file = w.write(CODEX, text)
+    await adopt(w, ['--gateway', '--write'])
+    const seen = async (server: string) => {
+      const { stdout } = await w.cli(['call', `${server}__get-env`], { env: { MINE: 'mine' } })
+      const { MINE, UNSET, HOME } = JSON.parse(stdout)
+      return [MINE, UNSET, HOME]
+    }
+    expect(await seen('a')).toEqual(['mine', undefined, w.env.HOME])
+    expect(await seen('b')).toEqual([undefined, undefined, w.env.HOME])
+    await adopt(w, ['--undo', '--write'])
+    expect([read(file), existsSync(w.path(CONFIG))]).toEqual([text, false])
+  })
+
+  test("an existing gateway's variables keep their meaning", async ({ w }) => {
+    const using = (name: string) => ({ ...npx, env: { X: `\${${name}}` } })
+    const gateway = { command: 'lazy-mcp', args: ['serve'], env: { OLD: '${OLD}', FIXED: 'other' } }
+    w.write(CLAUDE, { mcpServers: { gateway, a: using('OLD'), b: using('NEW'), c: using('FIXED') } })
+    const { adoptions } = await adoptJson(w, ['--gateway', '--write'])
+    expect(adoptions.map(({ action }) => action)).toEqual(['moved', 'moved', 'wrapped'])
+    expect(parsed(w.path(CONFIG)).withholdEnv).toEqual(['NEW'])
+  })
+
   test("one client does not gain another's servers", async ({ w }) => {
     const files = [w.write(CLAUDE, { mcpServers: { a: npx } }), w.write(CURSOR, { mcpServers: { b: npx } })]
     await adopt(w, ['--gateway', '--write'])

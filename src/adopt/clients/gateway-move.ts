@@ -16,6 +16,10 @@ import { configOf, lazyRole, wordsOf } from './wrapping.ts'
 /** Without an underscore, at which Gemini CLI would split it. */
 const GATEWAY_NAME = 'lazy-mcp'
 
+/** Settings of the machine, which a server needs without naming them. */
+const COMMON_VARIABLE =
+  /^(?:HOME|PATH|PWD|USER(?:NAME|PROFILE)?|LOGNAME|SHELL|TERM|TZ|LANG|LC_\w+|XDG_\w+|TMP(?:DIR)?|TEMP|(?:LOCAL)?APPDATA|HOME(?:DRIVE|PATH)|SYSTEM(?:ROOT|DRIVE)|PROGRAM(?:FILES|DATA)|(?:HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(?:FILE|DIR))$/i
+
 /** Moves the servers of one client file into our config, behind one `serve` entry. */
 export class GatewayMove {
   readonly #format: ClientFormat
@@ -63,6 +67,8 @@ export class GatewayMove {
     const movable = obstacle ?? toServer(this.#format, subject.server, entry, denied)
     if (typeof movable === 'string') return movable
     const { server, variables } = movable
+    const fixed = [...variables.keys()].find((name) => this.#givesOwnValue(name))
+    if (fixed) return `the entry ${this.#path[1]} gives ${fixed} a value of its own`
     const namesake = findServer(this.#config.value, subject.server)
     if (namesake && !isSame(namesake, server)) return `${this.#config.file} has another server of this name`
 
@@ -83,6 +89,7 @@ export class GatewayMove {
     if (this.#moved.length === 0) return
     const { plan, draft } = this
     const { title, callTimeout, hasHiddenState } = this.#format
+    this.#withholdNewVariables()
     const wanted = this.#format.local(
       [...launcher, 'serve', '--config', this.#config.file],
       {},
@@ -104,16 +111,37 @@ export class GatewayMove {
     plan.warnings.add(
       `In ${title}, one approval of the mcp tool will cover all the moved servers, and all others in ${this.#config.file}.`,
     )
-    if (this.#variables.size > 0) {
-      plan.warnings.add(
-        `Each server in ${this.#config.file} will inherit ${[...this.#variables.keys()].join(', ')}.`,
-      )
-    }
     if (hasHiddenState) {
       plan.warnings.add(
         `${title} keeps its own switches for servers and tools, which adopt cannot read. Move only what you have on, with --server.`,
       )
     }
+  }
+
+  /** What the `serve` entry passed on before this run, under our field names. */
+  #gateway(): JsonObject {
+    return this.#format.read(asMap(this.draft.get(this.#path)))
+  }
+
+  #givesOwnValue(name: string): boolean {
+    const value = asMap(this.#gateway().env)[name]
+    const references = [false, true].map((isOptional) => this.#format.variables?.write(name, isOptional))
+    return value !== undefined && !references.includes(String(value))
+  }
+
+  /** One server's secret must not reach the others. What the entry forwarded already, they may rely on. */
+  #withholdNewVariables(): void {
+    const { env, inherits } = this.#gateway()
+    const listed = [this.#config.get(['withholdEnv']) ?? []].flat()
+    const known = new Set([...listed, ...Object.keys(asMap(env)), ...asList(inherits)])
+    const names = [...this.#variables.keys()].filter(
+      (name) => !known.has(name) && !COMMON_VARIABLE.test(name),
+    )
+    if (names.length === 0) return
+    this.plan.shared.push(setValue(this.#config, ['withholdEnv'], [...listed, ...names]))
+    this.plan.warnings.add(
+      `In ${this.#config.file}, only a server that names them gets these variables: ${names.join(', ')}.`,
+    )
   }
 }
 

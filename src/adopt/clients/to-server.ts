@@ -1,5 +1,5 @@
 import { checkServer } from '../../config/check.ts'
-import { type JsonObject, mapStrings } from '../../support/json.ts'
+import { isObject, type JsonObject, mapStrings } from '../../support/json.ts'
 import { asList, asMap, compact } from '../text/values.ts'
 import type { ClientFormat } from './format.ts'
 
@@ -41,7 +41,7 @@ export function toServer(
     (field) => !CARRIED.includes(field) && !format.passedOn?.includes(field) && given[field] !== false,
   )
   if (foreign) return `only ${format.title} can honour its ${foreign}`
-  if (asList(inherits).some((name) => typeof name !== 'string'))
+  if (asList(inherits).some((name) => typeof name !== 'string' || !/^[A-Za-z_]\w*$/.test(name)))
     return `only ${format.title} can supply its variables`
   if (given.url && !given.command) {
     if (given.transport === 'sse' || /\/sse\/?(?:\?|$)/.test(String(given.url)))
@@ -54,9 +54,12 @@ export function toServer(
   const variables = new Map(asList(inherits).map((name) => [String(name), true]))
   const unknown: string[] = []
   const carried = Object.fromEntries(Object.entries(given).filter(([field]) => CARRIED.includes(field)))
+  const translated = mapStrings(carried, (text) => translate(text, format, variables, unknown))
+  const passed = Object.fromEntries(asList(inherits).map((name) => [name, `\${${name}:-}`]))
   const server = compact({
     serverName,
-    ...mapStrings(carried, (text) => translate(text, format, variables, unknown)),
+    ...translated,
+    env: isObject(translated.env ?? {}) ? { ...passed, ...asMap(translated.env) } : translated.env,
     // Without a limit of its own, a call ends when the client gives up, as before.
     toolCallTimeoutMs: Number(timeout ?? 0) * (format.callTimeout?.unitMs ?? 1),
     excludeTools: [...new Set([...[given.excludeTools ?? []].flat(), ...denied])],

@@ -9,6 +9,7 @@ import { finishesWithin } from '../../support/time.ts'
 import { MAX_MESSAGE_MIB, readLines } from '../../wire/lines.ts'
 import { parseMessages } from '../../wire/messages.ts'
 import type { ServerChannel } from '../channel.ts'
+import { withhold } from '../environment.ts'
 import type { Plan } from '../npx/plan.ts'
 import { Child } from './child.ts'
 import { fillPlaceholders, resolveEnvFrom } from './env-from.ts'
@@ -44,7 +45,7 @@ export class ServerProcess implements ServerChannel {
     const written = {
       command: expandHome(launch.command),
       args: fillPlaceholders(launch.args, fetched),
-      env: { ...inherited, ...launch.env, ...fetched },
+      env: { ...withhold(inherited, launch.withheld), ...launch.env, ...fetched },
       cwd: directoryOf(launch),
     }
     const npx = basename(written.command) === 'npx' ? findProgram(launch, inherited) : undefined
