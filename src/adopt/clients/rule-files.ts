@@ -29,7 +29,7 @@ export function readRuleFiles({ client, project }: Source, draft: Draft, isMovin
     else if (isMoving) for (const inner of textsUnder(place, isGlobal)) files.set(inner.file, inner)
   }
   for (const place of [...(isMoving ? places.user : []), ...places.userRules]) add(place, true)
-  for (const folder of projects) {
+  for (const folder of projects.filter((one) => existsSync(one))) {
     for (const place of [...places.project, ...places.projectRules]) add(join(folder, place), false)
   }
   // The editor's own map of servers names each of them, and is no rule.

@@ -38,7 +38,8 @@ export function editDocument(document: TextDocument, next: unknown): TextDocumen
   let edited: TextDocument | undefined = document
   for (let pass = 0; edited && pass < MAX_PASSES; pass++) {
     edited = tryParse(applySplices(edited.text, edited.splicesTo(next)), file, syntax)
-    if (edited && isSame(edited.value, next)) return edited
+    // `next` shares its untouched parts with the old value, so later comparisons skip them.
+    if (edited && isSame(edited.value, next)) return { ...edited, value: next }
   }
   const line = text.slice(0, document.splicesTo(next)[0]?.start).split('\n').length
   throw new UsageError(

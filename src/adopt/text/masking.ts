@@ -1,6 +1,7 @@
 import { isExpression } from '../../config/syntax.ts'
 import { isObject } from '../../support/json.ts'
 import { Secrets } from '../../support/secrets.ts'
+import { asMap } from './values.ts'
 
 const VARIABLE_MAPS = /^(?:env|environment|headers|http_headers)$/
 /** A reference is no secret, and the reader wants to see that it was kept. */
@@ -12,7 +13,7 @@ const NAMED_VALUE = /(\w[\w-]{0,63})["']?\s*[:=]\s*["']?((?:Bearer |Basic )?[^\s
 /** Hides the secrets of parsed configs wherever their text shows them, and anything else that looks like one. */
 export function maskLines(lines: string[], values: unknown[]): string[] {
   const secrets = new Secrets()
-  for (const value of values) collect(secrets, value, '', false)
+  for (const [at, value] of values.entries()) collect(secrets, value, '', false, values[at - 1])
   // Comments are in no parsed value, and a value may be spelt with escapes.
   for (const line of lines) {
     for (const [, name = '', value = ''] of line.matchAll(NAMED_VALUE)) addNamed(secrets, name, value, false)
@@ -22,7 +23,9 @@ export function maskLines(lines: string[], values: unknown[]): string[] {
   return secrets.mask(lines.join('\n')).split('\n')
 }
 
-function collect(secrets: Secrets, value: unknown, key: string, isVariable: boolean): void {
+/** `seen` is what the last config had at this place. */
+function collect(secrets: Secrets, value: unknown, key: string, isVariable: boolean, seen?: unknown): void {
+  if (value === seen) return
   if (typeof value === 'string' || (isVariable && typeof value === 'number')) {
     addNamed(secrets, key, String(value), isVariable)
   } else if (isExpression(value)) {
@@ -33,7 +36,7 @@ function collect(secrets: Secrets, value: unknown, key: string, isVariable: bool
     else for (const item of value) collect(secrets, item, '', false)
   } else if (isObject(value)) {
     const holdsVariables = VARIABLE_MAPS.test(key)
-    for (const name in value) collect(secrets, value[name], name, holdsVariables)
+    for (const name in value) collect(secrets, value[name], name, holdsVariables, asMap(seen)[name])
   }
 }
 

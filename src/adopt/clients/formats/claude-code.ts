@@ -1,3 +1,4 @@
+import type { JsonObject } from '../../../support/json.ts'
 import { asList, asMap, compact, getIn } from '../../text/values.ts'
 import type { ClientFormat, RuleFile, Rules } from '../format.ts'
 import { couldMatch, hookObstacle, mentionObstacle, proseOf, stringsAt } from '../rules.ts'
@@ -16,6 +17,19 @@ export const claudeCode: ClientFormat = {
   rules,
 }
 
+const relevantProjects = new WeakMap<JsonObject, unknown[]>()
+
+/** Thousands of projects may be remembered, and each server asks about them. */
+function projectsWithServers(projects: JsonObject): unknown[] {
+  const found =
+    relevantProjects.get(projects) ??
+    Object.values(projects)
+      .map(asMap)
+      .filter((one) => asList(one.disabledMcpServers).length + Object.keys(asMap(one.mcpServers)).length > 0)
+  relevantProjects.set(projects, found)
+  return found
+}
+
 function rules(server: string, files: RuleFile[]): Rules {
   const prefix = `mcp__${server}__`
   const denied: string[] = []
@@ -29,7 +43,7 @@ function rules(server: string, files: RuleFile[]): Rules {
         return { obstacle: `a deny rule in ${file} cannot be carried over` }
       denied.push(tool)
     }
-    const projects = Object.values(asMap(getIn(value, ['projects'])))
+    const projects = projectsWithServers(asMap(getIn(value, ['projects'])))
     if (projects.some((project) => stringsAt(project, ['disabledMcpServers']).includes(server)))
       return { obstacle: 'a project has it switched off' }
     if (getIn(value, ['allowedMcpServers']) || getIn(value, ['deniedMcpServers']))
