@@ -1,5 +1,6 @@
 import { sha256 } from '../catalog/hash.ts'
 import { applyChanges, type FileChange } from './files/apply.ts'
+import { narrowedMode } from './files/modes.ts'
 import { makeLauncherLast } from './launcher.ts'
 import type { Plan } from './plan.ts'
 import { hunksBetween } from './text/diff.ts'
@@ -10,7 +11,10 @@ import { recordBytes, type UndoRecord } from './undo/record.ts'
  * after it is reversed, so it covers the files at whatever moment the process is killed.
  */
 export async function commit(plan: Plan): Promise<string[]> {
-  const changes = plan.changedDrafts().flatMap((draft) => draft.change() ?? [])
+  const changes = plan
+    .changedDrafts()
+    .flatMap((draft) => draft.change() ?? [])
+    .map((change) => ({ ...change, mode: narrowedMode(change.file, plan.adoptions) }))
   if (changes.length === 0 && plan.undone.size === 0) return []
   if (plan.adoptions.some(({ client }) => client !== 'dsh')) makeLauncherLast()
 

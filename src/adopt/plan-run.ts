@@ -5,6 +5,7 @@ import { quote } from '../support/text.ts'
 import type { ClientName } from './clients/names.ts'
 import { planSource } from './clients/plan-source.ts'
 import { findSources, identifySource } from './clients/sources.ts'
+import { narrowedMode } from './files/modes.ts'
 import { planDsh } from './patches/plan-dsh.ts'
 import { type AdoptOptions, Plan } from './plan.ts'
 import { planUndo } from './undo/plan-undo.ts'
@@ -25,6 +26,13 @@ export async function planRun(options: AdoptOptions): Promise<Plan> {
     if (client !== 'dsh') planClients(plan, client as ClientName | undefined)
   }
   refuseUnknownServers(plan)
+  for (const { file } of plan.changedDrafts()) {
+    const mode = narrowedMode(file, plan.adoptions)
+    if (mode)
+      plan.warnings.add(
+        `${file} gets mode ${mode.toString(8)}, since its new servers come from a private file.`,
+      )
+  }
   return plan
 }
 

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, rmSync } from 'node:fs'
+import { chmodSync, cpSync, existsSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { BIN, ROOT, realServer } from '../support/paths.ts'
 import { textOf } from '../support/peer.ts'
@@ -201,6 +201,8 @@ describe('--gateway', () => {
     ['an ask rule', { ...claude, [settings]: { permissions: { ask: ['mcp__s__drop'] } } }],
     ['a deny rule', { ...claude, '.claude/settings.json': { permissions: { deny: ['mcp__s'] } } }],
     ['a hook', { ...claude, [settings]: { hooks: { PreToolUse: [{ matcher: 'Bash|mcp__.*__drop' }] } } }],
+    ['a hook', { ...claude, [settings]: { hooks: { PreToolUse: [{ matcher: '*' }] } } }],
+    ['a hook', { ...claude, [settings]: { hooks: { PreToolUse: [{ matcher: 'Bash|delete_.*' }] } } }],
     ['agents/a.md names it', { ...claude, 'home/.claude/agents/a.md': '---\ntools: Read, mcp__s__get\n---' }],
     [
       'switched off',
@@ -247,7 +249,7 @@ describe('--gateway', () => {
     })
     w.write(settings, {
       permissions: { deny: ['mcp__s__echo'], ask: ['mcp__ss__x', 'Bash(rm *)'] },
-      hooks: { PreToolUse: [{ matcher: 'Edit|Write' }] },
+      hooks: { PreToolUse: [{ matcher: 'Edit|Write' }, { matcher: 'Notebook.*|mcp__ss__.*' }], Stop: [{}] },
     })
     await adopt(w, ['--gateway', '--write'])
     expect(Object.keys(parsed(file).mcpServers)).toEqual(['oauth', 'lazy-mcp'])
@@ -278,6 +280,14 @@ describe('--gateway', () => {
     const { adoptions } = await adoptJson(w, ['--gateway', '--write'])
     expect(adoptions.map(({ action }) => action)).toEqual(['moved', 'moved', 'wrapped'])
     expect(parsed(w.path(CONFIG)).withholdEnv).toEqual(['NEW'])
+  })
+
+  test("a private file's secrets do not move into one that others can read", async ({ w }) => {
+    w.write(CLAUDE, { mcpServers: { s: { ...npx, env: { TOKEN: 'hunter2' } } } }, 0o600)
+    const config = w.write(CONFIG, 'servers: []\n')
+    chmodSync(config, 0o644)
+    expect((await adopt(w, ['--gateway', '--write'])).stdout).toContain('gets mode 600')
+    expect(statSync(config).mode & 0o777).toBe(0o600)
   })
 
   test("one client does not gain another's servers", async ({ w }) => {

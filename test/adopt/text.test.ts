@@ -1,7 +1,8 @@
+import { applyPatch } from 'diff'
 import { build } from 'esbuild'
 import fc from 'fast-check'
 import { stringify } from 'yaml'
-import { maskedDiff } from '../../src/adopt/text/diff.ts'
+import { hunksBetween, maskedDiff } from '../../src/adopt/text/diff.ts'
 import { editDocument, parseDocument, type SyntaxName } from '../../src/adopt/text/document.ts'
 import { setIn } from '../../src/adopt/text/values.ts'
 import { ROOT } from '../support/paths.ts'
@@ -133,6 +134,33 @@ test('a diff hides secrets, however they are written, and shows references', () 
   const diff = maskedDiff(before, editDocument(before, {}))
   expect(secrets.filter((secret) => diff.includes(secret))).toEqual([])
   expect(diff).toContain('"TOKEN": "${env:TOKEN}"')
+})
+
+test.for([
+  '"args": ["mcp-remote", "https://a.test/mcp/hunter2-aaaa-bbbb-cccc-dddd/sse"]',
+  '"args": ["--config", "{\\"apiKey\\":\\"hunter2-json\\"}"]',
+  '"args": ["Server=a;User Id=sa;Password=hunter2-db;"]',
+  '"args": ["Uid=sa;Pwd=hunter2"]',
+  '"env": {"PIN": "hunter2"}',
+  '// "OLD": "hunter2-old"\n"a": 1',
+])('a diff hides the secret in %s', (line) => {
+  const before = parseDocument(`{\n${line}\n}`, 'file', 'json')
+  const diff = maskedDiff(before, parseDocument('{}', 'file', 'json'))
+  expect([diff.includes('[hidden'), diff.includes('hunter2')]).toEqual([true, false])
+})
+
+test('hunks take a text back, wherever it changed', () => {
+  const text = fc.string({ unit: fc.constantFrom('a', 'b', '\n', '\n') })
+  fc.assert(
+    fc.property(text, text, text, text, (head, old, next, tail) => {
+      const [before, after] = [head + old + tail, head + next + tail]
+      const hunks = hunksBetween(before, after)
+      expect(
+        applyPatch(before, { oldFileName: '', newFileName: '', oldHeader: '', newHeader: '', hunks }),
+      ).toBe(after)
+    }),
+    { seed: 1, numRuns: 2000 },
+  )
 })
 
 test('the formats and the editors run in a browser', async () => {

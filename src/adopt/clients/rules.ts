@@ -15,21 +15,24 @@ export function stringsAt(value: unknown, path: Path): string[] {
   return asList(getIn(value, path)).map(String)
 }
 
-/** A hook that picks its tools by name, where the name may be one of the server's. */
+/** The events at which a hook can refuse a call. */
+const GUARD_EVENT = /^(?:PreToolUse|PermissionRequest|BeforeTool)$/
+
+/** A hook that may pick the server's tools by name, in its matcher or, if it guards every call, in its script. */
 export function hookObstacle(files: RuleFile[], prefix: string): string | undefined {
-  const concerns = (hook: unknown): boolean => {
+  const concerns = (hook: unknown, event: string): boolean => {
     const matcher = String(asMap(hook).matcher ?? '')
-    const choices = /^(?:\.?\*)?$/.test(matcher)
-      ? []
-      : matcher.replace(/^\^?\(?(?:\?:)?|\)?\$?$/g, '').split(/[|,]/)
-    return (
-      choices.some((choice) => couldMatch(choice.trim(), prefix)) || JSON.stringify(hook).includes(prefix)
-    )
+    if (JSON.stringify(hook).includes(prefix)) return true
+    if (/^(?:\.?\*)?$/.test(matcher)) return GUARD_EVENT.test(event)
+    // Without an anchor, an expression such as `delete_.*` matches inside a longer name. Built-in tools are capitalised.
+    if (/(?:^|[|(])(?!mcp)[a-z_][^|]*[.*+[\\]/.test(matcher) && !matcher.startsWith('^')) return true
+    const choices = matcher.replace(/^\^?\(?(?:\?:)?|\)?\$?$/g, '').split(/[|,]/)
+    return choices.some((choice) => couldMatch(choice.trim(), prefix))
   }
   const found = files.find(({ value }) =>
-    Object.values(asMap(getIn(value, ['hooks'])))
-      .flatMap(asList)
-      .some(concerns),
+    Object.entries(asMap(getIn(value, ['hooks']))).some(([event, hooks]) =>
+      asList(hooks).some((hook) => concerns(hook, event)),
+    ),
   )
   return found && `a hook in ${found.file} applies to it`
 }

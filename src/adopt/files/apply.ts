@@ -12,6 +12,8 @@ export interface FileChange {
   after?: Buffer
   /** For a file of our own, which needs no backup. */
   isOurs?: boolean
+  /** A new mode for a file that exists. */
+  mode?: number
 }
 
 export interface ApplyOptions {
@@ -51,8 +53,9 @@ export async function applyChanges(
     for (const { file, before, isOurs } of firsts)
       if (before && !isOurs) backups.push(backUp(file, before, purpose))
     for (const change of changes) {
+      const mode = change.mode && statSync(change.file).mode
       write(change)
-      done.push(change)
+      done.push({ ...change, mode })
     }
     await verify?.()
     return backups
@@ -121,7 +124,7 @@ function backUp(file: string, bytes: Buffer, purpose: string): string {
 }
 
 function write(change: FileChange): void {
-  const { file, after } = change
+  const { file, after, mode } = change
   checkUnchanged(change)
   try {
     if (!after) {
@@ -130,7 +133,7 @@ function write(change: FileChange): void {
     }
     mkdirSync(dirname(file), { recursive: true })
     // A file that exists keeps its mode and owner. A new one may hold secrets.
-    writeFileAtomic.sync(file, after, change.before ? {} : { mode: 0o600 })
+    writeFileAtomic.sync(file, after, change.before ? { mode } : { mode: 0o600 })
   } catch (error) {
     throw new Error(`${file}: cannot write the file (${codeOf(error) ?? messageOf(error)}).`)
   }
@@ -139,7 +142,8 @@ function write(change: FileChange): void {
 /** Stops at the first file that cannot be put back, so that the undo record still covers it, and says why. */
 function rollBack(done: FileChange[]): string | undefined {
   try {
-    for (const { file, before, after } of done.toReversed()) write({ file, before: after, after: before })
+    for (const { file, before, after, mode } of done.toReversed())
+      write({ file, before: after, after: before, mode })
   } catch (error) {
     return messageOf(error)
   }

@@ -6,9 +6,15 @@ import { asMap } from './values.ts'
 const VARIABLE_MAPS = /^(?:env|environment|headers|http_headers)$/
 /** A reference is no secret, and the reader wants to see that it was kept. */
 const REFERENCE = /^(?:Bearer )?(?:\$?\{[\w:]+(?::-)?\}|\$\w+|!!js|process\.env\.\w+)$/
+const COMMENT = /^[-+ ]\s*(?:#|\/\/)/
 const TOKEN_SHAPE =
   /\b(?:(?:gh[pousr]|github_pat|glpat|sk|xox[a-z]|ntn)[-_][\w-]{12,}|(?=[a-z_-]{0,40}\d)\w{24,})/gi
-const NAMED_VALUE = /(\w[\w-]{0,63})["']?\s*[:=]\s*["']?((?:Bearer |Basic )?[^\s"',[{]+)/g
+/** It only looks ahead at the value, which may hold more pairs, as a connection string or JSON in a string does. */
+const NAMED_VALUE =
+  /(\w[\w-]{0,63})\\*["']?\s*[:=]\s*\\*["']?(?=((?:Bearer |Basic )?(?:[^\s"',[{\\]|\\(?!["\\])){1,500}))/g
+const URL_PATH = /:\/\/[^\s/"']+(\/[^\s?"'\\]*)/g
+/** Secrets that `Secrets` does not know by name. */
+const SHORT_SECRET_NAME = /(?:^|[_-])(?:pin|pwd?|passphrase)$/i
 
 /** Hides the secrets of parsed configs wherever their text shows them, and anything else that looks like one. */
 export function maskLines(lines: string[], values: unknown[]): string[] {
@@ -16,7 +22,13 @@ export function maskLines(lines: string[], values: unknown[]): string[] {
   for (const [at, value] of values.entries()) collect(secrets, value, '', false, values[at - 1])
   // Comments are in no parsed value, and a value may be spelt with escapes.
   for (const line of lines) {
-    for (const [, name = '', value = ''] of line.matchAll(NAMED_VALUE)) addNamed(secrets, name, value, false)
+    for (const [, name = '', value = ''] of line.matchAll(NAMED_VALUE)) {
+      // A comment may keep a variable's old value.
+      addNamed(secrets, name, value, COMMENT.test(line) && /^[A-Z][A-Z\d_]+$/.test(name))
+    }
+    // Some services put their key in the path.
+    for (const [, path = ''] of line.matchAll(URL_PATH))
+      for (const [part] of path.matchAll(/[^/]{20,}/g)) secrets.addConfigured('url', part)
     addWords(secrets, line.split(/[\s"',[\]]+/))
     for (const [token] of line.matchAll(TOKEN_SHAPE)) if (/\d/.test(token)) secrets.addCertain('token', token)
   }
@@ -42,6 +54,7 @@ function collect(secrets: Secrets, value: unknown, key: string, isVariable: bool
 
 function addNamed(secrets: Secrets, name: string, value: string, isVariable: boolean): void {
   if (REFERENCE.test(value)) return
+  if (SHORT_SECRET_NAME.test(name) && !value.startsWith('/')) secrets.addCertain(name, value)
   if (isVariable) {
     // YAML may fold a value at any space.
     const words = value.split(/\s+/).filter((word) => word.length >= 8)
@@ -49,9 +62,6 @@ function addNamed(secrets: Secrets, name: string, value: string, isVariable: boo
     return
   }
   secrets.addInherited(name, value)
-  // Some services put their key in the path.
-  if (/url$/i.test(name))
-    for (const [part] of value.matchAll(/(?<=[^/]\/)[^/?]{20,}/g)) secrets.addConfigured('url', part)
 }
 
 function addWords(secrets: Secrets, words: string[]): void {
