@@ -106,6 +106,27 @@ describe('wrapping', () => {
     })
   })
 
+  test('undo follows a renamed server, and names one that it cannot find', async ({ w }) => {
+    const other = { command: 'other' }
+    const file = w.write(CURSOR, { mcpServers: { a: npx, twin: npx, b: other } })
+    await adopt(w, ['--write'])
+    const { a, twin, b } = parsed(file).mcpServers
+    const edited = { ...b, args: [...b.args, '--new'] }
+    w.write(CURSOR, { mcpServers: { twin, renamed: a, edited } })
+    const { stdout } = await adopt(w, ['--undo', '--server', 'a', '--server', 'b', '--write'])
+    expect(parsed(file).mcpServers).toEqual({ twin, renamed: npx, edited })
+    expect(stdout).toMatch(/b: left alone .* still wrapped/)
+  })
+
+  test('null args and a dash in a folder name are wrapped, and return', async ({ w }) => {
+    const file = w.write(CURSOR, { mcpServers: { s: { command: '/opt/Tools - old/run', args: null } } })
+    const before = read(file)
+    expect((await adopt(w, ['--write'])).stdout).toContain('s: wrapped')
+    expect((await adopt(w, ['--gateway'])).stdout).toContain('unwrap it first')
+    await adopt(w, ['--undo', '--write'])
+    expect(read(file)).toBe(before)
+  })
+
   test('run from an npx folder, it writes a command that outlives the folder', async ({ w }) => {
     const temporary = w.path('_npx/1/node_modules/lazy-mcp-gateway')
     for (const name of ['package.json', 'dist'])

@@ -25,6 +25,10 @@ export function planSource(plan: Plan, source: Source): void {
   for (const { server, path, entry } of entries) {
     const subject: Subject = { client, server, file: draft.file }
     const excuse = whyLeave(format, server, entry, files)
+    if (move && path.length === 2 && lazyRole(entry) === 'wrapper') {
+      plan.skip(subject, 'already-lazy', 'it is wrapped already. To move it, unwrap it first with --undo')
+      continue
+    }
     if (excuse) {
       plan.skip(subject, ...excuse)
       continue
@@ -50,14 +54,21 @@ export function planSource(plan: Plan, source: Source): void {
       )
       continue
     }
-    draft.set(path, wrapEntry(entry, launcher))
+    const wrapped = wrapEntry(entry, launcher)
+    draft.set(path, wrapped)
     const detail = gateway
       ? `not moved, since ${obstacle}`
       : path.length > 2
         ? `in project ${path[1]}`
         : undefined
     plan.adopt({ ...subject, action: 'wrapped', detail }, [
-      { op: 'wrap', file: draft.file, path, hadArgs: 'args' in entry },
+      {
+        op: 'wrap',
+        file: draft.file,
+        path,
+        hadArgs: entry.args === null ? null : 'args' in entry,
+        words: wordsOf(wrapped),
+      },
     ])
     if (project)
       plan.warnings.add(`${draft.file} is shared: everyone who uses it now needs lazy-mcp on their PATH.`)
@@ -99,7 +110,7 @@ function whyLeave(
   if (!Array.isArray(entry.args ?? [])) return ['cannot-work', 'its args is not a list']
   if (command !== command.trim()) return ['cannot-work', 'its command has spaces around it. Remove them']
   // Some clients split such a line themselves, and the wrapper does not.
-  if (/^[^/\\$]*\s|\s-/.test(command))
+  if (/^[^/\\$]*\s|\s--?\w/.test(command))
     return [
       'cannot-work',
       'its command is a whole line. Give only the program as command, and the rest as args',

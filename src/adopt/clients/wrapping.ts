@@ -14,12 +14,13 @@ export function wrapEntry(entry: JsonObject, launcher: string[]): JsonObject {
 }
 
 /** Keeps whatever the user has done to the inner command since. */
-export function unwrapEntry(entry: JsonObject, hadArgs: boolean): JsonObject {
+export function unwrapEntry(entry: JsonObject, hadArgs: boolean | null): JsonObject {
   const words = wordsOf(entry)
   if (lazyRole(entry) !== 'wrapper') return entry
   const inner = words.slice(words.indexOf('--', words.findIndex(isLazyProgram)) + 1)
   const unwrapped = withWords(entry, inner)
-  if (!hadArgs && inner.length === 1) delete unwrapped.args
+  if (inner.length === 1 && hadArgs === false) delete unwrapped.args
+  if (inner.length === 1 && hadArgs === null) unwrapped.args = null
   return unwrapped
 }
 

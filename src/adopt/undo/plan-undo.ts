@@ -8,7 +8,7 @@ import type { Plan } from '../plan.ts'
 import { tryParse } from '../text/document.ts'
 import { asMap, isSame } from '../text/values.ts'
 import type { Adoption, FileRecord, Step } from './record.ts'
-import { reverseStep } from './reverse.ts'
+import { followRename, reverseStep } from './reverse.ts'
 import { findPlace } from './steps.ts'
 
 export function planUndo(plan: Plan): void {
@@ -68,7 +68,10 @@ function isChosen(plan: Plan, { client, server, file, dsh }: Adoption): boolean 
 function reverseAdoption(plan: Plan, adoption: Adoption, open: (file: string) => Draft): void {
   const { client, server, file, steps } = adoption
   const saved = steps.map((step) => ({ draft: open(step.file), value: open(step.file).value }))
-  const results = steps.toReversed().map((step) => reverseStep(open(step.file), step))
+  const recorded = plan.stored.record.adoptions.flatMap((one) => one.steps)
+  const results = steps
+    .toReversed()
+    .map((step) => reverseStep(open(step.file), followRename(open(step.file), step, recorded)))
   if (results.includes('conflict')) {
     for (const { draft, value } of saved) draft.value = value
     const detail =
@@ -77,6 +80,14 @@ function reverseAdoption(plan: Plan, adoption: Adoption, open: (file: string) =>
     return
   }
   plan.undone.add(adoption)
+  if (results.includes('missing')) {
+    plan.skip(
+      { client, server, file },
+      'not-found',
+      'no entry has this name or command now. If you renamed it, it is still wrapped: remove the words up to -- from its command',
+    )
+    return
+  }
   const detail = results.includes('kept')
     ? 'you edited its moved entry, so that one is kept, with disabled: true'
     : undefined

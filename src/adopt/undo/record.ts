@@ -11,7 +11,14 @@ const segment = v.union([v.string(), v.object({ index: v.number(), identity: v.n
 const place = { file: v.string(), path: v.array(segment) }
 
 const step = v.variant('op', [
-  v.object({ op: v.literal('wrap'), ...place, hadArgs: v.boolean() }),
+  v.object({
+    op: v.literal('wrap'),
+    ...place,
+    /** Null for `args: null`, which is how Go prints an empty list. */
+    hadArgs: v.nullable(v.boolean()),
+    /** The wrapped command, by which a renamed entry is found. */
+    words: v.optional(v.array(v.unknown())),
+  }),
   v.object({
     op: v.literal('set'),
     ...place,

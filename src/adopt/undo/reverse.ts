@@ -1,12 +1,12 @@
 import type { Path } from '../../config/types.ts'
-import { unwrapEntry } from '../clients/wrapping.ts'
+import { unwrapEntry, wordsOf } from '../clients/wrapping.ts'
 import type { Draft } from '../files/draft.ts'
 import { asList, asMap, identityOf, isSame } from '../text/values.ts'
 import type { Step } from './record.ts'
 import { findPlace } from './steps.ts'
 
-/** `kept` is a server that the user edited since: it is switched off, not removed. */
-export type Reversal = 'done' | 'kept' | 'conflict'
+/** `kept` is a server that the user edited since: it is switched off, not removed. `missing` is a wrapped one that is not found. */
+export type Reversal = 'done' | 'kept' | 'missing' | 'conflict'
 
 /** Reverses one step. A step that never landed, or was reversed already, changes nothing. */
 export function reverseStep(draft: Draft, step: Step): Reversal {
@@ -14,7 +14,8 @@ export function reverseStep(draft: Draft, step: Step): Reversal {
   const current = path && draft.get(path)
   switch (step.op) {
     case 'wrap':
-      if (path && current) draft.set(path, unwrapEntry(asMap(current), step.hadArgs))
+      if (!path || !current) return 'missing'
+      draft.set(path, unwrapEntry(asMap(current), step.hadArgs))
       return 'done'
     case 'set':
       if (path && isSame(current, step.before)) return 'done'
@@ -30,6 +31,20 @@ export function reverseStep(draft: Draft, step: Step): Reversal {
       }
       return 'done'
   }
+}
+
+/** The step at its entry's new name, if the user renamed it. `others` are the steps that other entries answer to. */
+export function followRename(draft: Draft, step: Step, others: Step[]): Step {
+  const path = step.op === 'wrap' && findPlace(draft.value, step.path)
+  if (!path || draft.get(path) !== undefined) return step
+  const renamed = Object.entries(asMap(draft.get(path.slice(0, -1))))
+    .filter(([, entry]) => isSame(wordsOf(asMap(entry)), step.words))
+    .map(([name]) => ({ ...step, path: step.path.with(-1, name) }))
+  return (
+    renamed.find(
+      ({ path }) => !others.some((other) => other.file === step.file && isSame(other.path, path)),
+    ) ?? step
+  )
 }
 
 function takeOut(draft: Draft, path: Path, added: unknown): Reversal {
