@@ -12,6 +12,7 @@ import { isExpression, JS_TAG } from './syntax.ts'
 import type { Config } from './types.ts'
 
 export const ROW_ID = 'mcp-lazy'
+export const NATIVE_CLIENT = '@deepseek-ai/dsh-mcp-client'
 
 export function dshHome(): string {
   return resolve(expandHome(process.env.DSH_HOME?.trim() || join(homedir(), '.dsh')))
@@ -28,7 +29,7 @@ export function loadProfileConfig(profile: string): Config {
   return resolveConfig(evaluate(row.config), { locate: () => `profile ${profile}, row ${ROW_ID}` })
 }
 
-/** The profile's rows after all patches, groups flattened. */
+/** The profile's rows after all patches, groups flattened. A disabled group has none. */
 export function profileRows(profile: string): JsonObject[] {
   const run = spawn.sync('dsh', ['--profile', profile, '--dump-config'], {
     encoding: 'utf8',
@@ -68,5 +69,8 @@ export function evaluate(value: unknown): unknown {
 
 function flatten(rows: unknown): JsonObject[] {
   if (!Array.isArray(rows)) return []
-  return rows.filter(isObject).flatMap((row) => (row.group ? flatten(row.config) : [row]))
+  return rows.filter(isObject).flatMap((row) => {
+    if (!row.group) return [row]
+    return evaluate(row.disabled) ? [] : flatten(row.config)
+  })
 }

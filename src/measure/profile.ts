@@ -1,9 +1,7 @@
-import { evaluate, profileRows, ROW_ID } from '../config/dsh-profile.ts'
+import { evaluate, NATIVE_CLIENT, profileRows, ROW_ID } from '../config/dsh-profile.ts'
 import { resolveConfig } from '../config/resolve.ts'
 import type { Config, Path } from '../config/types.ts'
 import { isObject } from '../support/json.ts'
-
-const NATIVE_CLIENT = '@deepseek-ai/dsh-mcp-client'
 
 /** A DSH profile's servers as they would be after adoption: ours, if we are installed, and the native rows'. */
 export function wholeProfileConfig(profile: string): Config {

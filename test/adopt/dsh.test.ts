@@ -270,3 +270,17 @@ test('/mcp-adopt previews, and /mcp-adopt apply writes', async ({ dsh }) => {
   ])
   expect(await serversOf(dsh, 'headless')).toEqual(['a'])
 })
+
+test("a disabled group's rows are not measured", async ({ w, dsh }) => {
+  const group = (id: string, disabled: boolean) => ({
+    id,
+    name: 'cordis:group',
+    group: true,
+    disabled,
+    config: [native(id)],
+  })
+  dsh.patch([{ insert: [group('awake', false), group('resting', true)] }])
+  const { stdout, stderr } = await w.cli(['measure', '--profile', 'headless'], { env: dsh.env })
+  expect(stdout + stderr).toContain('awake')
+  expect(stdout + stderr).not.toContain('resting')
+})

@@ -1,4 +1,5 @@
 import { checkServer } from '../../config/check.ts'
+import { NATIVE_CLIENT } from '../../config/dsh-profile.ts'
 import { isExpression } from '../../config/syntax.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { asMap, getIn } from '../text/values.ts'
@@ -6,7 +7,6 @@ import { groupsOf, type Row } from './rows.ts'
 
 export type Excuse = [reason: string, detail: string, blocks?: boolean]
 
-const NATIVE_CLIENT = '@deepseek-ai/dsh-mcp-client'
 const NATIVE_FIELDS = [
   'serverName',
   'transport',
