@@ -17,6 +17,10 @@ export async function planRun(options: AdoptOptions): Promise<Plan> {
   const client = options.client ?? (isDsh ? 'dsh' : undefined)
   if (profile !== undefined && client !== 'dsh')
     throw new UsageError('--profile names a DSH profile. Use it with --client dsh.')
+  if (options.config !== undefined && !options.gateway && !undo)
+    throw new UsageError(
+      "--config says where --gateway moves the servers. Add --gateway, or name a client's file with --file.",
+    )
   if (file !== undefined && !existsSync(file)) throw new UsageError(`${file}: there is no such file.`)
 
   const plan = new Plan({ ...options, client })

@@ -57,8 +57,10 @@ function ending(plan: Plan, backups?: string[]): string[] {
   const changed = plan.changedDrafts()
   if (changed.length === 0) {
     if (options.undo) return ['Nothing to undo.']
+    if (outcomes.length > 0) return ['Nothing to change.']
+    // A DSH row that has moved is disabled, and so is not listed.
     return [
-      outcomes.length > 0 ? 'Nothing to change.' : 'No MCP servers were found. Name a config with --file.',
+      `No MCP server is left to adopt.${options.file === undefined ? ' Name another config with --file.' : ''}`,
     ]
   }
   const clients = new Set(

@@ -66,6 +66,16 @@ describe('wrapping', () => {
     expect([code, adoptions]).toMatchObject([0, [{ serverName: 'folder' }]])
   })
 
+  test('refuses --config without --gateway, which would act on other files than the one named', async ({
+    w,
+  }) => {
+    w.write(CURSOR, { mcpServers: { s: npx } })
+    expect(await adopt(w, ['--config', 'mine.json', '--write'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('--file'),
+    })
+  })
+
   test('names stray spaces around a command', async ({ w }) => {
     w.write(CURSOR, { mcpServers: { s: { command: ' npx ' } } })
     expect((await adopt(w)).stdout).toContain('its command has spaces around it')
