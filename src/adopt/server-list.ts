@@ -12,8 +12,12 @@ import { addItem, setValue } from './undo/steps.ts'
 
 /** The entry of that name, as it was written. */
 export function findServer(config: unknown, name: unknown): JsonObject | undefined {
-  const found = listEntries(asMap(config)).entries.find(({ fields }) => isSame(fields.serverName, name))
-  return found && { serverName: name, ...asMap(getIn(config, found.path)) }
+  // Reading an entry is slow, and each server that moves would read all those before it.
+  const mayMatch = (item: unknown): boolean => isSame(asMap(item).serverName ?? name, name)
+  const { servers } = asMap(config)
+  const narrowed = { ...asMap(config), servers: Array.isArray(servers) ? servers.filter(mayMatch) : servers }
+  const found = listEntries(narrowed).entries.find(({ fields }) => isSame(fields.serverName, name))
+  return found && { serverName: name, ...asMap(getIn(narrowed, found.path)) }
 }
 
 /** Whether servers can be added without evaluating anything. */
