@@ -5,6 +5,7 @@ import { quote } from '../support/text.ts'
 import type { ClientName } from './clients/names.ts'
 import { planSource } from './clients/plan-source.ts'
 import { findSources, identifySource } from './clients/sources.ts'
+import { narrowedMode } from './files/modes.ts'
 import { planDsh } from './patches/plan-dsh.ts'
 import { type AdoptOptions, Plan } from './plan.ts'
 import { planUndo } from './undo/plan-undo.ts'
@@ -16,6 +17,10 @@ export async function planRun(options: AdoptOptions): Promise<Plan> {
   const client = options.client ?? (isDsh ? 'dsh' : undefined)
   if (profile !== undefined && client !== 'dsh')
     throw new UsageError('--profile names a DSH profile. Use it with --client dsh.')
+  if (options.config !== undefined && !options.gateway && !undo)
+    throw new UsageError(
+      "--config says where --gateway moves the servers. Add --gateway, or name a client's file with --file.",
+    )
   if (file !== undefined && !existsSync(file)) throw new UsageError(`${file}: there is no such file.`)
 
   const plan = new Plan({ ...options, client })
@@ -25,6 +30,13 @@ export async function planRun(options: AdoptOptions): Promise<Plan> {
     if (client !== 'dsh') planClients(plan, client as ClientName | undefined)
   }
   refuseUnknownServers(plan)
+  for (const { file } of plan.changedDrafts()) {
+    const mode = narrowedMode(file, plan.adoptions)
+    if (mode)
+      plan.warnings.add(
+        `${file} gets mode ${mode.toString(8)}, since its new servers come from a private file.`,
+      )
+  }
   return plan
 }
 

@@ -83,7 +83,7 @@ function toServer(
   const fromCode = settings.idleWindowMs?.(entry)
   return {
     name: entry.serverName,
-    launch: toLaunch(entry, source),
+    launch: toLaunch(entry, settings, source),
     lifecycle,
     idleMs: typeof fromCode === 'number' && fromCode >= 0 ? fromCode : idleMinutes * 60_000,
     hasOwnIdleTimeout: entry.idleTimeout != null,
@@ -103,12 +103,16 @@ function toServer(
   }
 }
 
-function toLaunch(entry: ServerEntry, source: ConfigSource): Launch {
+function toLaunch(entry: ServerEntry, { withholdEnv }: Settings, source: ConfigSource): Launch {
   const { transport, url, headers, command, args, env, envFrom, allowEmpty, envFromTimeoutMs, cwd } = entry
   if (url && transport !== 'stdio') {
     return { transport: transport ?? 'streamable-http', url, headers, oauth: toOAuth(entry, source) }
   }
-  const place = { command: command ?? '', cwd: cwd || undefined }
+  const place = {
+    command: command ?? '',
+    cwd: cwd || undefined,
+    withheld: withholdEnv.length > 0 ? withholdEnv : undefined,
+  }
   return { transport: 'stdio', ...place, args, env, envFrom, allowEmpty, envFromTimeoutMs }
 }
 

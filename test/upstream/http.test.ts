@@ -32,9 +32,12 @@ async function faultyServer(w: Workspace, probeStatus: number | 'silence' = 400)
       response.writeHead(200, json).end(JSON.stringify({ jsonrpc: '2.0', id, result }))
     const mirrored = `{"jsonrpc":"2.0","id":${id},"result":{"content":[],"structuredContent":${body}}}`
     const tools = {
+      erase: () => answer({ content: [{ type: 'text', text: 'erased' }] }),
       hello: () => answer({ content: [{ type: 'text', text: 'hi' }] }),
       drop: () => response.writeHead(200, EVENTS).write(': open\n\n', () => response.destroy()),
       end: () => response.writeHead(200, EVENTS).end(': open\n\n'),
+      charge: () => response.writeHead(400).end('Charged the card, but the yoga session is full'),
+      garbage: () => response.writeHead(200, json).end('{"jsonrpc":"2.0","result":5}'),
       reset: () => response.destroy(),
       json: () => response.writeHead(200, json).end(mirrored),
       events: () =>
@@ -49,7 +52,13 @@ async function faultyServer(w: Workspace, probeStatus: number | 'silence' = 400)
         capabilities: { tools: {} },
         serverInfo: { name: 'h', version: '1' },
       })
-    if (method === 'tools/list') return answer({ tools: Object.keys(tools).map((name) => ({ name })) })
+    if (method === 'tools/list')
+      return answer({
+        tools: Object.keys(tools).map((name) => ({
+          name,
+          annotations: name === 'erase' ? { destructiveHint: true } : {},
+        })),
+      })
     return method === 'tools/call'
       ? tools[params.name]()
       : response.writeHead(method === 'GET' ? 405 : 202).end()
@@ -120,6 +129,15 @@ test('after a restart, refused calls share one new session and run once each', a
   expect(await peer.ask({ tool: 'h__hello' })).toBe('hi')
 })
 
+test('a tool that is marked destructive is not repeated on a new session', async ({ w }) => {
+  const { state, entry } = await faultyServer(w)
+  const peer = await w.serve([entry])
+  await peer.ask({ tool: 'h__hello' })
+  state.session += 100
+  expect(await peer.ask({ tool: 'h__erase' })).toMatch(/^Not run.*state was reset/)
+  expect([await peer.ask({ tool: 'h__erase' }), state.count('tools/call')]).toEqual(['erased', 2])
+})
+
 test('a 404 with no session is a wrong URL', async ({ w }) => {
   const { origin } = await faultyServer(w)
   expect(await (await w.serve([{ serverName: 'h', url: `${origin}/wrong` }])).ask({ connect: 'h' })).toMatch(
@@ -127,8 +145,8 @@ test('a 404 with no session is a wrong URL', async ({ w }) => {
   )
 })
 
-test.for(['drop', 'end', 'reset'])(
-  'a stream that goes mid-call (%s) fails it once, and the next works',
+test.for(['drop', 'end', 'reset', 'charge', 'garbage'])(
+  'an exchange that goes wrong mid-call (%s) fails it once, and the next works',
   async (tool, { w }) => {
     const { state, entry } = await faultyServer(w)
     const peer = await w.serve([{ ...entry, toolCallTimeoutMs: 0 }])

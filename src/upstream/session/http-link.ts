@@ -12,6 +12,11 @@ import { createFetch } from './http-fetch.ts'
 import type { Link } from './link.ts'
 import { RemoteTransport } from './remote-transport.ts'
 
+/** A call is repeated on these words, so a tool's own talk of sessions must not match. */
+const UNKNOWN_SESSION =
+  /(?:^|"|: )(?:(?:no valid|invalid(?: or missing)?|unknown) (?:mcp[- ])?session[- ]id|server not initialized)\b/i
+/** Any other status may have come from the tool itself. */
+const REFUSED_UNREAD = [401, 403, 404, 405, 406, 407, 413, 415, 429]
 const GOODBYE_MS = 1000
 /** Failures that come before any byte of the request is sent. */
 const NEVER_CONNECTED =
@@ -82,17 +87,19 @@ function explain(error: unknown, url: URL, hasSession: boolean, secrets: Secrets
     const { status } = error
     const text = String(error.data.text ?? '')
     // The specification says 404. Many servers, server-everything among them, say 400.
-    if (hasSession && (status === 404 || (status === 400 && /session/i.test(text)))) {
+    if (hasSession && (status === 404 || (status === 400 && UNKNOWN_SESSION.test(text)))) {
       return new SessionExpired(`${url.origin} no longer knows the session (HTTP ${status})`)
     }
     const body = oneLine(secrets.mask(text), 300)
     return new NoAnswer(
       `${url.origin} answered HTTP ${status}${body && ` (${body})`}${advice(status)}`,
-      status >= 500,
+      !(status < 400 || REFUSED_UNREAD.includes(status)),
     )
   }
   const cause = rootCause(error)
   if (cause instanceof NoAnswer || cause instanceof SessionExpired) return cause
+  if (cause instanceof Error && ['ZodError', 'SyntaxError'].includes(cause.name))
+    return new NoAnswer('its answer was not valid JSON-RPC', true)
   if (cause === error && !(error instanceof TypeError)) return undefined
   const detail = messageOf(cause) || String(codeOf(cause))
   if (PROXY_REFUSED.test(detail))
