@@ -15,7 +15,7 @@ interface Reconfigurable {
 export class ConfigFollowing {
   #refusal?: string
   #timer?: NodeJS.Timeout
-  #watching?: Promise<(() => Promise<void>) | undefined>
+  #watching?: Promise<(() => void) | undefined>
 
   constructor(private readonly file: string) {}
 
@@ -36,10 +36,11 @@ export class ConfigFollowing {
 
   async stop(): Promise<void> {
     clearTimeout(this.#timer)
-    await (await this.#watching)?.()
+    const unwatch = await this.#watching
+    unwatch?.()
   }
 
-  async #watch(gateway: Reconfigurable): Promise<() => Promise<void>> {
+  async #watch(gateway: Reconfigurable): Promise<() => void> {
     const { watchConfigFile } = await import('../config/watch.ts')
     const { log } = gateway.host
     return watchConfigFile(this.file, {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto'
 import { renameSync, rmSync, symlinkSync } from 'node:fs'
 import { LAZY_MCP } from '../support/paths.ts'
 import { isAlive } from '../support/processes.ts'
@@ -45,6 +46,8 @@ test('a broken edit keeps the last good config, and says why', async ({ w }) => 
     [{ servers: [w.scripted('s', {}, { lifecycel: 'eager' })] }, 'Did you mean lifecycle?'],
     [{ srevers: [] }, 'Did you mean servers?'],
     ['', 'is empty'],
+    ['{', 'config.json:1'],
+    ['\n// Nothing yet\n', 'is empty'],
     [undefined, 'there is no such config file'],
   ]
   for (const [content, cause] of broken) {
@@ -72,6 +75,29 @@ test.for(['config.json', 'link.json'])(
     }
   },
 )
+
+const REPLACEMENTS = {
+  'its file is deleted and written, as by git': (w: Workspace, config: object) => {
+    rmSync(w.path('folder/config.json'))
+    w.write('folder/config.json', config)
+  },
+  'its folder is replaced': (w: Workspace, config: object) => {
+    rmSync(w.path('folder'), { recursive: true })
+    w.write('folder/config.json', config)
+  },
+  'its link is pointed at another file': (w: Workspace, config: object) => {
+    symlinkSync(w.write(`${randomUUID()}.json`, config), w.path('new-link'))
+    renameSync(w.path('new-link'), w.path('folder/config.json'))
+  },
+}
+
+test.for(Object.keys(REPLACEMENTS))('a config is still followed after %s', async (how, { w }) => {
+  const { peer, edit } = await serve(w, [], w.write('folder/config.json', { servers: [] }))
+  for (const server of ['a', 'b', 'c', 'd']) {
+    await edit([w.scripted(server)], (config) => REPLACEMENTS[how](w, config))
+    expect(await peer.ask()).toContain(`${server}: asleep`)
+  }
+})
 
 test('an edit loses no call, even one that waits for the start of its server', async ({ w }) => {
   const entry = (MODE: string) => w.scripted('s', { waitsForFile: w.path('go') }, { env: { MODE } })
