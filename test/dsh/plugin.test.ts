@@ -104,15 +104,18 @@ test('a live edit takes effect, leaves no old process, and does not hide a reset
 test('a call in flight survives a live edit', async ({ dsh, w }) => {
   dsh.configure([w.scripted('s')])
   const edit = eventually(() => expect(w.received('s', 'tools/call')).toHaveLength(1), 60_000).then(() =>
-    dsh.configure([w.scripted('s'), w.scripted('added')]),
+    dsh.configure([w.scripted('s'), w.scripted('added', {}, { lifecycle: 'eager' })]),
   )
   const { results } = await dsh.run([
     ['mcp', { tool: 's__sleep', args: { ms: 4000 } }],
-    ['mcp', {}],
+    async () => {
+      await eventually(() => expect(w.starts('added')).toHaveLength(1))
+      return ['mcp', {}]
+    },
   ])
   await edit
   expect(results[0]).toBe('slept')
-  expect(results[1]).toContain('added: asleep')
+  expect(results[1]).toMatch(/^added: /m)
 })
 
 test.for(['SIGTERM', 'SIGKILL'] as const)(

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs'
+import { cpSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from 'node:fs'
 import type { ServerResponse } from 'node:http'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
@@ -66,9 +66,15 @@ export class Dsh {
     if (installed) cpSync(installed, this.home, { recursive: true, verbatimSymlinks: true })
   }
 
-  /** Replaces the profile's patch file. Text is written as it is. */
+  /**
+   * Replaces the profile's patch file. Text is written as it is. It takes one step, since a running DSH may read
+   * a file that is written in place while it is empty, and its watcher drops a second change within 50 ms.
+   */
   patch(rows: object[] | string) {
-    return this.w.write('dsh/profiles/headless/cordis.patch.yml', rows)
+    const file = join(this.home, 'profiles/headless/cordis.patch.yml')
+    mkdirSync(dirname(file), { recursive: true })
+    renameSync(this.w.write('next-patch.yml', rows), file)
+    return file
   }
 
   /** Sets our row's config, or its list of servers. */
