@@ -163,6 +163,51 @@ test('when a guard cannot be brought back, no call runs until it is', async ({ d
   expect(results[5]).toBe('Error: no')
 })
 
+test('a part of a plugin that fails is a failed reload, and takes no guard away', async ({ dsh, w }) => {
+  const check = `if (process.getBuiltinModule('fs').readFileSync('rules', 'utf8')) throw new Error('bad rules')`
+  const plugin = (first: string) => dsh.plugin('p', `ctx.inject(['tools'], (ctx) => { ${first}; ${RULES} })`)
+  const failsAnyway = dsh.plugin('limping', `ctx.inject(['tools'], () => { null.x })`)
+  w.write('rules', '')
+  dsh.patch([NO_APPROVAL, plugin(check), dsh.plugin('ruled', RULED), failsAnyway])
+  const after = (edit: () => unknown, mode: string) => () =>
+    edit() && ([reload('p', { mode }), ['guarded', {}]] as any)
+  const { results } = await dsh.run([
+    after(() => plugin('null.x'), 'hard'),
+    after(() => w.write('rules', 'broken'), 'soft'),
+    after(() => w.write('rules', ''), 'soft'),
+    reload('limping'),
+  ])
+  expect(results).toEqual([
+    expect.stringMatching(/include:p failed to apply: .*p\.mjs:3.*rolled back/),
+    'Error: no',
+    expect.stringMatching(/bad rules.*The old code does not run either/),
+    expect.stringContaining('Not run: include:p has rules for tool calls'),
+    expect.stringContaining('"reloaded"'),
+    'Error: no',
+    expect.stringContaining('"reloaded"'),
+  ])
+})
+
+test('a plugin that awaits a call while it is applied reloads, and the call escapes no rule', async ({
+  dsh,
+  w,
+}) => {
+  const calling = (id: string, name: string, rules: string) => {
+    const call = `ctx.tools.execute({ callId: 'own', name: '${name}', arguments: {}, signal: new AbortController().signal })`
+    const body = `const { content } = await ${call}; ${rules}; ${tool(id, 'content[0].text')}`
+    return { insert: [{ id, name: w.write(`${id}.mjs`, esm(body)) }] }
+  }
+  dsh.patch([
+    { id: 'plugin-reload', config: { approval: false, timeoutMs: 5000 } },
+    dsh.plugin('ruled', RULED + tool('open', `'open'`)),
+    calling('plain', 'open', ''),
+    calling('ruling', 'guarded', RULES),
+  ])
+  const { results } = await dsh.run([[reload('plain'), ['plain', {}], reload('ruling'), ['ruling', {}]]])
+  const reloaded = expect.stringContaining('"reloaded"')
+  expect(results).toEqual([reloaded, 'open', reloaded, 'Error: Not run: a guard or hook is being reloaded.'])
+})
+
 test('a disposal that hangs holds calls no longer than the bound, and its late end changes nothing', async ({
   dsh,
 }) => {

@@ -1,5 +1,5 @@
 import { toolNames } from '../support/dsh.ts'
-import { esm, NO_APPROVAL, reload, tool } from '../support/dsh-reload.ts'
+import { driver, esm, NO_APPROVAL, outcomeOf, reload, tool } from '../support/dsh-reload.ts'
 import { test } from '../support/dsh-test.ts'
 import { eventually, expect } from '../support/test.ts'
 
@@ -131,6 +131,44 @@ test('soft keeps the config of a live edit', async ({ dsh, w }) => {
     },
   ])
   expect(w.starts('p')).toEqual([1, 1, 2, 2, 2])
+})
+
+test('a live edit that comes amid a reload waits for its end', async ({ dsh, w }) => {
+  const body = `(globalThis.events ??= []).push('start ' + config.n)
+    ctx.effect(() => async () => { await globalThis.whileStopping?.(); events.push('stop ' + config.n) })`
+  const script = `const include = ctx.get('loader').resolve('include')
+    let editing
+    globalThis.whileStopping = () => {
+      globalThis.whileStopping = undefined
+      // What DSH's watcher does.
+      const config = JSON.parse(JSON.stringify(include.options.config).replace('{"n":1}', '{"n":2}'))
+      editing = include.update({ config })
+      return sleep(300)
+    }
+    await reload('p')
+    await editing
+    await until(() => events.includes('start 2'))
+    return events`
+  const row = { id: 'p', name: w.write('p.mjs', esm(body)), config: { n: 1 } }
+  dsh.patch([NO_APPROVAL, { insert: [row] }, driver(dsh, script)])
+  expect(await outcomeOf(dsh)).toEqual(['start 1', 'stop 1', 'start 1', 'stop 1', 'start 2'])
+})
+
+test("a reload that would end DSH's following of the profile is refused", async ({ dsh }) => {
+  const script = `await until(() => ctx.get('hmr')); return reload('timer', { mode: 'soft' })`
+  dsh.patch([NO_APPROVAL, driver(dsh, script)])
+  expect(await outcomeOf(dsh)).toContain('DSH would not follow edits to the profile')
+})
+
+test("a plugin's error reaches the model without its credentials", async ({ dsh, w }) => {
+  const config = { nested: [{ apiKey: 'from-config' }], url: 'db://me:hunter22@host', folder: w.folder }
+  dsh.patch([NO_APPROVAL, { insert: [{ id: 'p', name: w.write('p.mjs', esm('')), config }] }])
+  const leak = esm('throw new Error(JSON.stringify(config) + process.env.MY_TOKEN)')
+  const { results } = await dsh.run([() => w.write('p.mjs', leak) && (reload('p') as any)], {
+    MY_TOKEN: 'from-environment',
+  })
+  expect(results[0]).not.toMatch(/from-config|hunter22|from-environment/)
+  expect(results[0]).toContain(`"folder":"${w.folder}"}[hidden MY_TOKEN] (at ${w.path('p.mjs')}:3)`)
 })
 
 test('what the turn depends on is refused with the reason', async ({ dsh }) => {

@@ -17,6 +17,8 @@ type Next = () => Promise<unknown>
 
 export interface HoldOptions {
   covers(toolName: string): boolean
+  /** The reload that runs plugin code, which may call tools itself, and whether a guard or hook goes away. */
+  swap?: { reload: Call; removesRules: boolean }
   timeoutMs: number
   signal: AbortSignal
 }
@@ -122,8 +124,11 @@ export class CallGate {
   async #before(scope: unknown, execution: Execution, next: Next): Promise<unknown> {
     const call = this.calls.track(execution)
     const hold = this.#hold
-    if (hold?.covers(call.name) && !this.#isNeededToDrain(call, hold)) {
-      await finishesWithin(hold.over, MAX_TIMER_MS, execution.signal)
+    if (hold && this.#holds(hold, call) && !this.#isNeededToDrain(call, hold)) {
+      // An apply that awaits its own call must get an answer before its time is up.
+      const patience = this.#isFromSwap(call, hold) ? hold.timeoutMs / 2 : MAX_TIMER_MS
+      if (!(await finishesWithin(hold.over, patience, execution.signal)))
+        return { kind: 'deny', reason: 'Not run: a guard or hook is being reloaded.' }
       // DSH took the tool's finalizer, and the hooks behind `next`, when the call arrived. Both may be stale.
       const tool = this.root.tools.get(execution.name, execution.agent)
       this.root.tools.contentFinalizers?.set(execution, tool?.finalizeContent?.bind(tool))
@@ -146,15 +151,27 @@ export class CallGate {
 
   async #after(scope: unknown, execution: Execution, result: unknown, next: Next): Promise<unknown> {
     const hold = this.#hold
-    if (hold?.drained && hold.covers(execution.name)) {
+    const call = this.calls.track(execution)
+    if (hold?.drained && this.#holds(hold, call)) {
+      // It was denied, and the swap is waiting for that answer.
+      if (this.#isFromSwap(call, hold)) return next()
       await hold.over
       const reason = this.#objection(execution)
       if (reason)
         return { kind: 'block', feedback: [textBlock(`The call ran, and its result is withheld: ${reason}`)] }
       return this.root.waterfall(scope, AFTER, execution, result, async () => ({ kind: 'accept' }))
     }
-    this.calls.track(execution).busy = true
+    call.busy = true
     return next()
+  }
+
+  /** A plugin may call tools while it is applied, as it can at boot, unless a rule is absent. */
+  #holds(hold: Hold, call: Call): boolean {
+    return hold.covers(call.name) && (hold.swap?.removesRules || !this.#isFromSwap(call, hold))
+  }
+
+  #isFromSwap(call: Call, { swap }: Hold): boolean {
+    return swap !== undefined && this.calls.callersOf(call).includes(swap.reload)
   }
 
   #isNeededToDrain(call: Call, hold: Hold): boolean {

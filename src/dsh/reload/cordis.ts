@@ -32,7 +32,7 @@ export interface Entry {
   options: { id: string; name: string; config?: unknown; disabled?: unknown; group?: boolean }
   /** A handle that inherits from the fiber: see `fiberOf` and `stateOf`. */
   fiber?: Fiber
-  subtree?: object
+  subtree?: { enqueue?(task: () => Promise<void>): Promise<void> }
   parent: {
     ctx: { fiber: Fiber }
     tree: { ctx: { baseUrl: string }; import(name: string): Promise<unknown> }
@@ -106,6 +106,14 @@ export function stateOf(entry: Entry): Fiber | undefined {
 export function phaseOf(entry: Entry): (typeof PHASES)[number] | 'not-loaded' {
   const fiber = stateOf(entry)
   return (fiber && PHASES[fiber.state]) ?? 'not-loaded'
+}
+
+/** The failed fibers of an entry. One made by `ctx.plugin` or `ctx.inject` fails without its parent. */
+export function failedPartsOf(root: Root, entry: Entry): Fiber[] {
+  const own = fiberOf(entry)
+  return fibersOf(root).filter(
+    (fiber) => fiber.entry === entry && fiber !== own && PHASES[fiber.state] === 'failed',
+  )
 }
 
 export function entriesOf(root: Root): Entry[] {

@@ -3,6 +3,7 @@ import { basename } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { runInNewContext } from 'node:vm'
 import { messageOf } from '../../support/errors.ts'
+import type { Secrets } from '../../support/secrets.ts'
 import { oneLine } from '../../support/text.ts'
 
 /** A stack frame, or the heading that Node puts above a syntax error. */
@@ -10,13 +11,13 @@ const PLACE = /(?:^|\(|^\s+at (?:async )?)((?:file:|\/|[A-Z]:\\).*?):(\d+)(?::\d
 const NOT_FOUND = /^Cannot find \w+ '(.+)' imported from (.+)/
 
 /** A plugin's failure in one line, with the place in its own files that caused it. */
-export function describeFault(error: unknown, isOwn: (file: string) => boolean): string {
+export function describeFault(error: unknown, isOwn: (file: string) => boolean, secrets: Secrets): string {
   const causes = causesOf(error)
   // The loader's wrapper only repeats its cause.
   const told = causes.filter((cause) => !/^failed to \w+ loader entry /.test(messageOf(cause)))
   const words = told.map((cause) => String(cause).replace(/^Error: /, ''))
   const place = told.map((cause) => placeOf(cause, isOwn)).findLast(Boolean)
-  return `${oneLine(words.join(': '), 600) || messageOf(error)}${place ? ` (at ${place})` : ''}`
+  return `${oneLine(secrets.maskCertain(words.join(': ') || messageOf(error)), 600)}${place ? ` (at ${place})` : ''}`
 }
 
 function causesOf(error: unknown): unknown[] {

@@ -1,4 +1,4 @@
-import { type Entry, entriesOf, fiberOf, fibersOf, type Root } from './cordis.ts'
+import { type Entry, entriesOf, failedPartsOf, fiberOf, fibersOf, phaseOf, type Root } from './cordis.ts'
 import type { Mode } from './definition.ts'
 import { fibersStoppedBy, roleInTurn, rulesOverCalls } from './dependents.ts'
 import { isNativeServer } from './match.ts'
@@ -16,11 +16,14 @@ export interface Plan {
   involved: Set<Entry>
   /** Those of them with a guard or hook. */
   ruling: Set<Entry>
+  /** Whether an involved entry is active, with no more failed parts than it has now. */
+  isUp(entry: Entry): boolean
   code?: OwnCode & { cache: ModuleCache }
 }
 
 /** `isNested` tells that the reload is called from inside another call. Throws when it cannot be done. */
 export async function planReload(root: Root, named: Entry, mode: Mode, isNested: boolean): Promise<Plan> {
+  if (!entriesOf(root).includes(named)) throw new Error(`${named.id} is no longer in the profile.`)
   if (named.disabled) throw new Error(`${named.id} is disabled. Enable it in the profile's cordis.patch.yml.`)
   const live = entriesOf(root).filter((entry) => !entry.disabled && !isGroup(entry))
   const leaves = live.filter((entry) => isWithin(entry, named))
@@ -38,7 +41,10 @@ export async function planReload(root: Root, named: Entry, mode: Mode, isNested:
   const dependents = live.filter((entry) => roots.has(entry) && !restarted.includes(entry))
   const involved = new Set([...restarted, ...[...fibers].flatMap(({ entry }) => entry ?? [])])
   const ruling = new Set([...fibers].filter(rulesOverCalls).flatMap(({ entry }) => entry ?? []))
-  return { hard, soft, dependents, involved, ruling, code }
+  const failed = new Map([...involved].map((entry) => [entry, failedPartsOf(root, entry).length]))
+  const isUp = (entry: Entry): boolean =>
+    phaseOf(entry) === 'active' && failedPartsOf(root, entry).length <= (failed.get(entry) ?? 0)
+  return { hard, soft, dependents, involved, ruling, isUp, code }
 }
 
 export function restartedBy({ hard, soft, dependents }: Plan): Entry[] {
@@ -76,11 +82,18 @@ async function planImport(root: Root, edited: Entry[], live: Entry[]): Promise<P
 }
 
 function refuseIfVital(root: Root, named: Entry, entries: Entry[], isNested: boolean): void {
-  for (const fiber of fibersStoppedBy(root, entries)) {
+  const fibers = [...fibersStoppedBy(root, entries)]
+  for (const fiber of fibers) {
     const role = roleInTurn(fiber, isNested)
     if (!role) continue
     const how = fiber.entry === named ? 'it' : `it would restart ${fiber.entry?.id}, which`
     throw new Error(`the running turn depends on ${named.id}: ${how} ${role}. Restart DSH instead.`)
+  }
+  // DSH's launcher registers its watch with that service only once.
+  if (fibers.some((fiber) => fiber.store?.hmr?.fiber === fiber)) {
+    throw new Error(
+      `after a reload of ${named.id}, DSH would not follow edits to the profile. Restart DSH instead.`,
+    )
   }
 }
 

@@ -9,6 +9,7 @@ import type { CallGate } from './call-gate.ts'
 import { type Entry, entriesOf, phaseOf, type Root, rootOf } from './cordis.ts'
 import { TOOL_NAME } from './definition.ts'
 import type { Request, Settings } from './input.ts'
+import { betweenLiveEdits } from './live-edits.ts'
 import { type Candidate, candidatesOf, isNativeServer, match, serverNameOf } from './match.ts'
 import { type Plan, planReload, restartedBy } from './plan.ts'
 import { compareTools, isToolOf, nativeTools } from './servers.ts'
@@ -53,7 +54,7 @@ async function reloadRow(entry: Entry, { mode, dry_run }: Request, scene: Scene)
     await requireApproval(root, execution, reason)
   }
 
-  return gate.inTurn(async () => {
+  const carryOut = async (): Promise<object> => {
     // Time has passed, and other reloads may have run.
     const plan = await makePlan()
     const previousPhase = phaseOf(entry)
@@ -66,7 +67,8 @@ async function reloadRow(entry: Entry, { mode, dry_run }: Request, scene: Scene)
     const outcome = { previousPhase, phase: phaseOf(entry), strategy, note, serverName }
     const tools = before && after && compareTools(before, after)
     return { reloaded: entry.id, module, ...outcome, restarted: idsOf(plan), tools }
-  })
+  }
+  return gate.inTurn(() => betweenLiveEdits(root, settings.timeoutMs, carryOut))
 }
 
 async function swapBehindGate(root: Root, plan: Plan, { gate, settings, execution }: Scene): Promise<void> {
@@ -74,18 +76,23 @@ async function swapBehindGate(root: Root, plan: Plan, { gate, settings, executio
   // DSH does not tell which plugin a tool belongs to, and a guard concerns every call.
   const covers = (tool: string): boolean =>
     entries.some((entry) => !isNativeServer(entry) || isToolOf(serverNameOf(entry), tool))
-  await gate.during({ covers, timeoutMs: settings.timeoutMs, signal: execution.signal }, async () => {
+  const swap = { reload: gate.calls.track(execution), removesRules: plan.ruling.size > 0 }
+  await gate.during({ covers, swap, timeoutMs: settings.timeoutMs, signal: execution.signal }, async () => {
     try {
       await new Swap(root, plan, settings.timeoutMs).run()
     } finally {
-      for (const entry of plan.ruling) gate.objections.set(entry.id, () => whileDown(root, entry))
+      for (const entry of plan.ruling) {
+        // One that still stands knows the entry from before its first failure.
+        if (!gate.objections.get(entry.id)?.())
+          gate.objections.set(entry.id, () => whileDown(root, plan, entry))
+      }
     }
   })
 }
 
 /** A failed reload must not be a way to get rid of a guard. */
-function whileDown(root: Root, entry: Entry): string | undefined {
-  if (phaseOf(entry) === 'active' || entry.disabled || !entriesOf(root).includes(entry)) return undefined
+function whileDown(root: Root, { isUp }: Plan, entry: Entry): string | undefined {
+  if (isUp(entry) || entry.disabled || !entriesOf(root).includes(entry)) return undefined
   return (
     `${entry.id} has rules for tool calls, and is down since a failed reload. ` +
     `Call ${TOOL_NAME} for it again, or ask the user to repair or disable it.`

@@ -1,9 +1,11 @@
+import type { Secrets } from '../../support/secrets.ts'
 import { finishesWithin } from '../../support/time.ts'
-import { type Entry, fibersOf, phaseOf, type Root, stateOf } from './cordis.ts'
+import { type Entry, failedPartsOf, fibersOf, phaseOf, type Root, stateOf } from './cordis.ts'
 import { describeFault } from './fault.ts'
 import { Lifecycle, tooSlow } from './lifecycle.ts'
 import { isNativeServer } from './match.ts'
-import { type Plan, restartedBy } from './plan.ts'
+import type { Plan } from './plan.ts'
+import { secretsOfRows } from './row-secrets.ts'
 import { nativeTools } from './servers.ts'
 
 /** Carries out a plan, all or none. No call may run meanwhile. */
@@ -12,6 +14,7 @@ export class Swap {
   readonly #soft: Lifecycle[]
   readonly #wereActive: Entry[]
   readonly #hadTools: Entry[]
+  readonly #secrets: Secrets
 
   constructor(
     private readonly root: Root,
@@ -20,7 +23,8 @@ export class Swap {
   ) {
     this.#hard = plan.hard.map((entry) => new Lifecycle(entry, timeoutMs))
     this.#soft = plan.soft.map((entry) => new Lifecycle(entry, timeoutMs))
-    this.#wereActive = restartedBy(plan).filter((entry) => phaseOf(entry) === 'active')
+    this.#wereActive = [...plan.involved].filter((entry) => phaseOf(entry) === 'active')
+    this.#secrets = secretsOfRows(plan.involved)
     this.#hadTools = plan.soft.filter((entry) => isNativeServer(entry) && nativeTools(root, entry).length > 0)
   }
 
@@ -59,7 +63,8 @@ export class Swap {
         const fiber = stateOf(entry)
         if (fiber?.inertia) throw new Error(tooSlow(this.timeoutMs))
         await fiber?.await()
-        if (phaseOf(entry) === 'active') return
+        if (this.plan.isUp(entry)) return
+        await failedPartsOf(this.root, entry).at(-1)?.await()
         const services = Object.keys(fiber?.inject ?? {}).join(', ')
         throw new Error(
           `it is ${phaseOf(entry)}, as one of the services that it injects is missing: ${services}`,
@@ -86,7 +91,7 @@ export class Swap {
 
   /** Returns the sentence that tells how it went. */
   async #rollBack(restoreCache?: () => void): Promise<string> {
-    const lives = [...this.#hard, ...this.#soft.filter(({ entry }) => phaseOf(entry) !== 'active')]
+    const lives = [...this.#hard, ...this.#soft.filter(({ entry }) => !this.plan.isUp(entry))]
     const faults: string[] = []
     const note = (error: Error): void => void faults.push(error.message)
     await this.#stop(lives).catch(note)
@@ -96,7 +101,7 @@ export class Swap {
       life.resetOption()
     }
     await this.#settle()
-    const down = this.#wereActive.filter((entry) => phaseOf(entry) !== 'active').map(({ id }) => id)
+    const down = this.#wereActive.filter((entry) => !this.plan.isUp(entry)).map(({ id }) => id)
     if (faults.length + down.length > 0) {
       return `The old code does not run either: ${faults[0] ?? `${down.join(', ')} did not come back.`} Fix the cause and reload again.`
     }
@@ -109,7 +114,7 @@ export class Swap {
     } catch (error) {
       const isOwn = this.plan.code?.isOwn ?? ((file) => !file.includes('@deepseek-ai'))
       const isOurs = (file: string): boolean => file === import.meta.filename
-      const fault = describeFault(error, (file) => isOwn(file) && !isOurs(file))
+      const fault = describeFault(error, (file) => isOwn(file) && !isOurs(file), this.#secrets)
       throw new Error(`${entry.id} failed to ${verb}: ${fault}.`)
     }
   }
