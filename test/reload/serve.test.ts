@@ -42,15 +42,17 @@ test('a broken edit keeps the last good config, and says why', async ({ w }) => 
   const { peer, edit } = await serve(w, [w.scripted('s'), wrongFromTheStart])
   const pid = await peer.ask({ tool: 's__pid' })
   const broken: [string | object | undefined, string][] = [
-    ['{"servers": [', 'config.json:1'],
+    ['{"servers": [', 'config.json:1:'],
     [{ servers: [w.scripted('s', {}, { lifecycel: 'eager' })] }, 'Did you mean lifecycle?'],
     [{ srevers: [] }, 'Did you mean servers?'],
     ['', 'is empty'],
-    ['{', 'config.json:1'],
     ['\n// Nothing yet\n', 'is empty'],
     [undefined, 'there is no such config file'],
   ]
   for (const [content, cause] of broken) {
+    // Or the last refusal could pass for this one.
+    w.write('config.json', { servers: [w.scripted('s'), wrongFromTheStart] })
+    await eventually(async () => expect(await peer.ask()).not.toContain('last good one'))
     if (content === undefined) rmSync(w.path('config.json'))
     else w.write('config.json', content)
     await eventually(async () => expect(await peer.ask()).toContain(cause))
