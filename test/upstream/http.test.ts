@@ -239,7 +239,10 @@ async function faultySseServer(w: Workspace, endpoint = '/messages') {
     const result =
       JSON.stringify(results[method]) ??
       `{"content":[{"type":"text","text":"hi"}],"structuredContent":${body}}`
-    return id === undefined || stream.write(`data: {"jsonrpc":"2.0","id":${id},"result":${result}}\n\n`)
+    return (
+      id === undefined ||
+      stream.write(`data: {"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${result}}\n\n`)
+    )
   })
   return { seen, entry: { serverName: 's', url, toolCallTimeoutMs: 0 } }
 }
