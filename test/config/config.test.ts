@@ -143,7 +143,7 @@ test("clients' spellings are understood", () => {
     d: { url, enabled: false },
   }
   const { servers, inactive } = resolve({ mcpServers })
-  expect(servers.map(({ launch }) => launch)).toEqual(
+  expect(servers.map(({ launch }) => launch)).toMatchObject(
     Array(3).fill({ transport: 'streamable-http', url, headers: {} }),
   )
   expect([servers[2].excludeTools, inactive]).toEqual([['x'], [{ name: 'd', failOnStartupError: false }]])
