@@ -26,7 +26,10 @@ export function loadProfileConfig(profile: string): Config {
       `DSH profile ${profile} has no row ${ROW_ID}. Install it: dsh plugin --profile ${profile} add TARBALL`,
     )
   }
-  return resolveConfig(evaluate(row.config), { locate: () => `profile ${profile}, row ${ROW_ID}` })
+  return resolveConfig(evaluate(row.config), {
+    flags: ['--profile', profile],
+    locate: () => `profile ${profile}, row ${ROW_ID}`,
+  })
 }
 
 /** The profile's rows after all patches, groups flattened. A disabled group has none. */

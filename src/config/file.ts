@@ -1,6 +1,8 @@
 import { readFileSync, statSync } from 'node:fs'
+import { join, resolve } from 'node:path'
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js'
 import { codeOf, messageOf, UsageError } from '../support/errors.ts'
+import { configFolder } from '../support/folders.ts'
 import { isObject } from '../support/json.ts'
 import { resolveConfig } from './resolve.ts'
 import { parseConfigText } from './syntax.ts'
@@ -13,7 +15,12 @@ export function loadConfigFile(file: string): Config {
   if (!isObject(value ?? {})) {
     throw new UsageError(`${file}:${lineOf([])}: the file must hold "servers:" or "mcpServers:" at its top.`)
   }
-  return resolveConfig(value, { locate: (path) => `${file}:${lineOf(path)}`, environment: process.env })
+  const flags = resolve(file) === join(configFolder(), 'config.yml') ? [] : ['--config', resolve(file)]
+  return resolveConfig(value, {
+    flags,
+    locate: (path) => `${file}:${lineOf(path)}`,
+    environment: process.env,
+  })
 }
 
 export interface TextFile {

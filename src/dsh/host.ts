@@ -103,6 +103,8 @@ export interface Events {
 }
 
 export interface DshContext {
+  /** The profile's folder. */
+  baseUrl?: string
   root: DshContext
   /** `uid` turns null when the row is gone for good, and stays when it is about to be applied again. */
   fiber?: { uid: number | null }

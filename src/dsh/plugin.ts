@@ -1,3 +1,4 @@
+import { basename } from 'node:path'
 import { resolveConfig } from '../config/resolve.ts'
 import { Gateway } from '../gateway/gateway.ts'
 import { cacheFolder } from '../support/folders.ts'
@@ -21,7 +22,8 @@ const NOTICE_BYTES = 1000
 const EXIT_SIGNALS = ['SIGINT', 'SIGTERM'] as const
 
 export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> {
-  const config = resolveConfig(rawConfig, { locate: () => `row ${name}` })
+  const flags = ['--profile', decodeURIComponent(basename(ctx.baseUrl ?? 'PROFILE'))]
+  const config = resolveConfig(rawConfig, { flags, locate: () => `row ${name}` })
   const { outputGuard, servers } = config
   outputGuard.maxBytes = Math.min(
     outputGuard.maxBytes,

@@ -4,6 +4,8 @@ import type { ServerChannel } from '../upstream/channel.ts'
 
 /** All that a relay needs from the face that runs it. */
 export interface RelayHost {
+  /** Called before each line from the client is taken. */
+  onReceive?(): void
   /** Delivers one line to the client. */
   send(line: Buffer): void
   launch(signal: AbortSignal): Promise<ServerChannel>

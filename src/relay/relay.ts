@@ -57,6 +57,7 @@ export class Relay implements Conversation {
 
   /** Takes one line from the client. */
   receive(line: Buffer): void {
+    this.host.onReceive?.()
     const { envelopes, isBatch } = readEnvelopes(line)
     if (envelopes.length === 0 && line.toString().trim()) {
       this.#answer(null, errorOutcome(PARSE_ERROR, 'lazy-mcp: each line must be one JSON-RPC 2.0 message.'))
@@ -82,6 +83,12 @@ export class Relay implements Conversation {
   engage(): { release(): void; ended: Promise<string> } {
     const { run } = this.#waker.wake()
     return { release: run.idle.hold(), ended: run.ended }
+  }
+
+  /** The server is now reached as another account, so its session and its answers no longer hold. */
+  startOver(): void {
+    this.#waker.awake?.run.end('its sign-in has changed')
+    this.#views.reload()
   }
 
   async close(): Promise<void> {

@@ -27,6 +27,15 @@ export class View {
     this.known = { ...this.fresh }
   }
 
+  /** Forgets every answer, and takes those of another catalog. */
+  moveTo(shelf: Shelf): void {
+    this.shelf = shelf
+    for (const answers of [this.fresh, this.known]) {
+      for (const method of Object.keys(answers)) delete answers[method]
+      Object.assign(answers, storedAnswers(shelf))
+    }
+  }
+
   /** The method whose result holds the server's capabilities. */
   get greeting(): string {
     return this.era === 'legacy' ? 'initialize' : 'server/discover'

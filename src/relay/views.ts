@@ -41,6 +41,10 @@ export class Views {
     for (const view of this.#views.values()) view.shelf = this.host.shelf(view.variant)
   }
 
+  reload(): void {
+    for (const view of this.#views.values()) view.moveTo(this.host.shelf(view.variant))
+  }
+
   async note(view: View, method: string, outcome: Outcome | undefined, isFresh: boolean): Promise<void> {
     if (view.note(method, outcome, isFresh)) await this.#record(view)
   }

@@ -1,8 +1,9 @@
 import { sleep } from '../../src/support/time.ts'
+import { startHub } from '../support/hub.ts'
 import { LAZY_MCP } from '../support/paths.ts'
 import { expect, test } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
-import { configure, login, protectedServer } from './support.ts'
+import { configure, filesIn, login, protectedServer } from './support.ts'
 
 async function setUp(w: Workspace) {
   const server = await protectedServer(w)
@@ -119,4 +120,28 @@ test('direct tools go with their account', async ({ w }) => {
   expect(await peer.toolNames()).toContain('p__only_ann')
   await w.cli(['logout', 'p'])
   expect(await peer.toolNames()).toEqual(['mcp'])
+})
+
+test('the command in an error names a config that is not the default', async ({ w }) => {
+  const file = w.write('my servers.json', { servers: [(await protectedServer(w)).entry] })
+  expect((await w.cli(['connect', 'p', '--config', 'my servers.json'])).stderr).toContain(
+    `\`lazy-mcp login p --config '${file}'\``,
+  )
+})
+
+test("a hub's session follows the sign-in under the server's own names", async ({ w }) => {
+  const { state, entry } = await setUp(w)
+  const hub = await startHub(w, [entry])
+  expect((await hub.client('p').initialize()).answer.error.message).toContain('`lazy-mcp login p --config')
+  await login(w)
+  const session = await hub.client('p').open()
+  for (const user of ['ann', 'bob']) {
+    state.user = user
+    await login(w)
+    for (const client of [session, await hub.client('p').open()]) {
+      expect(JSON.stringify(await client.request('tools/list')).match(/only_\w+/g)).toEqual([`only_${user}`])
+      expect(await client.call('whoami')).toBe(user)
+    }
+  }
+  for (const token of state.issued) expect(JSON.stringify(filesIn(w.cache))).not.toContain(token)
 })

@@ -5,6 +5,7 @@ import { toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler } from '@modelcontextprotocol/server'
 import { createSdkServer } from '../fixtures/sdk-server.js'
 import { everythingOverHttp, listen } from '../support/http.ts'
+import { startHub } from '../support/hub.ts'
 import { fixture, realServer } from '../support/paths.ts'
 import { eventually, expect, test } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
@@ -275,6 +276,12 @@ test('an SSE stream that ends fails its call once, and the next call has a new s
   expect(seen.filter((name) => !name.includes('/')).join(' ')).toBe(
     'GET initialize drop GET initialize mirror forgotten GET initialize forgotten',
   )
+})
+
+test('the hub fails a call whose SSE stream ends, and opens a new session', async ({ w }) => {
+  const client = await (await startHub(w, [(await faultySseServer(w)).entry])).client('s').open()
+  expect(await client.call('drop')).toContain('closed its event stream')
+  expect(await client.call('mirror')).toBe('hi')
 })
 
 test('over SSE, neither a redirect nor an endpoint takes headers to another origin', async ({ w }) => {

@@ -11,6 +11,7 @@ import { SharedSession } from '../../relay/sharing/shared-session.ts'
 import { PRODUCT } from '../../support/product.ts'
 import type { Secrets } from '../../support/secrets.ts'
 import { finishesWithin } from '../../support/time.ts'
+import { accountOf } from '../../upstream/auth/credentials.ts'
 import type { ServerChannel } from '../../upstream/channel.ts'
 import { secretsOf } from '../../upstream/environment.ts'
 import type { Conversation, OpenConversation, Send } from '../../wire/conversation.ts'
@@ -125,13 +126,19 @@ export class ServerEndpoint implements Endpoint {
       return this.#secrets
     }
     const echo = (line: string): void => log(`[${this.config.name}] ${line}`)
+    let account = accountOf(this.config.launch)
     const relay: Relay = new Relay({
+      onReceive: () => {
+        const before = account
+        account = accountOf(this.config.launch)
+        if (account !== before) relay.startOver()
+      },
       send,
       log,
       idleMs: () => (this.config.hasOwnIdleTimeout ? this.config.idleMs : undefined),
       shelf: (variant) => ({
         folder,
-        identity: identify(this.config.launch, inherited, variant),
+        identity: identify(this.config.launch, inherited, variant + account),
         secrets: secrets(),
       }),
       launch: (signal) =>

@@ -36,6 +36,7 @@ export class HttpChannel implements ServerChannel {
     private readonly secrets: Secrets,
   ) {
     this.#link = httpLink(launch, secrets)
+    void this.#link.ended.then(this.#fail)
     this.#transport = this.#connect([])
   }
 
