@@ -45,6 +45,8 @@ const MACHINE_READ = new Set([
   'uriTemplate',
 ])
 
+/** The model reads these as they are, so a long secret in one is hidden all the same. */
+const SHOWN_VALUES = new Set(['enum', 'const', 'pattern'])
 const STRONG_SECRET_LENGTH = 16
 
 /** One configured server: its process, and its catalog in memory and on disk. */
@@ -224,7 +226,7 @@ export class Backend {
     const json = JSON.stringify(offer)
     if (this.secrets.maskCertain(json) === json) return offer
     return mapStrings(offer, (text, key) =>
-      MACHINE_READ.has(key) && (key === 'name' || text.length < STRONG_SECRET_LENGTH)
+      MACHINE_READ.has(key) && !(SHOWN_VALUES.has(key) && text.length >= STRONG_SECRET_LENGTH)
         ? text
         : this.secrets.maskCertain(text),
     )
