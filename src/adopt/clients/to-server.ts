@@ -44,8 +44,6 @@ export function toServer(
   if (asList(inherits).some((name) => typeof name !== 'string' || !/^[A-Za-z_]\w*$/.test(name)))
     return `only ${format.title} can supply its variables`
   if (given.url && !given.command) {
-    if (given.transport === 'sse' || /\/sse\/?(?:\?|$)/.test(String(given.url)))
-      return 'it uses the old SSE transport'
     const hasCredential = Object.keys(asMap(given.headers)).some((name) => CREDENTIAL_HEADER.test(name))
     if (!hasCredential && !LOOPBACK.test(String(given.url)))
       return `it may sign in through ${format.title}, which keeps the tokens`
