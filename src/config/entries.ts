@@ -9,9 +9,9 @@ export interface RawEntry {
 }
 
 /** What clients keep beside a server for their own use. */
-const CLIENT_FIELDS = ['autoApprove', 'alwaysAllow', 'alwaysLoad', 'trust', 'description', 'timeout']
+export const CLIENT_FIELDS = ['autoApprove', 'alwaysAllow', 'alwaysLoad', 'trust', 'description', 'timeout']
 
-const CLIENT_SPELLINGS = {
+export const CLIENT_SPELLINGS = {
   type: 'transport',
   httpUrl: 'url',
   serverUrl: 'url',

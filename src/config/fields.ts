@@ -17,7 +17,7 @@ export const trimmed = v.pipe(text, v.trim())
 
 export const word = v.pipe(trimmed, v.nonEmpty('is empty. Fill it in or remove it'))
 
-const FLAGS: Record<string, boolean> = { true: true, yes: true, on: true, 1: true }
+export const FLAGS: Record<string, boolean> = { true: true, yes: true, on: true, 1: true }
 for (const no of ['false', 'no', 'off', '0']) FLAGS[no] = false
 
 function spelling(value: unknown): string {
@@ -35,7 +35,9 @@ export function amount(unit: string, minimum = 0): v.GenericSchema<string | numb
   return v.pipe(
     v.union([v.number(), v.pipe(v.string(), v.trim(), v.nonEmpty(message))], message),
     v.transform(Number),
-    v.check((value) => Number.isFinite(value) && value >= minimum, message),
+    v.number(message),
+    v.finite(message),
+    v.minValue(minimum, message),
   )
 }
 

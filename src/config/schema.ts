@@ -15,12 +15,12 @@ const headerValue = v.pipe(
   v.regex(/^[\t\x20-\x7e\xa0-\xff]*$/, 'holds a line break or a character that HTTP cannot send. Remove it'),
 )
 
+const NOT_A_URL = 'must be a URL that starts with http:// or https://'
+
 const url = v.pipe(
   word,
-  v.check(
-    (value) => /^https?:\/\//i.test(value) && URL.canParse(value),
-    'must be a URL that starts with http:// or https://',
-  ),
+  v.regex(/^https?:\/\//i, NOT_A_URL),
+  v.check((value) => URL.canParse(value), NOT_A_URL),
 )
 
 const redirectUri = v.pipe(
@@ -51,7 +51,9 @@ export const oauthSchema = v.object({
 })
 
 /** `false` is short for `{enabled: false}`. */
-const asSwitchable = v.transform((value: unknown) => (typeof value === 'object' ? value : { enabled: value }))
+export const asSwitchable = v.transform((value: unknown) =>
+  typeof value === 'object' ? value : { enabled: value },
+)
 
 const search = choice(['search'])
 
