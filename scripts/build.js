@@ -1,10 +1,12 @@
 // Bundles the entry points into dist/. The package has no dependencies at run time.
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { setFlagsFromString } from 'node:v8'
 import { Script } from 'node:vm'
 import { build } from 'esbuild'
+import { licences } from './licences.js'
+import { writeTypes } from './write-types.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const dist = join(root, 'dist')
@@ -44,6 +46,7 @@ const modules = {
   entryPoints: {
     plugin: 'src/dsh/plugin.ts',
     reload: 'src/dsh/reload/plugin.ts',
+    library: 'src/library/index.ts',
     program: 'src/cli/program.ts',
     'adopt-bin': 'src/cli/adopt-bin.ts',
     reaper: 'src/upstream/process/reaper.ts',
@@ -108,7 +111,8 @@ const results = await Promise.all([modules, bin, wrapper, awakeWrapper].map(buil
 writeFileSync(join(dist, 'wrapper.bytecode'), bytecodeOf(wrapper.outfile))
 copyFileSync(join(root, 'src/upstream/npx/script-shell.sh'), join(dist, 'npx-shell.sh'))
 for (const file of [bin.outfile, join(dist, 'npx-shell.sh')]) chmodSync(file, 0o755)
-writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(results))
+writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(root, results))
+await writeTypes(root, dist)
 
 function bytecodeOf(filename) {
   // V8 would compile each function only when it is first called.
@@ -116,21 +120,4 @@ function bytecodeOf(filename) {
   const script = new Script(readFileSync(filename, 'latin1'), { filename })
   setFlagsFromString('--lazy')
   return script.createCachedData()
-}
-
-function licences(built) {
-  const inputs = built.flatMap(({ metafile }) => Object.keys(metafile.inputs))
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
-  return [...folders]
-    .sort()
-    .map((folder) => {
-      const read = (file) => readFileSync(join(root, folder, file), 'utf8')
-      const { name, version, license } = JSON.parse(read('package.json'))
-      const texts = readdirSync(join(root, folder), { recursive: true }).filter(
-        (file) =>
-          /^(?:licen[sc]e|notice|third.party)/i.test(file) && statSync(join(root, folder, file)).isFile(),
-      )
-      return `== ${name} ${version} (${license}) ==\n\n${texts.map(read).join('\n')}`
-    })
-    .join('\n\n')
 }
