@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config'
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['**/node_modules/**', 'test/clients/**', 'test/conformance/**'],
+    exclude: ['**/node_modules/**', 'test/clients/**', 'test/conformance/**', 'test/real/**'],
     globalSetup: 'test/support/global-setup.ts',
     testTimeout: 90_000,
     hookTimeout: 120_000,

@@ -17,6 +17,10 @@ if (process.argv.includes('--dsh')) {
 
 if (process.argv.includes('--conformance')) install(join(root, 'test/conformance/host'))
 if (process.argv.includes('--clients')) install(join(root, 'test/clients/host'))
+if (process.argv.includes('--real')) {
+  install(join(root, 'test/real/host'))
+  if (nodeOfMajor(24) !== process.execPath) installNode(24)
+}
 
 function install(folder) {
   const stamp = join(folder, 'node_modules/.package-lock.json')

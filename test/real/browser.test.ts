@@ -1,0 +1,100 @@
+import { execFileSync } from 'node:child_process'
+import { once } from 'node:events'
+import { createServer } from 'node:http'
+import type { AddressInfo } from 'node:net'
+import which from 'which'
+import { type Peer, textOf } from '../support/peer.ts'
+import { isAlive, processTree } from '../support/processes.ts'
+import { eventually, expect, test } from '../support/test.ts'
+import type { Workspace } from '../support/workspace.ts'
+import { entryFor, OFFLINE, published } from './host.ts'
+
+const FORM = '<title>Order</title><form><label>Drink <input name="drink"></label><button>Send</button></form>'
+const QUIET = ['disable-gpu', 'disable-quic', 'disable-background-networking', 'disable-component-update']
+
+test('a form is filled and photographed, with an idle stop in between', async ({ w }) => {
+  const { url, orders } = await startShop(w)
+  const gateway = await serveChrome(w, { idleTimeout: 0.05 })
+  expect(await gateway.ask({ search: 'take a screenshot' })).toContain('chrome__take_screenshot')
+
+  await use(gateway, 'new_page', { url })
+  const stale = await readForm(gateway)
+  expect(browserProcesses(w)).not.toEqual([])
+  await eventually(() => expect(processTree(gateway.pid)).toHaveLength(1), 60_000)
+  expect(browserProcesses(w)).toEqual([])
+
+  const held = await gateway.ask({ tool: 'chrome__fill', args: { uid: stale.field, value: 'tea' } })
+  expect(held).toMatch(/^Not run: .* its state was reset/)
+  // A model takes a moment to read that.
+  await new Promise((resolve) => setTimeout(resolve, 500))
+  await use(gateway, 'new_page', { url })
+  const { field, button } = await readForm(gateway)
+  await use(gateway, 'fill_form', { elements: [{ uid: field, value: '绿茶' }] })
+  const { content } = await use(gateway, 'take_screenshot')
+  await use(gateway, 'click', { uid: button })
+
+  await eventually(() => expect(orders).toEqual(['绿茶']))
+  const image = content.find(({ type }) => type === 'image')
+  expect(Buffer.from(image.data, 'base64').toString('latin1', 1, 4)).toBe('PNG')
+  await gateway.close()
+  expect(browserProcesses(w)).toEqual([])
+})
+
+test.for(['gateway', 'server'])('no browser is left after SIGKILL of the %s', async (victim, { w }) => {
+  const gateway = await serveChrome(w)
+  await use(gateway, 'new_page', { url: (await startShop(w)).url })
+  const [, ...below] = processTree(gateway.pid)
+  expect(browserProcesses(w)).not.toEqual([])
+
+  const server = below.find(({ command }) => command.includes('chrome-devtools-mcp'))!
+  process.kill(victim === 'gateway' ? gateway.pid : server.pid, 'SIGKILL')
+  await eventually(() => {
+    expect(below.filter(({ pid }) => isAlive(pid))).toEqual([])
+    expect(browserProcesses(w)).toEqual([])
+  }, 60_000)
+
+  // The dead browser's profile must not lock the next one out.
+  const next = victim === 'gateway' ? await serveChrome(w) : gateway
+  await use(next, 'list_pages')
+})
+
+function serveChrome(w: Workspace, fields: object = {}) {
+  const flags = process.getuid?.() === 0 ? [...QUIET, 'no-sandbox'] : QUIET
+  const command = published(
+    'chrome-devtools-mcp',
+    '--headless',
+    '--no-performance-crux',
+    `--executable-path=${which.sync('chromium')}`,
+    ...flags.map((flag) => `--chrome-arg=--${flag}`),
+  )
+  return w.serve([entryFor('chrome', command, fields)], { env: OFFLINE })
+}
+
+async function startShop(w: Workspace) {
+  const orders: string[] = []
+  const shop = createServer((request, response) => {
+    orders.push(...new URL(request.url!, 'http://127.0.0.1').searchParams.getAll('drink'))
+    response.setHeader('content-type', 'text/html; charset=utf-8').end(FORM)
+  })
+  await once(shop.listen(0, '127.0.0.1'), 'listening')
+  w.onDispose(() => shop.close().closeAllConnections())
+  return { url: `http://127.0.0.1:${(shop.address() as AddressInfo).port}/`, orders }
+}
+
+async function use(gateway: Peer, tool: string, args: object = {}) {
+  const result = await gateway.mcp({ tool: `chrome__${tool}`, args })
+  expect(result.isError, textOf(result)).toBeFalsy()
+  return result
+}
+
+async function readForm(gateway: Peer) {
+  const snapshot = textOf(await use(gateway, 'take_snapshot'))
+  const uidOf = (role: string) => new RegExp(`uid=(\\S+) ${role}`).exec(snapshot)![1]
+  return { field: uidOf('textbox'), button: uidOf('button') }
+}
+
+/** Each one names its profile, in the workspace. That also finds the crash handler, which leaves its parent. */
+function browserProcesses(w: Workspace) {
+  const commands = execFileSync('ps', ['-A', '-ww', '-o', 'command='], { encoding: 'utf8' }).split('\n')
+  return commands.filter((command) => command.includes(w.env.HOME!))
+}
