@@ -4,11 +4,11 @@ import type { Answer } from '../gateway/answer.ts'
 import { blockInWords, structureInWords } from '../gateway/plain-content.ts'
 import { isObject } from '../support/json.ts'
 import { formatDuration, plural } from '../support/text.ts'
-import { formatTable } from './table.ts'
+import { layOutColumns, type Rows } from './columns.ts'
 
 // Answers, laid out for a person.
 
-export function statusReport({ data }: Answer): string {
+export async function statusReport({ data }: Answer): Promise<string> {
   const { servers, cache, warnings } = data as Status
   const rows = servers.map(({ name, state, lifecycle, tools, catalogAgeMs }) => [
     name,
@@ -20,13 +20,19 @@ export function statusReport({ data }: Answer): string {
   const faults = servers.flatMap(({ name, error }) => (error ? [`${name}: ${error}`] : []))
   return [
     rows.length > 0
-      ? formatTable([['SERVER', 'STATE', 'LIFECYCLE', 'TOOLS', 'LISTED'], ...rows])
+      ? await tabulate([['SERVER', 'STATE', 'LIFECYCLE', 'TOOLS', 'LISTED'], ...rows])
       : 'No servers are configured.',
     '',
     ...faults,
     ...warnings,
     `Cache: ${cache}`,
   ].join('\n')
+}
+
+/** The Unicode tables that measure other text take as long to load as the rest of the command. */
+async function tabulate(rows: Rows): Promise<string> {
+  if (rows.flat().some((cell) => /[^ -~]/.test(cell))) return (await import('./table.ts')).formatTable(rows)
+  return layOutColumns(rows, (cell) => cell.length)
 }
 
 export function searchReport({ data }: Answer): string {

@@ -1,24 +1,8 @@
 import stringWidth from 'string-width'
+import { layOutColumns, type Rows } from './columns.ts'
 
-/** Lays rows out in columns. The first row is the heading, and columns of numbers are aligned right. */
-export function formatTable(rows: readonly (readonly string[])[]): string {
-  const columns = (rows[0] ?? []).map((_, at) => {
-    const cells = rows.map((row) => row[at] ?? '')
-    return {
-      width: Math.max(...cells.map((cell) => stringWidth(cell))),
-      isNumeric: cells.slice(1).every((cell) => /^(?:-?[\d,.]+ ?\S{0,3}|-|)$/.test(cell)),
-    }
-  })
-  const formatRow = (row: readonly string[]): string =>
-    columns
-      .map(({ width, isNumeric }, at) => {
-        const cell = row[at] ?? ''
-        const padding = ' '.repeat(width - stringWidth(cell))
-        return isNumeric ? padding + cell : cell + padding
-      })
-      .join('  ')
-      .trimEnd()
-  return rows.map(formatRow).join('\n')
+export function formatTable(rows: Rows): string {
+  return layOutColumns(rows, stringWidth)
 }
 
 const EIGHTHS = ' ▏▎▍▌▋▊▉'

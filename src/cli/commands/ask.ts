@@ -5,6 +5,7 @@ import { configProblems } from '../../gateway/roster.ts'
 import { UsageError } from '../../support/errors.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { logToStderr } from '../../support/product.ts'
+import { finishesWithin } from '../../support/time.ts'
 import { parseExact, stringifyExact } from '../../wire/digits.ts'
 import type { Progress } from '../../wire/mcp.ts'
 import { asCommand } from '../advice.ts'
@@ -14,6 +15,8 @@ import { exitOnSignals } from '../signals.ts'
 import { print, showActivity } from '../terminal.ts'
 
 // The commands that are one use of the `mcp` tool.
+
+const READER_GRACE_MS = 25
 
 interface Options extends ConfigOptions {
   json?: boolean
@@ -72,7 +75,7 @@ async function ask(
   title: string,
   input: JsonObject,
   options: Options,
-  report: (answer: Answer) => string,
+  report: (answer: Answer) => string | Promise<string>,
 ): Promise<void> {
   for (const name of ['tool', 'describe', 'connect', 'instructions', 'resource', 'prompt']) {
     if (typeof input[name] === 'string' && !input[name].trim())
@@ -84,8 +87,13 @@ async function ask(
   const gateway = new Gateway(config, { ...hostFor(options), spell: asCommand, takesAnyCatalog: true })
   exitOnSignals()
   const activity = showActivity(title)
+  let mayHaveWritten = false
   const answer = await gateway.handle(input, {
     identity: gateway,
+    authorize({ tool, args }, run) {
+      mayHaveWritten ||= tool.annotations?.readOnlyHint !== true
+      return run(args)
+    },
     onProgress: (step) => activity.update(inWords(step)),
   })
   activity.end()
@@ -93,9 +101,18 @@ async function ask(
   const failed = answer.result.isError === true
   if (options.json) print(stringifyExact(answer.data ?? answer.result, 2))
   else if (failed) print(resultReport(answer), process.stderr)
-  else print(report(answer))
+  else print(await report(answer))
   if (failed) process.exitCode = 1
-  await gateway.close()
+  await (mayHaveWritten ? gateway.close() : closeSoon(gateway))
+}
+
+/** Many servers linger after their stdin ends. One that has nothing to save is signalled sooner. */
+async function closeSoon(gateway: Gateway): Promise<void> {
+  const links = gateway.roster.backends.flatMap(({ upstream }) => upstream.run?.link ?? [])
+  const closed = gateway.close()
+  if (!(await finishesWithin(closed, READER_GRACE_MS)))
+    await Promise.all(links.filter(({ kind }) => kind === 'stdio').map((link) => link.kill()))
+  await closed
 }
 
 function inWords({ progress, total, message }: Progress): string {

@@ -39,7 +39,7 @@ export function defineAsking(program: Command): void {
   )
   add(
     'call <tool> [json]',
-    'Call a tool',
+    'Start a server, call one tool, and stop the server',
     `call everything__echo '{"message": "hi"}'`,
     'call echo - < args.json',
   )
