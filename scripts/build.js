@@ -2,9 +2,8 @@
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { setFlagsFromString } from 'node:v8'
-import { Script } from 'node:vm'
 import { build } from 'esbuild'
+import { buildProgram, writeBytecode } from './build-program.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const dist = join(root, 'dist')
@@ -44,7 +43,6 @@ const modules = {
   entryPoints: {
     plugin: 'src/dsh/plugin.ts',
     reload: 'src/dsh/reload/plugin.ts',
-    program: 'src/cli/program.ts',
     'adopt-bin': 'src/cli/adopt-bin.ts',
     reaper: 'src/upstream/process/reaper.ts',
   },
@@ -82,7 +80,6 @@ const bin = {
   entryPoints: ['src/cli/bin.ts'],
   outfile: join(dist, 'lazy-mcp.cjs'),
   banner: { js: '#!/usr/bin/env node' },
-  plugins: [loadLater({ 'program.ts': './program.js' })],
 }
 
 /** One function, which the bin compiles from bytecode and calls. */
@@ -105,18 +102,11 @@ const awakeWrapper = {
 
 rmSync(dist, { recursive: true, force: true })
 const results = await Promise.all([modules, bin, wrapper, awakeWrapper].map(build))
-writeFileSync(join(dist, 'wrapper.bytecode'), bytecodeOf(wrapper.outfile))
+results.push(await buildProgram(modules, dist))
+writeBytecode(wrapper.outfile)
 copyFileSync(join(root, 'src/upstream/npx/script-shell.sh'), join(dist, 'npx-shell.sh'))
 for (const file of [bin.outfile, join(dist, 'npx-shell.sh')]) chmodSync(file, 0o755)
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(results))
-
-function bytecodeOf(filename) {
-  // V8 would compile each function only when it is first called.
-  setFlagsFromString('--no-lazy')
-  const script = new Script(readFileSync(filename, 'latin1'), { filename })
-  setFlagsFromString('--lazy')
-  return script.createCachedData()
-}
 
 function licences(built) {
   const inputs = built.flatMap(({ metafile }) => Object.keys(metafile.inputs))
