@@ -73,7 +73,8 @@ export class Discovery {
   list(request: Envelope, list: List, view: View): void {
     const { session, waker, send } = this.parts
     const isUnadvertised = list.kind !== 'tools' && view.capabilities && !view.capabilities[list.kind]
-    const known = waker.awake ? undefined : (view.known[list.method] ?? (isUnadvertised && NOT_FOUND))
+    const mustAsk = waker.awake || view.outdated.has(list.method)
+    const known = mustAsk ? undefined : (view.known[list.method] ?? (isUnadvertised && NOT_FOUND))
     if (known && !(list.kind === 'tools' && view.awaitsTools))
       return void send(answerLine(request.id as Id, known))
     const { run, surveyor } = this.#wakeFor(view)

@@ -11,11 +11,13 @@ import {
   answerLine,
   EMPTY,
   errorOutcome,
+  INTERNAL_ERROR,
   INVALID_REQUEST,
   NOT_FOUND,
   type Outcome,
   PARSE_ERROR,
 } from './outcome.ts'
+import type { Run } from './run.ts'
 import { ClientSession } from './session.ts'
 import type { View } from './view.ts'
 import { Views } from './views.ts'
@@ -38,6 +40,10 @@ export class Relay implements Conversation {
   readonly #waker: Waker
   readonly #discovery: Discovery
   readonly #send = (line: Buffer): void => this.#batches.send(line)
+  /** The run that is being stopped. Requests wait for the next one, since it would cut them short. */
+  #parting?: Run
+  readonly #late = new Map<Id, Envelope>()
+  #isClosed = false
 
   constructor(private readonly host: RelayHost) {
     const send = this.#send
@@ -85,22 +91,40 @@ export class Relay implements Conversation {
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true
     await this.rest()
     this.host.onClosed?.()
   }
 
+  /** Rests because the launch or its account has changed, so that its lists must be read again. */
+  renew(waitMs = PARTING_MS): Promise<void> {
+    return this.rest(waitMs, () => this.#views.doubt())
+  }
+
   /** Stops the process once its requests are answered, or after `waitMs`. */
-  async rest(waitMs = PARTING_MS): Promise<void> {
+  async rest(waitMs = PARTING_MS, onStopped?: () => void): Promise<void> {
     const run = this.#waker.awake?.run
+    this.#parting = run
     run?.work.releaseAll()
     for (const id of this.#listens.ids) run?.unhold(id)
     if (run) await finishesWithin(Promise.race([run.idle.drained(), run.ended]), waitMs)
     run?.end('the server was stopped')
+    onStopped?.()
+    if (this.#parting === run) this.#parting = undefined
+    const late = [...this.#late]
+    this.#late.clear()
+    for (const [id, request] of late) this.#takeRequest(request, id)
     await this.#waker.gone
   }
 
   #takeRequest(request: Envelope, id: Id): void {
     const { method } = request
+    if (this.#isClosed)
+      return void this.#answer(
+        id,
+        errorOutcome(INTERNAL_ERROR, 'lazy-mcp: the server was closed. Nothing ran.'),
+      )
+    if (this.#parting && method !== 'ping') return void this.#late.set(id, request)
     const params = paramsOf(request)
     // Finding `_meta` in a large request takes a pass over it, which a legacy client is spared.
     const modern = this.#views.modern(
@@ -159,6 +183,7 @@ export class Relay implements Conversation {
   /** Tells whether the server knows the request, and so must hear of this. */
   #cancel(id: Id): boolean {
     this.#batches.close(id)
+    this.#late.delete(id)
     this.#discovery.cancel(id)
     const wasListen = this.#listens.close(id)
     return this.#waker.awake?.run.drop(id) === true || wasListen

@@ -6,7 +6,7 @@ import { IdleRule } from '../upstream/idle.ts'
 import { brokenAnswerId, type Envelope, type Id, paramsOf, readEnvelopes, toLine } from '../wire/envelope.ts'
 import { Gate } from './gate.ts'
 import { LastingWork } from './lasting-work.ts'
-import { answerLine, errorOutcome, INTERNAL_ERROR, type Outcome, outcomeOf } from './outcome.ts'
+import { answerLine, errorOutcome, INTERNAL_ERROR, type Outcome, outcomeOf, UNREADABLE } from './outcome.ts'
 import { Questions } from './questions.ts'
 
 export interface RunEvents {
@@ -151,12 +151,18 @@ export class Run {
   #receive(line: Buffer, server: ServerChannel): void {
     if (this.isOver) return
     const { envelopes } = readEnvelopes(line)
-    for (const message of envelopes) this.#route(message)
+    for (const message of envelopes) {
+      try {
+        this.#route(message)
+      } catch {
+        // A large message is not checked until a field of it is read, and a field may be of any type.
+        server.noteStray(line)
+      }
+    }
     if (envelopes.length > 0) return
     server.noteStray(line)
     const id = brokenAnswerId(line)
-    const fault = "lazy-mcp: the server's answer was not valid JSON. The request may have run."
-    if (id !== undefined) this.#fail(id, errorOutcome(INTERNAL_ERROR, fault))
+    if (id !== undefined) this.#fail(id, UNREADABLE)
   }
 
   #route(message: Envelope): void {
@@ -197,8 +203,11 @@ export class Run {
     const waiting = this.#waiting.get(answer.id as Id)
     if (!waiting) return false
     this.#waiting.delete(answer.id as Id)
-    waiting.settle(answer, isServers)
-    waiting.release?.()
+    try {
+      waiting.settle(answer, isServers)
+    } finally {
+      waiting.release?.()
+    }
     return true
   }
 }

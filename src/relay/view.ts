@@ -15,6 +15,8 @@ export class View {
   readonly known: Answers
   /** What a fresh process answers, which is all that the catalog holds. */
   readonly fresh: Answers
+  /** The known answers that an earlier launch or account gave. They serve only to tell what has changed. */
+  readonly outdated = new Set<string>()
 
   /** `params` is what each request of this view must carry. */
   constructor(
@@ -65,6 +67,7 @@ export class View {
   /** Takes an answer, or with undefined forgets one. Tells whether the catalog has changed. */
   note(method: string, outcome: Outcome | undefined, isFresh: boolean): boolean {
     this.known[method] = outcome
+    this.outdated.delete(method)
     const before = this.fresh[method]
     if (!isFresh || (before?.result === outcome?.result && before?.error === outcome?.error)) return false
     this.fresh[method] = outcome

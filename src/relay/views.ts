@@ -41,6 +41,16 @@ export class Views {
     for (const view of this.#views.values()) view.shelf = this.host.shelf(view.variant)
   }
 
+  /** The launch or its account has changed. */
+  doubt(): void {
+    for (const { known, fresh, outdated } of this.#views.values()) {
+      for (const method of Object.keys(known)) {
+        outdated.add(method)
+        delete fresh[method]
+      }
+    }
+  }
+
   async note(view: View, method: string, outcome: Outcome | undefined, isFresh: boolean): Promise<void> {
     if (view.note(method, outcome, isFresh)) await this.#record(view)
   }
@@ -80,7 +90,8 @@ export class Views {
   async #record(view: View, listing?: string): Promise<void> {
     try {
       const { recordCatalog } = await import('../catalog/record.ts')
-      recordCatalog(view.shelf, view.json, listing)
+      const { shelf, json } = view
+      if (!shelf.secrets.isUnconcealable(json)) recordCatalog(shelf, json, listing)
     } catch (error) {
       if (!this.#cacheFailed) this.host.log(`the catalog is not cached: ${messageOf(error)}`)
       this.#cacheFailed = true

@@ -18,9 +18,19 @@ export class Secrets {
   readonly #certain = new Map<string, string>()
   readonly #fetched = new Set<string>()
   readonly #possible = new Map<string, string>()
+  readonly #followers = new Set<Secrets>()
+
+  /** Gives `other` the certain secrets, and each new one until the returned function is called. */
+  shareWith(other: Secrets): () => void {
+    this.#followers.add(other)
+    this.#tell([other])
+    return () => void this.#followers.delete(other)
+  }
 
   addCertain(label: string, value: string): void {
+    const before = this.#certain.size
     remember(this.#certain, label, value, MIN_CERTAIN_LENGTH)
+    if (this.#certain.size > before) this.#tell(this.#followers)
   }
 
   /** A value that only a start reveals. The next launch could not fill its slot, so it gets none. */
@@ -29,6 +39,7 @@ export class Secrets {
     this.addCertain(name, value)
     this.addEmbedded(name, value)
     for (const spelling of this.#certain.keys()) if (!before.has(spelling)) this.#fetched.add(spelling)
+    this.#tell(this.#followers)
   }
 
   addConfigured(name: string, value: string): void {
@@ -73,6 +84,11 @@ export class Secrets {
     return hide(text, [...this.#certain])
   }
 
+  /** Whether the text holds a secret that `conceal` has no slot for. */
+  isUnconcealable(text: string): boolean {
+    return [...this.#fetched].some((spelling) => text.includes(spelling))
+  }
+
   /** Swaps the certain secrets in JSON text for slots, which `reveal` fills again in a later launch. */
   conceal(json: string): string {
     return replaceAny(json, new Map(this.#slots()))
@@ -83,6 +99,13 @@ export class Secrets {
     if (!json.includes(SLOT)) return json
     const revealed = replaceAny(json, new Map(this.#slots().map(([value, slot]) => [slot, value])))
     return revealed.includes(SLOT) ? undefined : revealed
+  }
+
+  #tell(others: Iterable<Secrets>): void {
+    for (const other of others) {
+      for (const [spelling, label] of this.#certain) other.#certain.set(spelling, label)
+      for (const spelling of this.#fetched) other.#fetched.add(spelling)
+    }
   }
 
   #slots(): [value: string, slot: string][] {
