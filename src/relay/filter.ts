@@ -1,7 +1,7 @@
 import type { Conversation, OpenConversation, Send } from '../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, readEnvelopes } from '../wire/envelope.ts'
 import { fieldsOf, itemsOf, joinFields } from '../wire/spans.ts'
-import { answerLine, errorOutcome, INVALID_PARAMS, outcomeOf } from './outcome.ts'
+import { answerLine, errorOutcome, INVALID_PARAMS, outcomeOf, UNREADABLE } from './outcome.ts'
 
 /** Undefined when every tool is allowed. */
 export type ToolFilter = ((tool: string) => boolean) | undefined
@@ -25,8 +25,8 @@ export function withFilter(
       const allows = currentFilter()
       const [request] = allows ? readEnvelopes(line).envelopes : []
       if (request?.method === 'tools/list') listings.add(request.id)
-      const name = request?.method === 'tools/call' ? String(fieldAt(request, ['params', 'name'])) : undefined
-      if (name === undefined || allows?.(name)) inner.receive(line)
+      if (request?.method !== 'tools/call' || passes(fieldAt(request, ['params', 'name']), allows))
+        inner.receive(line)
       else if (request?.id !== undefined) {
         const refusal = errorOutcome(
           INVALID_PARAMS,
@@ -39,9 +39,17 @@ export function withFilter(
 }
 
 function withoutHidden(answer: Envelope, allows: ToolFilter): Buffer {
-  const fields = fieldsOf(outcomeOf(answer).result ?? '')
-  const tools = fields.get('tools')
-  if (!allows || !tools) return answer.bytes
-  const kept = itemsOf(tools).filter((tool) => allows(String(JSON.parse(tool)?.name)))
-  return answerLine(answer.id as Id, { result: joinFields(fields.set('tools', `[${kept}]`)) })
+  try {
+    const fields = fieldsOf(outcomeOf(answer).result ?? '')
+    const tools = fields.get('tools')
+    if (!allows || !tools) return answer.bytes
+    const kept = itemsOf(tools).filter((tool) => passes(JSON.parse(tool)?.name, allows))
+    return answerLine(answer.id as Id, { result: joinFields(fields.set('tools', `[${kept}]`)) })
+  } catch {
+    return answerLine(answer.id as Id, UNREADABLE)
+  }
+}
+
+function passes(name: unknown, allows: ToolFilter): boolean {
+  return typeof name === 'string' && allows?.(name) === true
 }

@@ -51,7 +51,8 @@ class Watches {
       method === 'subscriptions/listen' &&
       isObject(params.notifications) &&
       params.notifications.resourceSubscriptions
-    for (const uri of Array.isArray(uris) ? uris : []) this.add(String(uri), id).catch(this.#report)
+    for (const uri of Array.isArray(uris) ? uris : [])
+      if (typeof uri === 'string') this.add(uri, id).catch(this.#report)
   }
 
   /** Moves subscriptions over to the servers that an edit of the config has replaced. */

@@ -41,6 +41,8 @@ export async function serveHttp(options: HttpOptions): Promise<void> {
       ? `The bearer token is ${token.whereFrom}`
       : 'No token is needed, so any local user can call them'
     logToStderr(`listening on ${origin}/mcp (add /SERVER for one server under its own names). ${access}`)
+    // One client's or server's message must never end the sessions of all the others.
+    process.on('uncaughtException', (error) => logToStderr(`internal error: ${error?.stack ?? error}`))
     following?.start(hub)
   } catch (error) {
     await hub.close()

@@ -10,7 +10,8 @@ import {
   withId,
 } from '../../wire/envelope.ts'
 import { META } from '../../wire/modern.ts'
-import { answerLine, EMPTY, NOT_FOUND, type Outcome, outcomeOf } from '../outcome.ts'
+import { answerLine, EMPTY, NOT_FOUND, type Outcome, outcomeOf, UNREADABLE } from '../outcome.ts'
+import { Silence } from './silence.ts'
 
 /** One of the clients that share a conversation. */
 export interface Member {
@@ -31,7 +32,10 @@ interface Route {
 const REQUEST_TOKEN = ['params', '_meta', 'progressToken']
 const PROGRESS_TOKEN = ['params', 'progressToken']
 const REQUEST_ID = ['params', 'requestId']
+const ENDED_SUBSCRIPTION = ['result', '_meta', META.subscription]
 const SUBSCRIPTION = ['params', '_meta', META.subscription]
+/** How long a cancelled request is taken to go on writing log messages. */
+const LATE_LOGS_MS = 60_000
 
 /**
  * Lets many clients use one conversation. Ids and progress tokens are theirs alone, so each request gets new
@@ -42,9 +46,13 @@ export class Multiplexer<Shared extends ReturnType<OpenConversation> = ReturnTyp
   /** Takes the notifications that belong to no request. */
   onGeneral?: (notification: Envelope) => void
   readonly #routes = new Map<unknown, Route>()
+  readonly #silence?: Silence
   #nextId = 0
+  #logsUnclearUntil = 0
 
-  constructor(open: (send: Send) => Shared) {
+  /** With `restAfterMs`, the conversation's processes end once it has had no member for that long. */
+  constructor(open: (send: Send) => Shared, restAfterMs?: number) {
+    if (restAfterMs !== undefined) this.#silence = new Silence(restAfterMs, () => void this.shared.rest())
     this.shared = open((line) => {
       for (const message of readEnvelopes(line).envelopes) this.#fromServer(message)
     })
@@ -52,9 +60,13 @@ export class Multiplexer<Shared extends ReturnType<OpenConversation> = ReturnTyp
 
   join(send: Send): Member {
     const open = new Map<Id, number>()
+    let silence = this.#silence
+    silence?.enter()
     return {
       leave: () => {
         for (const id of open.keys()) this.#cancel(open, id)
+        silence?.leave()
+        silence = undefined
       },
       receive: (message) => {
         const { id, method } = message
@@ -70,7 +82,9 @@ export class Multiplexer<Shared extends ReturnType<OpenConversation> = ReturnTyp
       const bytes = toLine({ id: 0, method, params })
       const member = this.join((line) => {
         const [answer] = readEnvelopes(line).envelopes
-        if (answer && !answer.method) resolve(outcomeOf(answer))
+        if (!answer || answer.method) return
+        member.leave()
+        resolve(outcomeOf(answer))
       })
       member.receive({ id: 0, method, bytes })
     })
@@ -81,15 +95,21 @@ export class Multiplexer<Shared extends ReturnType<OpenConversation> = ReturnTyp
     const meta = fieldAt(request, ['params', '_meta']) as JsonObject | undefined
     const progressToken = meta?.progressToken
     origin.open.set(origin.id, ours)
-    this.#routes.set(ours, { ...origin, progressToken, wantsLogs: meta?.[META.logLevel] !== undefined })
+    // A legacy server logs whether it is asked to or not.
+    const wantsLogs =
+      meta?.[META.logLevel] !== undefined &&
+      meta[META.version] !== undefined &&
+      request.method !== 'subscriptions/listen'
+    this.#routes.set(ours, { ...origin, progressToken, wantsLogs })
     const line = withId(request, ours)
     this.shared.receive(progressToken === undefined ? line : withField(line, REQUEST_TOKEN, ours))
   }
 
   #cancel(open: Map<Id, number>, id: Id): void {
     const requestId = open.get(id)
-    if (this.#close(requestId))
-      this.shared.receive(toLine({ method: 'notifications/cancelled', params: { requestId } }))
+    const route = this.#close(requestId)
+    if (route?.wantsLogs) this.#logsUnclearUntil = performance.now() + LATE_LOGS_MS
+    if (route) this.shared.receive(toLine({ method: 'notifications/cancelled', params: { requestId } }))
   }
 
   #close(ours: unknown): Route | undefined {
@@ -103,11 +123,7 @@ export class Multiplexer<Shared extends ReturnType<OpenConversation> = ReturnTyp
     const { id, method, bytes } = message
     if (method === undefined) {
       const route = this.#close(id)
-      const isListenEnd =
-        message.body && fieldAt(message, ['result', '_meta', META.subscription]) !== undefined
-      const line = route && withId(message, route.id)
-      if (line)
-        route.send(isListenEnd ? withField(line, ['result', '_meta', META.subscription], route.id) : line)
+      route?.send(asAnswerTo(route.id, message))
     } else if (id !== undefined) {
       this.shared.receive(answerLine(id, method === 'ping' ? EMPTY : NOT_FOUND))
     } else if (method === 'notifications/progress') {
@@ -120,12 +136,23 @@ export class Multiplexer<Shared extends ReturnType<OpenConversation> = ReturnTyp
     } else if (method === 'notifications/message') {
       // Only a request that set a level can be the cause.
       const [route, another] = [...this.#routes.values()].filter(({ wantsLogs }) => wantsLogs)
-      if (!another) route?.send(bytes)
+      if (!another && performance.now() >= this.#logsUnclearUntil) route?.send(bytes)
     } else {
       const subscription = fieldAt(message, SUBSCRIPTION)
       const route = this.#routes.get(subscription)
       if (subscription === undefined) this.onGeneral?.(message)
       else route?.send(withField(bytes, SUBSCRIPTION, route.id))
     }
+  }
+}
+
+function asAnswerTo(id: Id, answer: Envelope): Buffer {
+  try {
+    const line = withId(answer, id)
+    const isListenEnd = answer.body && fieldAt(answer, ENDED_SUBSCRIPTION) !== undefined
+    return isListenEnd ? withField(line, ENDED_SUBSCRIPTION, id) : line
+  } catch {
+    // A large answer has not been checked before.
+    return answerLine(id, UNREADABLE)
   }
 }

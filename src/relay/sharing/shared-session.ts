@@ -72,7 +72,7 @@ export class SharedSession {
     const answer = (outcome: Outcome): void => guest.send(answerLine(message.id as Id, outcome))
     const { uri, protocolVersion } = paramsOf(message)
     const method = message.id === undefined ? undefined : message.method
-    if (method === 'resources/subscribe') guest.uris.add(uri)
+    if (method === 'resources/subscribe' && typeof uri === 'string') guest.uris.add(uri)
     if (method === 'resources/unsubscribe') guest.uris.delete(uri)
 
     if (method === 'initialize')

@@ -43,7 +43,7 @@ export class Hub {
     this.launcher = new Launcher(options.maxServers)
     this.sessions = new Sessions(options.maxSessions, options.restAfterMs)
     const openChannel: OpenChannel = (server, context) => {
-      if (server.shared) return this.#serverEndpoint(server.name).openSharedChannel()
+      if (server.shared) return this.#serverEndpoint(server.name).openSharedChannel(context.secrets)
       return server.launch.transport === 'stdio' ? this.launcher.start(server, context) : undefined
     }
     this.gateway = new GatewayEndpoint(config, { ...host, openChannel })
@@ -141,7 +141,7 @@ export class Hub {
       throw new HttpRefusal(404, messageOf(error))
     }
     const config = this.config.servers.find((server) => server.name === name) as Config['servers'][number]
-    endpoint = new ServerEndpoint(config, this.host, this.launcher)
+    endpoint = new ServerEndpoint(config, this.host, this.launcher, this.options.restAfterMs)
     this.#servers.set(name, endpoint)
     return endpoint
   }

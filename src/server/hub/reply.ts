@@ -11,7 +11,6 @@ const MAX_UNREAD_BYTES = MAX_MESSAGE_MIB * 2 ** 20
 export class Reply {
   readonly canStream: boolean
   readonly #canJson: boolean
-  #keepAlive?: NodeJS.Timeout
 
   constructor(
     request: IncomingMessage,
@@ -23,9 +22,13 @@ export class Reply {
     this.#canJson = /application\/(?:json|\*)|\*\/\*/.test(accept)
     if (!this.canStream && !this.#canJson)
       throw new HttpRefusal(406, 'Accept application/json and text/event-stream.')
-    if (this.canStream)
-      this.#keepAlive = setInterval(() => this.#write(': waiting\n\n'), KEEP_ALIVE_MS).unref()
-    response.on('close', () => clearInterval(this.#keepAlive))
+  }
+
+  /** For a request that was accepted: the first sign of life fixes the status at 200. */
+  keepAlive(): void {
+    if (!this.canStream) return
+    const timer = setInterval(() => this.#write(': waiting\n\n'), KEEP_ALIVE_MS).unref()
+    this.response.on('close', () => clearInterval(timer))
   }
 
   get isOpen(): boolean {

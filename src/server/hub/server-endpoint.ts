@@ -4,6 +4,7 @@ import { isAllowed } from '../../catalog/patterns.ts'
 import type { ServerConfig } from '../../config/types.ts'
 import type { GatewayHost } from '../../gateway/context.ts'
 import { type ToolFilter, withFilter } from '../../relay/filter.ts'
+import { changeMethod } from '../../relay/lists.ts'
 import { Relay } from '../../relay/relay.ts'
 import { bridgeToLegacy } from '../../relay/sharing/modern-bridge.ts'
 import { Multiplexer } from '../../relay/sharing/multiplexer.ts'
@@ -11,9 +12,11 @@ import { SharedSession } from '../../relay/sharing/shared-session.ts'
 import { PRODUCT } from '../../support/product.ts'
 import type { Secrets } from '../../support/secrets.ts'
 import { finishesWithin } from '../../support/time.ts'
+import { accountOf } from '../../upstream/auth/credentials.ts'
 import type { ServerChannel } from '../../upstream/channel.ts'
 import { secretsOf } from '../../upstream/environment.ts'
 import type { Conversation, OpenConversation, Send } from '../../wire/conversation.ts'
+import { toLine } from '../../wire/envelope.ts'
 import { META, MODERN_REVISION } from '../../wire/modern.ts'
 import type { Endpoint } from './endpoint.ts'
 import type { Launcher } from './launcher.ts'
@@ -28,6 +31,11 @@ const EDIT_DRAIN_MS = 30_000
 /** `/mcp/SERVER`: one server under its own names. */
 export class ServerEndpoint implements Endpoint {
   readonly #relays = new Set<Relay>()
+  readonly #sessions = new Set<Send>()
+  #account: string
+  /** Resolves when the processes of an earlier launch or account are gone. */
+  #renewed?: Promise<unknown>
+  #isClosed = false
   #secrets?: Secrets
   #sharedSession?: SharedSession
   #modern?: Multiplexer<Conversation & { relay: Relay }>
@@ -38,42 +46,78 @@ export class ServerEndpoint implements Endpoint {
     public config: ServerConfig,
     private readonly host: GatewayHost,
     private readonly launcher: Launcher,
-  ) {}
+    private readonly restAfterMs: number,
+  ) {
+    this.#account = accountOf(config.launch)
+  }
 
   openSession(send: Send): Conversation {
-    return this.#filtered(
+    const conversation = this.#filtered(
       (inner) => (this.config.shared ? this.#shared().join(inner) : this.#openRelay(inner)),
       send,
     )
+    this.#sessions.add(send)
+    return {
+      rest: () => conversation.rest(),
+      receive: (line) => {
+        this.#followSignIn()
+        conversation.receive(line)
+      },
+      close: () => {
+        this.#sessions.delete(send)
+        return conversation.close()
+      },
+    }
   }
 
   async stateless(): Promise<Multiplexer | undefined> {
+    this.#followSignIn()
     this.#era ??= this.#probe()
     if ((await this.#era) === 'modern') return this.#modernServer()
     if (!this.config.shared) return undefined
-    this.#bridge ??= new Multiplexer((send) =>
-      this.#filtered((inner) => bridgeToLegacy(this.#shared(), inner), send),
+    this.#bridge ??= new Multiplexer(
+      (send) => this.#filtered((inner) => bridgeToLegacy(this.#shared(), inner), send),
+      this.restAfterMs,
     )
     return this.#bridge
   }
 
-  /** The one process of a shared server, for a gateway. */
-  openSharedChannel(): Promise<ServerChannel> {
-    return sharedChannel(this.#shared(), () => this.#modernServer())
+  /** The one process of a shared server, for a gateway, which must hide what a start or a sign-in reveals here. */
+  async openSharedChannel(secrets: Secrets): Promise<ServerChannel> {
+    this.#followSignIn()
+    await this.#renewed
+    return sharedChannel(
+      this.#shared(),
+      () => this.#modernServer(),
+      () => this.#ownSecrets().shareWith(secrets),
+    )
   }
 
   /** Sessions go on. Their next call starts the server as it is now configured. */
   reconfigure(config: ServerConfig): void {
-    const isNewLaunch = !isDeepStrictEqual(config.launch, this.config.launch)
+    const before = this.config
+    const differs = (field: keyof ServerConfig): boolean => !isDeepStrictEqual(config[field], before[field])
     this.config = config
-    if (!isNewLaunch) return
-    this.#secrets = undefined
-    this.#era = undefined
-    for (const relay of this.#relays) void relay.rest(EDIT_DRAIN_MS)
+    if (differs('launch')) this.#renew(EDIT_DRAIN_MS)
+    if (differs('includeTools') || differs('excludeTools'))
+      for (const send of this.#sessions) send(toLine({ method: changeMethod('tools') }))
   }
 
   async close(): Promise<void> {
+    this.#isClosed = true
     await Promise.all([...this.#relays].map((relay) => relay.close()))
+  }
+
+  /** `login` and `logout` run in other processes. */
+  #followSignIn(): void {
+    if (accountOf(this.config.launch) !== this.#account) this.#renew()
+  }
+
+  #renew(drainMs?: number): void {
+    this.#account = accountOf(this.config.launch)
+    this.#secrets = undefined
+    this.#era = undefined
+    this.#renewed = Promise.all([...this.#relays].map((relay) => relay.renew(drainMs)))
   }
 
   #shared(): SharedSession {
@@ -89,7 +133,7 @@ export class ServerEndpoint implements Endpoint {
         return relay
       }, send)
       return { ...filtered, relay }
-    })
+    }, this.restAfterMs)
     return this.#modern
   }
 
@@ -118,12 +162,13 @@ export class ServerEndpoint implements Endpoint {
     return withFilter(open, filter, send)
   }
 
+  #ownSecrets(): Secrets {
+    this.#secrets ??= secretsOf(this.config.launch, this.host.inherited, this.config.variables)
+    return this.#secrets
+  }
+
   #openRelay(send: Send): Relay {
     const { inherited, cacheFolder: folder, log } = this.host
-    const secrets = (): Secrets => {
-      this.#secrets ??= secretsOf(this.config.launch, inherited, this.config.variables)
-      return this.#secrets
-    }
     const echo = (line: string): void => log(`[${this.config.name}] ${line}`)
     const relay: Relay = new Relay({
       send,
@@ -131,19 +176,21 @@ export class ServerEndpoint implements Endpoint {
       idleMs: () => (this.config.hasOwnIdleTimeout ? this.config.idleMs : undefined),
       shelf: (variant) => ({
         folder,
-        identity: identify(this.config.launch, inherited, variant),
-        secrets: secrets(),
+        identity: identify(this.config.launch, inherited, variant + this.#account),
+        secrets: this.#ownSecrets(),
       }),
       launch: (signal) =>
         this.launcher.start(this.config, {
           inherited,
-          secrets: secrets(),
+          secrets: this.#ownSecrets(),
           signal,
           echo: this.config.debug ? echo : undefined,
         }),
       onClosed: () => this.#relays.delete(relay),
     })
     this.#relays.add(relay)
+    // A request may have been on its way when the server was taken out of the config.
+    if (this.#isClosed) void relay.close()
     return relay
   }
 }

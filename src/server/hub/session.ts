@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import { answerLine, errorOutcome, INTERNAL_ERROR, INVALID_REQUEST } from '../../relay/outcome.ts'
+import { Silence } from '../../relay/sharing/silence.ts'
 import type { Conversation, OpenConversation } from '../../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, readEnvelopes } from '../../wire/envelope.ts'
 import { HttpRefusal } from './http.ts'
@@ -19,8 +20,8 @@ interface Exchange {
 /** One legacy client's session. It sends each message of its conversation down the right HTTP response. */
 export class Session {
   readonly id = randomUUID()
-  /** When its last request or stream ended. Undefined while one is open. */
-  quietSince?: number
+  /** Counts its open requests and streams. */
+  readonly silence: Silence
   /** The revision that the server chose. */
   revision?: unknown
   readonly #conversation: Conversation
@@ -28,14 +29,10 @@ export class Session {
   readonly #progress = new Map<unknown, Id>()
   #backlog: Buffer[] = []
   #stream?: Reply
-  #connections = 0
-  #restTimer?: NodeJS.Timeout
   #greeting?: { id: Id; onRefused(): void }
 
-  constructor(
-    open: OpenConversation,
-    private readonly restAfterMs: number,
-  ) {
+  constructor(open: OpenConversation, restAfterMs: number) {
+    this.silence = new Silence(restAfterMs, () => void this.#conversation.rest())
     this.#conversation = open((line) => {
       for (const message of readEnvelopes(line).envelopes) this.#route(message)
     })
@@ -82,8 +79,7 @@ export class Session {
   }
 
   close(): Promise<void> {
-    this.#connections = Number.POSITIVE_INFINITY
-    clearTimeout(this.#restTimer)
+    this.silence.end()
     const ended = errorOutcome(INTERNAL_ERROR, 'lazy-mcp: the session has ended. The request may have run.')
     for (const id of this.#exchanges.keys()) this.#settle(id, answerLine(id, ended))
     this.#stream?.end()
@@ -93,8 +89,9 @@ export class Session {
   #route(message: Envelope): void {
     const { id, method, bytes } = message
     if (method === undefined) {
+      if (id === undefined) return
       if (id === this.#greeting?.id) this.#noteGreeting(message)
-      if (id !== undefined) this.#settle(id, bytes)
+      this.#settle(id, bytes)
       return
     }
     if (method === 'notifications/progress') {
@@ -137,17 +134,9 @@ export class Session {
     else reply.end()
   }
 
-  #countConnection({ response }: Reply): void {
-    this.#connections++
-    this.quietSince = undefined
-    response.on('close', () => {
-      if (--this.#connections > 0) return
-      this.quietSince = performance.now()
-      this.#restTimer = this.#restTimer?.refresh() ?? setTimeout(() => this.#rest(), this.restAfterMs).unref()
-    })
-  }
-
-  #rest(): void {
-    if (this.#connections === 0) void this.#conversation.rest()
+  #countConnection(reply: Reply): void {
+    this.silence.enter()
+    reply.keepAlive()
+    reply.response.on('close', this.silence.leave)
   }
 }

@@ -60,7 +60,7 @@ export class Sessions {
 
   /** Most clients leave without ending their session, so the one that has rested longest gives way. */
   #makeRoom(): void {
-    const quietSince = ({ quietSince }: Session): number => quietSince ?? Number.POSITIVE_INFINITY
+    const quietSince = ({ silence }: Session): number => silence.since ?? Number.POSITIVE_INFINITY
     const oldest = [...this.#open.values()]
       .map(({ session }) => session)
       .reduce((a, b) => (quietSince(b) < quietSince(a) ? b : a))

@@ -51,6 +51,8 @@ export async function serveStateless(
     throw new HttpRefusal(400, 'The modern era takes no responses.', { code: INVALID_REQUEST })
   if (id === undefined) return void reply.response.writeHead(202).end()
   checkRequest(headers, message)
+  // It would turn the conversation that all modern clients share into a legacy one.
+  if (method === 'initialize') throw new HttpRefusal(404, 'Method not found', { id, code: METHOD_NOT_FOUND })
   const multiplexer = await endpoint.stateless()
   // The answer of a legacy server, so that the client falls back.
   if (!multiplexer)
@@ -61,6 +63,7 @@ export async function serveStateless(
     )
   if (method === 'tools/call') await checkParamHeaders(multiplexer, headers, message)
   if (!reply.isOpen) return
+  reply.keepAlive()
 
   const member = multiplexer.join((line) => {
     const [answer] = readEnvelopes(line).envelopes

@@ -1,7 +1,7 @@
 import { type JSONRPCMessage, SdkHttpError, type Transport } from '@modelcontextprotocol/client'
 import type { HttpLaunch } from '../../config/types.ts'
 import { messageOf } from '../../support/errors.ts'
-import { isObject, type JsonObject } from '../../support/json.ts'
+import { isObject, type JsonObject, mapStrings } from '../../support/json.ts'
 import type { Secrets } from '../../support/secrets.ts'
 import { toLine } from '../../wire/envelope.ts'
 import { parseMessages } from '../../wire/messages.ts'
@@ -37,6 +37,7 @@ export class HttpChannel implements ServerChannel {
   ) {
     this.#link = httpLink(launch, secrets)
     this.#transport = this.#connect([])
+    void this.#link.ended.then(this.#fail)
   }
 
   read(deliver: (line: Buffer) => void): void {
@@ -91,7 +92,8 @@ export class HttpChannel implements ServerChannel {
         failure instanceof SessionExpired || (used !== this.#transport && statusOf(error) < 500)
       if (!wasRefused || isRepeat) return this.#report(message, error, failure)
       if (used === this.#transport) this.#transport = this.#connect(this.#opening)
-      await this.#post(message, requestSignal, true)
+      const isCancelled = message.method && 'id' in message && !this.#open.has(message.id)
+      if (!isCancelled) await this.#post(message, requestSignal, true)
     }
   }
 
@@ -131,11 +133,13 @@ export class HttpChannel implements ServerChannel {
     const cause = this.secrets.mask(messageOf(failure))
     const [stated] = error instanceof SdkHttpError ? parseMessages(String(error.data.text)) : []
     const isRefusal = [400, 404, 405].includes(statusOf(error))
-    // Any answer to a probe is stored, so a server that is merely down must not seem to have given one.
-    if ((method === 'server/discover' && !isRefusal) || failure instanceof SessionExpired) this.#fail(cause)
+    // Any answer to a greeting changes the catalog, so a server that is merely down must not seem to have given one.
+    const isGreeting = method === 'server/discover' || method === 'initialize'
+    if ((isGreeting && !isRefusal) || failure instanceof SessionExpired) this.#fail(cause)
     else if (method === 'server/discover')
       this.#receive({ id, error: { code: -32_601, message: 'Method not found' } })
-    else if (isRefusal && stated?.error && method) this.#receive({ id, error: stated.error })
+    else if (isRefusal && stated?.error && method)
+      this.#receive({ id, error: mapStrings(stated.error, (text) => this.secrets.mask(text)) })
     else if (method) this.#receive(failed(id, cause, !(failure instanceof NoAnswer) || failure.mayHaveRun))
     // A session that could not be opened again is over. The next request starts afresh.
     this.#transport.catch(() => this.#fail(cause))
