@@ -57,7 +57,8 @@ export class Discovery {
     const { session, views, waker, send } = this.parts
     const id = request.id as Id
     // After `initialize`, even a server of both eras says that there is no such method.
-    const known = session.handshake ? NOT_FOUND : view.known['server/discover']
+    const stored = view.outdated.has('server/discover') ? undefined : view.known['server/discover']
+    const known = session.handshake ? NOT_FOUND : stored
     if (known) return void send(answerLine(id, known))
     this.#failedProbe = { view, id }
     waker.wake().run.forward(request, 'discovery', (answer, isServers) => {

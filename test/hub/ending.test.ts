@@ -123,3 +123,16 @@ test('ended sessions leave no memory behind while a shared server runs on', asyn
   // A session that is kept holds about 35 KB.
   expect(((await heapAfter(200)) - before) / 200).toBeLessThan(12_000)
 })
+
+test('a server that an edit makes a legacy one is no longer served to modern clients', async ({ w }) => {
+  const args = [fixture('sdk-server.js'), 'modern', w.path('m.log')]
+  const hub = await startHub(
+    w,
+    w.write('hub.json', { servers: [{ serverName: 's', command: process.execPath, args }] }),
+  )
+  const probe = async () => (await hub.client('s').modern('server/discover')).status
+  expect(await probe()).toBe(200)
+  w.write('hub.json', { servers: [w.scripted('s')] })
+  await eventually(() => expect(hub.process.stderr).toContain('applied the edit'))
+  expect(await probe()).toBe(400)
+})
