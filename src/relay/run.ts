@@ -134,6 +134,9 @@ export class Run {
   end(cause: string): void {
     if (this.isOver) return
     this.isOver = true
+    // Pending timers would keep an ended session in memory.
+    this.idle.hold()
+    this.work.releaseAll()
     this.#abandon.abort()
     const stop = (): Promise<void> | undefined => this.#server?.stop()
     this.events.onOver(this.#launched.then(stop, stop))

@@ -128,6 +128,9 @@ export class Upstream {
     clearTimeout(this.#restartTimer)
     this.subscriptions.clear()
     await this.#idle.drained()
+    // A pending idle timer would keep a closed gateway in memory.
+    this.#wanted = false
+    this.hold()()
     await this.stop()
   }
 
