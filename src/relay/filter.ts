@@ -1,7 +1,7 @@
 import type { Conversation, OpenConversation, Send } from '../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, readEnvelopes } from '../wire/envelope.ts'
 import { fieldsOf, itemsOf, joinFields } from '../wire/spans.ts'
-import { answerLine, errorOutcome, INVALID_PARAMS, outcomeOf, UNREADABLE } from './outcome.ts'
+import { answerLine, BROKEN_ANSWER, errorOutcome, INVALID_PARAMS, outcomeOf } from './outcome.ts'
 
 /** Undefined when every tool is allowed. */
 export type ToolFilter = ((tool: string) => boolean) | undefined
@@ -46,7 +46,7 @@ function withoutHidden(answer: Envelope, allows: ToolFilter): Buffer {
     const kept = itemsOf(tools).filter((tool) => passes(JSON.parse(tool)?.name, allows))
     return answerLine(answer.id as Id, { result: joinFields(fields.set('tools', `[${kept}]`)) })
   } catch {
-    return answerLine(answer.id as Id, UNREADABLE)
+    return answerLine(answer.id as Id, BROKEN_ANSWER)
   }
 }
 

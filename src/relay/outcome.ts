@@ -13,7 +13,7 @@ export const INTERNAL_ERROR = -32_603
 
 export const EMPTY: Outcome = { result: '{}' }
 export const NOT_FOUND: Outcome = errorOutcome(METHOD_NOT_FOUND, 'Method not found')
-export const UNREADABLE: Outcome = errorOutcome(
+export const BROKEN_ANSWER: Outcome = errorOutcome(
   INTERNAL_ERROR,
   "lazy-mcp: the server's answer was not valid JSON. The request may have run.",
 )

@@ -10,7 +10,7 @@ import {
   withId,
 } from '../../wire/envelope.ts'
 import { META } from '../../wire/modern.ts'
-import { answerLine, EMPTY, NOT_FOUND, type Outcome, outcomeOf, UNREADABLE } from '../outcome.ts'
+import { answerLine, BROKEN_ANSWER, EMPTY, NOT_FOUND, type Outcome, outcomeOf } from '../outcome.ts'
 import { Silence } from './silence.ts'
 
 /** One of the clients that share a conversation. */
@@ -153,6 +153,6 @@ function asAnswerTo(id: Id, answer: Envelope): Buffer {
     return isListenEnd ? withField(line, ENDED_SUBSCRIPTION, id) : line
   } catch {
     // A large answer has not been checked before.
-    return answerLine(id, UNREADABLE)
+    return answerLine(id, BROKEN_ANSWER)
   }
 }
