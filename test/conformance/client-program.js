@@ -54,7 +54,7 @@ async function mcp(input) {
   const { content, isError } = await client.callTool({ name: 'mcp', arguments: input })
   const text = content.map((block) => block.text).join('\n')
   if (!isError) return text
-  if (!text.includes('`lazy-mcp login s`') || ++logins > MAX_LOGINS) throw new Error(text)
+  if (!text.includes('`lazy-mcp login s ') || ++logins > MAX_LOGINS) throw new Error(text)
   await login()
   return mcp(input)
 }
