@@ -57,7 +57,8 @@ export class Discovery {
     const { session, views, waker, send } = this.parts
     const id = request.id as Id
     // After `initialize`, even a server of both eras says that there is no such method.
-    const known = session.handshake ? NOT_FOUND : view.known['server/discover']
+    const stored = view.outdated.has('server/discover') ? undefined : view.known['server/discover']
+    const known = session.handshake ? NOT_FOUND : stored
     if (known) return void send(answerLine(id, known))
     this.#failedProbe = { view, id }
     waker.wake().run.forward(request, 'discovery', (answer, isServers) => {
@@ -73,7 +74,8 @@ export class Discovery {
   list(request: Envelope, list: List, view: View): void {
     const { session, waker, send } = this.parts
     const isUnadvertised = list.kind !== 'tools' && view.capabilities && !view.capabilities[list.kind]
-    const known = waker.awake ? undefined : (view.known[list.method] ?? (isUnadvertised && NOT_FOUND))
+    const mustAsk = waker.awake || view.outdated.has(list.method)
+    const known = mustAsk ? undefined : (view.known[list.method] ?? (isUnadvertised && NOT_FOUND))
     if (known && !(list.kind === 'tools' && view.awaitsTools))
       return void send(answerLine(request.id as Id, known))
     const { run, surveyor } = this.#wakeFor(view)
