@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { messageOf } from '../support/errors.ts'
-import { isObject } from '../support/json.ts'
+import { asText, isObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
 import { parseExact, stringifyExact } from '../wire/digits.ts'
 import { type ContentBlock, isTextBlock, type ToolResult } from '../wire/mcp.ts'
@@ -18,11 +18,11 @@ const EXTENSION =
 export function blockInWords(block: ContentBlock, whyNotShown?: string): string {
   if (isTextBlock(block)) return block.text
   const resource = isObject(block.resource) ? block.resource : undefined
-  if (typeof resource?.text === 'string') return `[Resource ${resource.uri}]\n${resource.text}`
+  if (typeof resource?.text === 'string') return `[Resource ${asText(resource.uri)}]\n${resource.text}`
   const base64 = resource?.blob ?? block.data
   if (typeof base64 !== 'string') return stringifyExact(block)
-  const mimeType = oneLine(String((resource ?? block).mimeType ?? 'unknown type'), 80)
-  const what = `${resource ? `Resource ${resource.uri}` : block.type} (${mimeType})`
+  const mimeType = oneLine(asText((resource ?? block).mimeType ?? 'unknown type'), 80)
+  const what = `${resource ? `Resource ${asText(resource.uri)}` : block.type} (${mimeType})`
   const bytes = Buffer.from(base64, 'base64')
   try {
     const folder = mkdtempSync(join(tmpdir(), 'lazy-mcp-media-'))

@@ -1,6 +1,6 @@
-import { isObject, type JsonObject } from '../support/json.ts'
+import { asText, isObject, type JsonObject } from '../support/json.ts'
 import { quote } from '../support/text.ts'
-import { parseExact } from '../wire/digits.ts'
+import { tryParseExact } from '../wire/digits.ts'
 import { TOOL_NAME } from './definition.ts'
 
 export type OtherKind = 'resources' | 'prompts'
@@ -146,8 +146,8 @@ function toSearch(input: JsonObject, query: string, server: string | undefined):
     query,
     server,
     only: toKind(input.only),
-    regex: String(input.regex) === 'true',
-    includeSchemas: String(input.includeSchemas) !== 'false',
+    regex: asText(input.regex) === 'true',
+    includeSchemas: asText(input.includeSchemas) !== 'false',
     limit: toCount(input.limit, 'limit'),
     offset: toCount(input.offset, 'offset') ?? 0,
   }
@@ -206,29 +206,21 @@ function isGiven(value: unknown): boolean {
 
 function toObject(value: unknown, what: string): JsonObject {
   if (!isGiven(value)) return {}
-  const decoded = typeof value === 'string' ? decode(value) : value
+  const decoded = typeof value === 'string' ? tryParseExact(value) : value
   if (isObject(decoded)) return decoded
   throw new Error(`${what} must be a JSON object, so nothing ran. ${USAGE}`)
-}
-
-function decode(json: string): unknown {
-  try {
-    return parseExact(json)
-  } catch {
-    // The parser's message would quote the text, and the caller has a better one.
-    return undefined
-  }
 }
 
 function toText(value: unknown, name: string): string | undefined {
   if (!isGiven(value)) return undefined
   if (typeof value === 'string' || typeof value === 'number') return String(value).trim()
-  if (name === 'search' && Array.isArray(value)) return value.join(' ')
+  if (name === 'search' && Array.isArray(value)) return value.map(asText).join(' ')
   throw new Error(`"${name}" must be a string. ${USAGE}`)
 }
 
 function toCount(value: unknown, name: string): number | undefined {
   if (!isGiven(value)) return undefined
-  if (!Number.isFinite(Number(value))) throw new Error(`"${name}" must be a number.`)
+  if (typeof value === 'object' || !Number.isFinite(Number(value)))
+    throw new Error(`"${name}" must be a number.`)
   return Math.max(0, Math.floor(Number(value)))
 }

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../support/json.ts'
+import { asText, isObject, type JsonObject } from '../support/json.ts'
 import { MAX_TIMER_MS } from '../support/time.ts'
 import type { IdleRule } from '../upstream/idle.ts'
 import { type Envelope, paramsOf } from '../wire/envelope.ts'
@@ -20,7 +20,7 @@ export class LastingWork {
   constructor(private readonly idle: IdleRule) {}
 
   holdSubscription(uri: unknown): void {
-    this.#hold(`resource ${uri}`)
+    this.#hold(`resource ${asText(uri)}`)
   }
 
   releaseAll(): void {
@@ -31,17 +31,17 @@ export class LastingWork {
     const params = paramsOf(request)
     const result = isObject(answer.body?.result) ? answer.body.result : undefined
     if (request.method === 'resources/subscribe' && result) this.holdSubscription(params.uri)
-    if (request.method === 'resources/unsubscribe') this.#release(`resource ${params.uri}`)
+    if (request.method === 'resources/unsubscribe') this.#release(`resource ${asText(params.uri)}`)
 
-    if (params.inputResponses || params.requestState) this.#release(`input ${params.requestState}`)
+    if (params.inputResponses || params.requestState) this.#release(`input ${asText(params.requestState)}`)
     const asksForInput = answer.body
       ? result?.resultType === 'input_required'
       : answer.bytes.includes('"input_required"')
-    if (asksForInput) this.#releaseAfter(this.#hold(`input ${result?.requestState}`), INPUT_WAIT_MS)
+    if (asksForInput) this.#releaseAfter(this.#hold(`input ${asText(result?.requestState)}`), INPUT_WAIT_MS)
 
     const created = result?.resultType === 'task' && !result.task ? result : result?.task
     if (isObject(created) && 'taskId' in created) {
-      this.#hold(`task ${created.taskId}`)
+      this.#hold(`task ${asText(created.taskId)}`)
       this.noteTaskStatus(created)
     }
     if (request.method?.startsWith('tasks/')) this.#noteTaskAnswer(request.method, params, answer, result)
@@ -49,10 +49,10 @@ export class LastingWork {
 
   /** A finished task is kept until its result is collected, or expires. */
   noteTaskStatus(task: JsonObject): void {
-    const key = `task ${task.taskId}`
+    const key = `task ${asText(task.taskId)}`
     const hold = this.#holds.get(key)
     const ttl = task.ttl ?? task.ttlMs
-    if (!hold || !FINISHED.includes(String(task.status))) return
+    if (!hold || !FINISHED.includes(asText(task.status))) return
     // In the modern era the status carries the result.
     if (task.status === 'cancelled' || 'result' in task || 'error' in task) this.#release(key)
     else if (typeof ttl === 'number') this.#releaseAfter(key, hold.since + ttl - performance.now())
@@ -60,7 +60,8 @@ export class LastingWork {
 
   #noteTaskAnswer(method: string, { taskId }: JsonObject, answer: Envelope, result?: JsonObject): void {
     // A status too large to decode is one that carries the result.
-    if (method === 'tasks/result' || (method === 'tasks/get' && !answer.body)) this.#release(`task ${taskId}`)
+    if (method === 'tasks/result' || (method === 'tasks/get' && !answer.body))
+      this.#release(`task ${asText(taskId)}`)
     else if (result) this.noteTaskStatus(result)
   }
 

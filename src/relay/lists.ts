@@ -1,4 +1,4 @@
-import type { JsonObject } from '../support/json.ts'
+import { isTooDeep, type JsonObject } from '../support/json.ts'
 import { MAX_MESSAGE_MIB } from '../wire/lines.ts'
 import { fieldsOf, itemsOf, joinFields } from '../wire/spans.ts'
 import { errorOutcome, INTERNAL_ERROR, type Outcome } from './outcome.ts'
@@ -43,7 +43,8 @@ export async function readWholeList(
     pages.push(itemsOf(page.get(list.field) ?? '').join(','))
     size += pages.at(-1)?.length ?? 0
     const cursor: unknown = JSON.parse(page.get('nextCursor') ?? 'null')
-    if (cursor === null || cursors.has(cursor) || (cursor === '' && !isEmptyCursorValid)) break
+    if (cursor === null || isTooDeep(cursor) || cursors.has(cursor) || (cursor === '' && !isEmptyCursorValid))
+      break
     if (cursors.add(cursor).size > MAX_PAGES || size > MAX_MESSAGE_MIB * 2 ** 20) {
       return errorOutcome(
         INTERNAL_ERROR,

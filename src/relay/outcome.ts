@@ -1,4 +1,4 @@
-import { stringifyExact } from '../wire/digits.ts'
+import { stringifyExact, tryParseExact } from '../wire/digits.ts'
 import type { Envelope, Id } from '../wire/envelope.ts'
 import { fieldsOf } from '../wire/spans.ts'
 
@@ -13,13 +13,20 @@ export const INTERNAL_ERROR = -32_603
 
 export const EMPTY: Outcome = { result: '{}' }
 export const NOT_FOUND: Outcome = errorOutcome(METHOD_NOT_FOUND, 'Method not found')
+export const BROKEN_ANSWER: Outcome = errorOutcome(
+  INTERNAL_ERROR,
+  "lazy-mcp: the server's answer was not valid JSON. The request may have run.",
+)
 
 export function errorOutcome(code: number, message: string): Outcome {
   return { error: JSON.stringify({ code, message }) }
 }
 
-export function outcomeOf({ bytes }: Envelope): Outcome {
-  const fields = fieldsOf(bytes.toString())
+export function outcomeOf({ bytes, body }: Envelope): Outcome {
+  const json = bytes.toString()
+  // A large answer has not been checked yet, and this one may be kept in the catalog.
+  if (!body && tryParseExact(json.trim()) === undefined) return BROKEN_ANSWER
+  const fields = fieldsOf(json)
   const result = fields.get('result')
   return result?.startsWith('{') ? { result } : { error: fields.get('error') ?? 'null' }
 }

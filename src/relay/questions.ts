@@ -1,4 +1,4 @@
-import { type Envelope, type Id, paramsOf, toLine, withId } from '../wire/envelope.ts'
+import { type Envelope, type Id, paramsOf, toLine, withField, withId } from '../wire/envelope.ts'
 
 let asked = 0
 
@@ -25,7 +25,7 @@ export class Questions {
     const [id] = [...this.#open].find(([, { serverId }]) => serverId === params.requestId) ?? []
     if (id === undefined) return undefined
     this.#close(id)
-    return toLine({ method: notification.method, params: { ...params, requestId: id } })
+    return withField(notification.bytes, ['params', 'requestId'], id)
   }
 
   /** The cancellation of each open question, once the process has gone. */

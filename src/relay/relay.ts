@@ -1,3 +1,4 @@
+import { isTooDeep, MAX_DEPTH } from '../support/json.ts'
 import { finishesWithin } from '../support/time.ts'
 import type { Conversation } from '../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, paramsOf, peek, readEnvelopes } from '../wire/envelope.ts'
@@ -11,6 +12,7 @@ import {
   answerLine,
   EMPTY,
   errorOutcome,
+  INVALID_PARAMS,
   INVALID_REQUEST,
   NOT_FOUND,
   type Outcome,
@@ -28,6 +30,10 @@ const LISTEN = 'subscriptions/listen'
 const ABSORBED = ['notifications/roots/list_changed', 'notifications/progress']
 /** How long requests that came just before the client's EOF still get to finish. */
 const PARTING_MS = 2000
+const TOO_DEEP = errorOutcome(
+  INVALID_PARAMS,
+  `lazy-mcp: the parameters nest too deeply (over ${MAX_DEPTH} levels).`,
+)
 
 /** One server, passed through message by message, that runs only while the client has real work for it. */
 export class Relay implements Conversation {
@@ -103,9 +109,11 @@ export class Relay implements Conversation {
     const { method } = request
     const params = paramsOf(request)
     // Finding `_meta` in a large request takes a pass over it, which a legacy client is spared.
-    const modern = this.#views.modern(
-      request.body || this.#session.handshake ? params : { _meta: fieldAt(request, ['params', '_meta']) },
-    )
+    const _meta =
+      request.body || this.#session.handshake ? params._meta : fieldAt(request, ['params', '_meta'])
+    // We may have to write these out again. A tool's arguments only pass through.
+    if (isTooDeep(method === 'tools/call' ? _meta : [params, _meta])) return void this.#answer(id, TOO_DEEP)
+    const modern = this.#views.modern({ _meta })
     const view = modern ?? this.#session.handshake?.view
     const list = LISTS.find((candidate) => candidate.method === method)
 

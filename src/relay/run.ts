@@ -6,7 +6,14 @@ import { IdleRule } from '../upstream/idle.ts'
 import { brokenAnswerId, type Envelope, type Id, paramsOf, readEnvelopes, toLine } from '../wire/envelope.ts'
 import { Gate } from './gate.ts'
 import { LastingWork } from './lasting-work.ts'
-import { answerLine, errorOutcome, INTERNAL_ERROR, type Outcome, outcomeOf } from './outcome.ts'
+import {
+  answerLine,
+  BROKEN_ANSWER,
+  errorOutcome,
+  INTERNAL_ERROR,
+  type Outcome,
+  outcomeOf,
+} from './outcome.ts'
 import { Questions } from './questions.ts'
 
 export interface RunEvents {
@@ -155,8 +162,7 @@ export class Run {
     if (envelopes.length > 0) return
     server.noteStray(line)
     const id = brokenAnswerId(line)
-    const fault = "lazy-mcp: the server's answer was not valid JSON. The request may have run."
-    if (id !== undefined) this.#fail(id, errorOutcome(INTERNAL_ERROR, fault))
+    if (id !== undefined) this.#fail(id, BROKEN_ANSWER)
   }
 
   #route(message: Envelope): void {

@@ -1,5 +1,5 @@
 import { readCatalog, type Shelf } from '../catalog/store.ts'
-import { isObject, type JsonObject } from '../support/json.ts'
+import { asText, isObject, type JsonObject } from '../support/json.ts'
 import type { Era } from '../wire/mcp.ts'
 import { contentsOf, LISTS, type List } from './lists.ts'
 import type { Outcome } from './outcome.ts'
@@ -59,7 +59,7 @@ export class View {
   /** What two launches must share to count as giving one catalog. */
   get listing(): string {
     const lists = LISTS.map((list) => contentsOf(list, this.fresh[list.method]))
-    return JSON.stringify([this.#greetingResult().instructions, ...lists])
+    return JSON.stringify([asText(this.#greetingResult().instructions), ...lists])
   }
 
   /** Takes an answer, or with undefined forgets one. Tells whether the catalog has changed. */

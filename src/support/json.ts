@@ -4,6 +4,20 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
+/** Far past any real message, and well short of where recursion, `JSON.stringify` included, runs out of stack. */
+export const MAX_DEPTH = 200
+
+export function isTooDeep(value: unknown, depth = MAX_DEPTH): boolean {
+  if (typeof value !== 'object' || value === null) return false
+  return depth === 0 || Object.values(value).some((item) => isTooDeep(item, depth - 1))
+}
+
+/** A foreign value as text. `String` would throw on `{"toString": 0}`, and hide what any other object says. */
+export function asText(value: unknown): string {
+  if (typeof value !== 'object') return String(value)
+  return isTooDeep(value) ? '(JSON that nests too deeply)' : JSON.stringify(value)
+}
+
 /** Copies a JSON value with each string replaced. `key` is the nearest property name above the string. */
 export function mapStrings<T>(value: T, replace: (text: string, key: string) => unknown, key = ''): T {
   if (typeof value === 'string') return replace(value, key) as T

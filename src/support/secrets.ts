@@ -100,7 +100,13 @@ export class Secrets {
 function remember(known: Map<string, string>, label: string, value: string, minLength: number): void {
   const whole = value.trim()
   const parts = [whole, whole.replace(/^(?:bearer|basic|token)\s+/i, '')]
-  if (whole.includes('\n')) parts.push(...whole.split(/\s*\n\s*/).filter((line) => line.length >= 16))
+  if (whole.includes('\n'))
+    parts.push(
+      ...whole
+        .split('\n')
+        .map((line) => line.trim())
+        .filter((line) => line.length >= 16),
+    )
   for (const part of parts) {
     if (part.length < minLength || PLAIN_SETTING.test(part)) continue
     const escaped = encodeURIComponent(Buffer.from(part).toString())

@@ -1,20 +1,34 @@
 import { isSafeNumber } from 'lossless-json'
-import { mapStrings } from '../support/json.ts'
+import { isTooDeep, mapStrings } from '../support/json.ts'
 import { fieldsOf, stringEnd } from './spans.ts'
 
 // A number that a double cannot hold, such as a 64-bit id, crosses our code and the SDK's as a marked string.
 // The mark is new in each process, so no server or model can write one by accident.
 const MARK = `#exact-${Math.random().toString(36).slice(2)}#`
 const MARKED = new RegExp(`"${MARK}([-+.\\deE]+)"`, 'g')
-const LONG_NUMBER = /[:,[]\s{0,200}(-?\d[\d.]{15,}(?:[eE][-+]?\d+)?)/g
+/** Only a valid number in a value's place, since quoting anything else would make broken JSON pass. */
+const LONG_NUMBER = /[:,[]\s*(-?(?=[\d.]{16})(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?)(?=\s*[,\]}])/g
 const PROGRESS = '"notifications/progress"'
 
 export function parseExact(json: string): unknown {
   return JSON.parse(protectDigits(json))
 }
 
+/** Undefined for text that is not JSON. */
+export function tryParseExact(json: string): unknown {
+  try {
+    return parseExact(json)
+  } catch {
+    return undefined
+  }
+}
+
 export function stringifyExact(value: unknown, indent?: number): string {
-  return restoreDigits(JSON.stringify(value, undefined, indent))
+  try {
+    return restoreDigits(JSON.stringify(value, undefined, indent))
+  } catch (error) {
+    throw isTooDeep(value) ? new Error('the JSON nests too deeply to be passed on') : error
+  }
 }
 
 /** Rewrites JSON text so that `JSON.parse` loses no digit. */

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../support/json.ts'
-import { parseExact, stringifyExact } from './digits.ts'
+import { parseExact, stringifyExact, tryParseExact } from './digits.ts'
 import { fieldSpans, fieldsOf, itemsOf, type Span } from './spans.ts'
 
 export type Id = string | number | null
@@ -128,5 +128,5 @@ export function toEnvelope(
 }
 
 function toId(json: string | undefined): Id | undefined {
-  return json ? (parseExact(`[${json}]`) as Id[])[0] : undefined
+  return json ? (tryParseExact(`[${json}]`) as Id[] | undefined)?.[0] : undefined
 }

@@ -2,7 +2,7 @@ import type { Readable } from 'node:stream'
 
 export const MAX_MESSAGE_MIB = 128
 const MAX_MESSAGE_BYTES = MAX_MESSAGE_MIB * 2 ** 20
-const KEPT_TAIL_BYTES = 512
+const KEPT_END_BYTES = 512
 const NEWLINE = 10
 
 export interface LineHandlers {
@@ -23,7 +23,8 @@ export function readLines(stream: Readable, handlers: LineHandlers): void {
     size += piece.length
     if (size <= MAX_MESSAGE_BYTES) parts.push(piece)
     else {
-      parts = [parts[0] ?? piece, Buffer.concat([parts.at(-1) ?? piece, piece]).subarray(-KEPT_TAIL_BYTES)]
+      const head = wasWithinLimit ? Buffer.concat([...parts, piece], KEPT_END_BYTES) : (parts[0] as Buffer)
+      parts = [head, Buffer.concat([parts.at(-1) ?? piece, piece]).subarray(-KEPT_END_BYTES)]
       if (wasWithinLimit) handlers.overflow?.()
     }
     if (!endsLine) return

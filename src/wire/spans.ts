@@ -17,7 +17,12 @@ export function fieldSpans(json: string): Map<string, Span> {
   const fields = new Map<string, Span>()
   for (let at = 0; at + 1 < parts.length; at += 2) {
     const { start, end } = parts[at] as Span
-    fields.set(JSON.parse(json.slice(start, end)), parts[at + 1] as Span)
+    try {
+      fields.set(JSON.parse(json.slice(start, end)), parts[at + 1] as Span)
+    } catch {
+      // A large message gets here unchecked. Its fields end where it stops being JSON.
+      break
+    }
   }
   return fields
 }

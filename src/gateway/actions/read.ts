@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../support/json.ts'
+import { asText, isObject, type JsonObject } from '../../support/json.ts'
 import { quote } from '../../support/text.ts'
 import { toPlainValue } from '../../wire/digits.ts'
 import type { Answer, Caller } from '../answer.ts'
@@ -14,7 +14,7 @@ export function read(context: Context, request: ReadRequest, caller: Caller): Pr
     const { backend, uri: shown } = await locate(context, request, options)
     refuseIfExcluded(backend, READ_RESOURCE)
     const uri = await toUri(backend, shown, request.args)
-    const hide = (text: unknown): string => backend.secrets.maskCertain(String(text))
+    const hide = (text: unknown): string => backend.secrets.maskCertain(asText(text))
     return {
       backend,
       tool: READ_RESOURCE,
@@ -60,7 +60,7 @@ async function toUri(backend: Backend, shown: string, args: JsonObject): Promise
   const values = Object.entries(toPlainValue(args)).filter(([, value]) => value !== null)
   return new UriTemplate(text).expand(
     Object.fromEntries(
-      values.map(([name, value]) => [name, Array.isArray(value) ? value.map(String) : String(value)]),
+      values.map(([name, value]) => [name, Array.isArray(value) ? value.map(asText) : asText(value)]),
     ),
   )
 }

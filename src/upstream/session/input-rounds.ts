@@ -1,6 +1,6 @@
 import { isInputRequiredResult, UrlElicitationRequiredError } from '@modelcontextprotocol/client'
 import { messageOf } from '../../support/errors.ts'
-import { isObject, type JsonObject } from '../../support/json.ts'
+import { asText, isObject, type JsonObject } from '../../support/json.ts'
 import { oneLine } from '../../support/text.ts'
 import { sleep } from '../../support/time.ts'
 import type { Audience } from '../audience.ts'
@@ -40,7 +40,7 @@ export async function withInput(
 
 async function answer(audience: Audience, visit: Visit, question: unknown): Promise<JsonObject> {
   const { method, params } = isObject(question) ? question : ({} as JsonObject)
-  return audience.askFor(visit, String(method), isObject(params) ? params : {}).catch((error: unknown) => {
+  return audience.askFor(visit, asText(method), isObject(params) ? params : {}).catch((error: unknown) => {
     throw new NoAnswer(`it asked for input that it did not get (${oneLine(messageOf(error), 300)})`, true)
   })
 }

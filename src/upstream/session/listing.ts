@@ -1,5 +1,5 @@
 import type { Client, Transport } from '@modelcontextprotocol/client'
-import { isObject, type JsonObject } from '../../support/json.ts'
+import { isObject, isTooDeep, type JsonObject } from '../../support/json.ts'
 import { MAX_TIMER_MS } from '../../support/time.ts'
 import {
   AS_IT_CAME,
@@ -18,7 +18,6 @@ const MAX_OTHERS = 10_000
 const OTHERS_MS = 5000
 const MAX_NAME_LENGTH = 1024
 const MAX_URI_LENGTH = 8192
-const MAX_DEPTH = 200
 
 /** The field that holds each list. */
 const FIELDS = {
@@ -151,13 +150,8 @@ function repairOther(raw: unknown, key: string): Listed[] {
 
 function tidy(raw: JsonObject): JsonObject {
   const item = Object.fromEntries(
-    Object.entries(raw).filter(([, value]) => value !== null && !isDeeperThan(value, MAX_DEPTH)),
+    Object.entries(raw).filter(([, value]) => value !== null && !isTooDeep(value)),
   )
   for (const field of ['title', 'description']) if (typeof item[field] !== 'string') delete item[field]
   return item
-}
-
-function isDeeperThan(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false
-  return depth === 0 || Object.values(value).some((item) => isDeeperThan(item, depth - 1))
 }

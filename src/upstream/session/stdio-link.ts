@@ -1,5 +1,5 @@
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
-import { isObject, type JsonObject } from '../../support/json.ts'
+import { asText, isObject, type JsonObject } from '../../support/json.ts'
 import { brokenAnswerId, toLine } from '../../wire/envelope.ts'
 import { parseMessages } from '../../wire/messages.ts'
 import type { ServerChannel } from '../channel.ts'
@@ -16,13 +16,18 @@ export function stdioLink(server: ServerChannel): Link {
     if (messages.length === 0) {
       server.noteStray(line)
       const id = brokenAnswerId(line)
-      if (typeof id === 'number') deliver(lostAnswer(id, 'its answer was not valid JSON-RPC'))
+      if (id != null) deliver(lostAnswer(id, 'its answer was not valid JSON-RPC'))
     }
     for (const message of messages) {
       if ('method' in message) server.noteUnasked?.(line)
       // It answers no request, but may well say why one of them will time out.
       else if (message.id == null) server.noteStray(line)
-      deliver('method' in message ? message : asAnswer(message))
+      try {
+        deliver('method' in message ? message : asAnswer(message))
+      } catch {
+        // The SDK quotes a message that it has no use for, and runs out of stack on a deep one.
+        server.noteStray(line)
+      }
     }
   })
   void server.ended.then(() => {
@@ -63,7 +68,7 @@ export function stdioLink(server: ServerChannel): Link {
 function asAnswer({ id, result, error }: JsonObject): object {
   if (isObject(error)) {
     const code = Number.isSafeInteger(error.code) ? error.code : -32_603
-    return { jsonrpc: '2.0', id, error: { ...error, code, message: String(error.message ?? 'no message') } }
+    return { jsonrpc: '2.0', id, error: { ...error, code, message: asText(error.message ?? 'no message') } }
   }
   if (isObject(result))
     return { jsonrpc: '2.0', id, result: isObject(result._meta) ? result : { ...result, _meta: undefined } }
