@@ -1,6 +1,6 @@
 import * as jsonc from 'jsonc-parser'
 import * as yaml from 'yaml'
-import { UsageError } from '../support/errors.ts'
+import { messageOf, UsageError } from '../support/errors.ts'
 import { isObject } from '../support/json.ts'
 import type { Path } from './types.ts'
 
@@ -99,7 +99,13 @@ export function parseYaml(
   file: string,
   options: yaml.ParseOptions & yaml.SchemaOptions = {},
 ): ParsedText & { root: yaml.ParsedNode | null } {
-  const document = yaml.parseDocument(text, { merge: true, prettyErrors: false, ...options })
+  // The library's own warnings would print parts of the text, such as the secret in `TOKEN: {{abc}}`.
+  const document = yaml.parseDocument(text, {
+    merge: true,
+    prettyErrors: false,
+    logLevel: 'error',
+    ...options,
+  })
   const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED')
   if (fault) throw syntaxError(text, file, fault.pos[0], YAML_ADVICE[fault.code] ?? fault.message)
   const anchors = new Set<string | undefined>()
@@ -116,8 +122,18 @@ export function parseYaml(
   })
   return {
     root: document.contents,
-    value: document.toJS({ maxAliasCount: MAX_ALIAS_COUNT }),
+    value: yamlValue(document, file),
     lineOf: lineFinder(text, (path) => (document.getIn(path, true) as yaml.Node | undefined)?.range?.[0]),
+  }
+}
+
+/** Some faults, such as a merge of what is not a map, show only now, and the library gives no place for them. */
+function yamlValue(document: yaml.Document, file: string): unknown {
+  try {
+    return document.toJS({ maxAliasCount: MAX_ALIAS_COUNT })
+  } catch (error) {
+    if (error instanceof RangeError || error instanceof ReferenceError) throw error
+    throw new UsageError(`${file}: ${messageOf(error)}. Check each <<: and each tag.`)
   }
 }
 
@@ -129,20 +145,24 @@ export function lineFinder(
   text: string,
   offsetOf: (path: Path) => number | undefined,
 ): (path: Path) => number {
+  let lines: yaml.LineCounter | undefined
   return function lineOf(path): number {
     const offset = offsetOf(path)
-    if (offset !== undefined) return positionAt(text, offset).line
+    lines ??= linesOf(text)
+    if (offset !== undefined) return lines.linePos(offset).line
     return path.length > 0 ? lineOf(path.slice(0, -1)) : 1
   }
 }
 
-function positionAt(text: string, offset: number): { line: number; column: number } {
-  const lines = text.slice(0, offset).split('\n')
-  return { line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 }
+function linesOf(text: string): yaml.LineCounter {
+  const lines = new yaml.LineCounter()
+  lines.addNewLine(0)
+  for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1)
+  return lines
 }
 
 export function syntaxError(text: string, file: string, offset: number, cause: string): UsageError {
-  const { line, column } = positionAt(text, offset)
+  const { line, col: column } = linesOf(text).linePos(offset)
   const pasted = PASTING_ADVICE.find(([sign]) => sign.test(text.split('\n')[line - 1] ?? ''))?.[1]
   return new UsageError(`${file}:${line}:${column}: ${pasted ?? cause} (line ${line}).`)
 }

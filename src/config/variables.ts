@@ -19,7 +19,13 @@ export function expandVariables(fields: JsonObject, environment: Environment): E
   const used: Record<string, string> = {}
   const problems: Problem[] = []
 
-  const expandText = (text: string, path: Path): string =>
+  const expandText = (text: string, path: Path): string => {
+    // Past the last brace, each `${A:-` would search the rest of the text in vain.
+    const end = text.lastIndexOf('}') + 1
+    return fillIn(text.slice(0, end), path) + text.slice(end)
+  }
+
+  const fillIn = (text: string, path: Path): string =>
     text.replace(REFERENCE, (whole, escaped: string, kind = 'env', name: string, fallback?: string) => {
       if (escaped) return whole.slice(1)
       if (kind !== 'env') {
