@@ -1,11 +1,18 @@
-import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/server'
+import { isJSONRPCRequest, type JSONRPCMessage, type Transport } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import type { Gateway } from '../gateway/gateway.ts'
+import { messageOf } from '../support/errors.ts'
 import type { Send } from '../wire/conversation.ts'
 import { toLine } from '../wire/envelope.ts'
 import { parseMessages } from '../wire/messages.ts'
 import { createMcpServer } from './mcp-server.ts'
 import { watchesOf } from './watches.ts'
+
+const MALFORMED = {
+  code: -32_600,
+  message:
+    'A request holds only jsonrpc, id (a string or an integer), method and params. params and its _meta are objects.',
+}
 
 export interface ServedGateway {
   /** Tells whether the line held a message. */
@@ -18,7 +25,7 @@ export interface ServedGateway {
 export function serveOverLines(gateway: Gateway, send: Send): ServedGateway {
   const transport: Transport = {
     start: async () => {},
-    send: async (message) => send(toLine({ ...message })),
+    send: async (message) => send(lineOf(message)),
     close: async () => transport.onclose?.(),
   }
   serveStdio(({ era }) => createMcpServer(gateway, era), { transport })
@@ -27,10 +34,31 @@ export function serveOverLines(gateway: Gateway, send: Send): ServedGateway {
     receive(line) {
       const messages = parseMessages(line.toString())
       for (const message of messages) {
+        const { id, method } = message
+        // The SDK drops such a request in silence, and its client would wait for ever.
+        if (id !== undefined && method !== undefined && !isJSONRPCRequest(message)) {
+          send(toLine({ id: typeof id === 'object' ? null : id, error: MALFORMED }))
+          continue
+        }
         watchesOf(gateway).see(message)
-        transport.onmessage?.(message as JSONRPCMessage)
+        try {
+          transport.onmessage?.(message as JSONRPCMessage)
+        } catch {
+          // The SDK quotes a message that it has no use for, and runs out of stack on a deep one.
+        }
       }
       return messages.length > 0
     },
+  }
+}
+
+/** An answer that cannot be written becomes an error, since the SDK would send nothing in its place. */
+function lineOf(message: JSONRPCMessage): Buffer {
+  try {
+    return toLine({ ...message })
+  } catch (error) {
+    if ('method' in message) throw error
+    const lost = `The request ran, but its answer was lost: ${messageOf(error)}.`
+    return toLine({ id: message.id, error: { code: -32_603, message: lost } })
   }
 }

@@ -1,7 +1,7 @@
 import type { Backend } from '../gateway/backend.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import { messageOf } from '../support/errors.ts'
-import { isObject, type JsonObject } from '../support/json.ts'
+import { asText, isObject, type JsonObject } from '../support/json.ts'
 import type { Notify } from './passing-on.ts'
 
 interface Watch {
@@ -51,7 +51,7 @@ class Watches {
       method === 'subscriptions/listen' &&
       isObject(params.notifications) &&
       params.notifications.resourceSubscriptions
-    for (const uri of Array.isArray(uris) ? uris : []) this.add(String(uri), id).catch(this.#report)
+    for (const uri of Array.isArray(uris) ? uris : []) this.add(asText(uri), id).catch(this.#report)
   }
 
   /** Moves subscriptions over to the servers that an edit of the config has replaced. */
