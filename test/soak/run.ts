@@ -1,0 +1,66 @@
+// One face's soak, as a program, so that it can have a mount namespace. It prints its figures as JSON.
+import { readdirSync } from 'node:fs'
+import { isAlive, processTree } from '../support/processes.ts'
+import { FACES } from './faces.ts'
+import { Site, until } from './site.ts'
+import { Traffic } from './traffic.ts'
+
+const { face: name, calls, servers, rounds, seed, limitMs, disk, dshHome } = JSON.parse(process.argv[2])
+const site = new Site(servers, disk)
+
+async function soak() {
+  const began = performance.now()
+  const face = await FACES[name](site, dshHome)
+  const traffic = new Traffic(face, site.names)
+  const edit = () => {
+    site.revise()
+    face.onEdit?.()
+  }
+  const isEdited = async () =>
+    (await traffic.call('s0', 'look', 'answer'))?.includes(`revision ${site.revision}.`)
+  const usages: { bytes: number; descriptors: number }[] = []
+  for (let round = 0; round < rounds && traffic.faults.length === 0; round++) {
+    site.setDiskFull(round % 3 === 1)
+    await traffic.round(seed + round, calls / rounds, edit)
+    if (face.hasConfig) await until('the edit is in use', isEdited)
+    await until('every server has stopped as idle', () => site.hasNoServer())
+    usages.push(await site.usage(face.pids))
+  }
+  // By then all code has been loaded and compiled.
+  const early = usages[Math.floor(usages.length / 3)]
+  let late = usages.at(-1)!
+  await until('no descriptor is left', async () => {
+    late = await site.usage(face.pids)
+    return late.descriptors <= early.descriptors
+  })
+
+  // The hosts are closed while servers run.
+  await Promise.all(site.names.map((server) => traffic.call(server, 'look', 'answer')))
+  const family = face.pids.flatMap((pid) => processTree(pid))
+  await face.close()
+  await until('no process is left', async () => !family.some(({ pid }) => isAlive(pid)) && site.hasNoServer())
+
+  const runs = site.runs()
+  return {
+    hosts: face.pids.length,
+    ...traffic.audit(runs),
+    ...traffic.injected,
+    starts: runs.get('start'),
+    heapKib: usages.map(({ bytes }) => Math.round(bytes / 1024 / face.pids.length)),
+    growthKib: Math.round((late.bytes - early.bytes) / 1024 / face.pids.length),
+    descriptors: [early.descriptors, late.descriptors],
+    seconds: Math.round((performance.now() - began) / 1000),
+    halfWritten: readdirSync(site.w.env.LAZY_MCP_CACHE_DIR!, { recursive: true, encoding: 'utf8' }).filter(
+      (file) => /\.(?:\d+|tmp)$/.test(file),
+    ),
+    faults: traffic.faults.slice(0, 10),
+  }
+}
+
+const overdue = new Promise((_, reject) =>
+  setTimeout(reject, limitMs, new Error('The soak ran out of time.')),
+)
+const figures = await Promise.race([soak(), overdue]).catch((error) => ({ faults: [error.stack] }))
+console.log(JSON.stringify(figures))
+await site.w.dispose()
+process.exit()
