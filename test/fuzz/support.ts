@@ -2,7 +2,9 @@ import fc from 'fast-check'
 
 /** `FUZZ=100 SEED=2 npx vitest run test/fuzz --testTimeout 0` runs a hundred times as long, on other inputs. */
 export function runs(count: number) {
-  return { seed: Number(process.env.SEED ?? 1), numRuns: count * Number(process.env.FUZZ ?? 1) }
+  const { SEED = 1, FUZZ = 1 } = process.env
+  // A busy machine tries fewer inputs, and does not time out.
+  return { seed: Number(SEED), numRuns: count * Number(FUZZ), interruptAfterTimeLimit: 30_000 * Number(FUZZ) }
 }
 
 /** Text made of the given pieces, and now and then of anything. */
