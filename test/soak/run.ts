@@ -57,10 +57,12 @@ async function soak() {
   }
 }
 
-const overdue = new Promise((_, reject) =>
-  setTimeout(reject, limitMs, new Error('The soak ran out of time.')),
-)
-const figures = await Promise.race([soak(), overdue]).catch((error) => ({ faults: [error.stack] }))
+// However it ends, the hosts end with it.
+const cutShort = new Promise((_, reject) => {
+  setTimeout(reject, limitMs, new Error('The soak ran out of time.'))
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => reject(new Error('It was stopped.')))
+})
+const figures = await Promise.race([soak(), cutShort]).catch((error) => ({ faults: [error.stack] }))
 console.log(JSON.stringify(figures))
 await site.w.dispose()
 process.exit()
