@@ -1,4 +1,4 @@
-import { stringifyExact } from '../wire/digits.ts'
+import { stringifyExact, tryParseExact } from '../wire/digits.ts'
 import type { Envelope, Id } from '../wire/envelope.ts'
 import { fieldsOf } from '../wire/spans.ts'
 
@@ -22,8 +22,11 @@ export function errorOutcome(code: number, message: string): Outcome {
   return { error: JSON.stringify({ code, message }) }
 }
 
-export function outcomeOf({ bytes }: Envelope): Outcome {
-  const fields = fieldsOf(bytes.toString())
+export function outcomeOf({ bytes, body }: Envelope): Outcome {
+  const json = bytes.toString()
+  // A large answer has not been checked yet, and this one may be kept in the catalog.
+  if (!body && tryParseExact(json.trim()) === undefined) return BROKEN_ANSWER
+  const fields = fieldsOf(json)
   const result = fields.get('result')
   return result?.startsWith('{') ? { result } : { error: fields.get('error') ?? 'null' }
 }
