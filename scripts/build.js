@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url'
 import { setFlagsFromString } from 'node:v8'
 import { Script } from 'node:vm'
 import { build } from 'esbuild'
+import { buildWeb } from './build-web.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const dist = join(root, 'dist')
@@ -105,6 +106,7 @@ const awakeWrapper = {
 
 rmSync(dist, { recursive: true, force: true })
 const results = await Promise.all([modules, bin, wrapper, awakeWrapper].map(build))
+results.push(...(await buildWeb(root, dist, licences)))
 writeFileSync(join(dist, 'wrapper.bytecode'), bytecodeOf(wrapper.outfile))
 copyFileSync(join(root, 'src/upstream/npx/script-shell.sh'), join(dist, 'npx-shell.sh'))
 for (const file of [bin.outfile, join(dist, 'npx-shell.sh')]) chmodSync(file, 0o755)

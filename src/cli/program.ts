@@ -6,6 +6,7 @@ import { defineAdopt } from './usage/adopt.ts'
 import { defineAsking } from './usage/asking.ts'
 import { defineMeasure } from './usage/measure.ts'
 import { defineServe } from './usage/serve.ts'
+import { defineUi } from './usage/ui.ts'
 import { defineUpkeep } from './usage/upkeep.ts'
 
 /** Exit codes: 0 done, 1 the work failed, 2 bad usage or config. */
@@ -35,7 +36,8 @@ function buildProgram(): Command {
     .exitOverride()
     .addHelpText('after', overview)
 
-  for (const define of [defineServe, defineAsking, defineMeasure, defineAdopt, defineUpkeep]) define(program)
+  for (const define of [defineServe, defineAsking, defineMeasure, defineUi, defineAdopt, defineUpkeep])
+    define(program)
   return program
 }
 

@@ -8,6 +8,7 @@ import { registerAdoptCommand } from './adopt-command.ts'
 import type { DshContext } from './host.ts'
 import { gatewayOf, setGateway } from './live-gateway.ts'
 import { hostCutBytes, nativeRowNotes } from './rows.ts'
+import { registerSettings } from './settings.ts'
 import { registerDirectTools, registerGatewayTool } from './tools.ts'
 
 // There is no `Config` export: DSH would refuse to boot over one wrong entry.
@@ -57,5 +58,6 @@ export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> 
   registerGatewayTool(ctx, gateway)
   registerDirectTools(ctx, gateway)
   registerAdoptCommand(ctx)
+  registerSettings(ctx, gateway)
   await gateway.load()
 }

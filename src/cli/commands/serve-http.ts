@@ -21,7 +21,13 @@ export async function serveHttp(options: HttpOptions): Promise<void> {
   const { maxSessions, maxServers, sessionTimeout } = options
   const following =
     options.profile === undefined ? new ConfigFollowing(configPath(options.config)) : undefined
-  const host = { ...hostFor(options), logFailure: logToStderr, statusNotes: () => following?.notes() ?? [] }
+  const failures = new Map<string, string>()
+  const logFailure = (line: string): void => {
+    logToStderr(line)
+    const [, name, cause] = /^server "([\w-]+)" (.*)/s.exec(line) ?? []
+    if (name && cause) failures.set(name, cause)
+  }
+  const host = { ...hostFor(options), logFailure, statusNotes: () => following?.notes() ?? [] }
   const config = await loadConfig(options)
   const token = options.auth ? hubToken() : undefined
   const hub = new Hub(config, host, {
@@ -29,6 +35,8 @@ export async function serveHttp(options: HttpOptions): Promise<void> {
     maxSessions,
     maxServers,
     restAfterMs: timerMs(sessionTimeout * 60_000),
+    source: following ? configPath(options.config) : `--profile ${options.profile}`,
+    failures,
   })
   exitOnSignals()
   try {
@@ -41,6 +49,7 @@ export async function serveHttp(options: HttpOptions): Promise<void> {
       ? `The bearer token is ${token.whereFrom}`
       : 'No token is needed, so any local user can call them'
     logToStderr(`listening on ${origin}/mcp (add /SERVER for one server under its own names). ${access}`)
+    logToStderr(`the dashboard is at ${origin}/ui`)
     following?.start(hub)
   } catch (error) {
     await hub.close()

@@ -5,6 +5,7 @@ import type { GatewayHost } from '../../gateway/context.ts'
 import { INVALID_REQUEST } from '../../relay/outcome.ts'
 import { messageOf } from '../../support/errors.ts'
 import type { OpenChannel } from '../../upstream/run.ts'
+import type { HubSite } from '../ui/hub-site.ts'
 import { checkOrigin, checkToken } from './access.ts'
 import type { Endpoint } from './endpoint.ts'
 import { GatewayEndpoint } from './gateway-endpoint.ts'
@@ -24,9 +25,13 @@ export interface HubOptions {
   maxServers: number
   /** How long a session may have no request and no stream before its processes end. */
   restAfterMs: number
+  /** For the dashboard: where the servers are configured, and the last failure of each in any session. */
+  source?: string
+  failures?: ReadonlyMap<string, string>
 }
 
 const PATH = /^\/mcp(?:\/([^/?]+))?\/?(?:\?|$)/
+const PAGE = /^\/ui(?:[/?]|$)/
 
 /** Every server, for every client, in one process. */
 export class Hub {
@@ -34,6 +39,7 @@ export class Hub {
   readonly launcher: Launcher
   readonly sessions: Sessions
   readonly #servers = new Map<string, ServerEndpoint>()
+  #site?: Promise<HubSite>
 
   constructor(
     public config: Config,
@@ -54,6 +60,10 @@ export class Hub {
     try {
       const { token } = this.options
       checkOrigin(request)
+      if (PAGE.test(request.url ?? '')) {
+        this.#site ??= import('../ui/hub-site.ts').then(({ hubSite }) => hubSite(this))
+        return await (await this.#site)(request, response)
+      }
       if (token) checkToken(request, token.value, 'that the hub named when it started')
       await this.#serve(this.#endpointAt(request.url ?? ''), request, response)
     } catch (error) {

@@ -1,0 +1,49 @@
+// Bundles the browser's code: the page as one HTML file, and the section for DSH's web settings.
+import { createHash } from 'node:crypto'
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { build, transform } from 'esbuild'
+
+/** A style sheet is imported as text, since the page and a shadow root in DSH both adopt it. */
+const stylesAsText = {
+  name: 'styles-as-text',
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.css$/ }, async ({ path }) => ({
+      loader: 'text',
+      contents: (await transform(readFileSync(path, 'utf8'), { loader: 'css', minify: true })).code,
+    }))
+  },
+}
+
+/** `licences` gives the notices for some builds. The page travels alone, so it carries its own. */
+export async function buildWeb(root, dist, licences) {
+  const common = {
+    absWorkingDir: root,
+    bundle: true,
+    format: 'iife',
+    target: 'es2023',
+    mainFields: ['browser', 'module', 'main'],
+    minify: true,
+    metafile: true,
+    legalComments: 'none',
+    logLevel: 'warning',
+    plugins: [stylesAsText],
+  }
+  const [page, section] = await Promise.all([
+    build({ ...common, entryPoints: ['src/web/main.tsx'], inject: ['src/web/buffer.ts'], write: false }),
+    build({ ...common, entryPoints: ['src/web/dsh-section.tsx'], outfile: join(dist, 'client.js') }),
+  ])
+  // esbuild escapes `</script`, but this too would change where the element ends.
+  const script = page.outputFiles[0].text.replaceAll('<!--', '\\x3c!--')
+  const parts = {
+    script,
+    hash: createHash('sha256').update(script).digest('base64'),
+    licences: licences([page]).replaceAll('--', '- -'),
+  }
+  const html = readFileSync(join(root, 'src/web/page.html.txt'), 'utf8')
+  writeFileSync(
+    join(dist, 'builder.html'),
+    html.replace(/\{\{(\w+)\}\}/g, (_, name) => parts[name]),
+  )
+  return [page, section]
+}

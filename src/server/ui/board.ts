@@ -1,0 +1,96 @@
+import * as v from 'valibot'
+import type { Config } from '../../config/types.ts'
+import { type SearchData, search } from '../../gateway/actions/search.ts'
+import { readStatus } from '../../gateway/actions/status.ts'
+import type { Backend } from '../../gateway/backend.ts'
+import type { Gateway } from '../../gateway/gateway.ts'
+import { Promotions } from '../../gateway/promotions.ts'
+import { parseRequest, type SearchRequest } from '../../gateway/request.ts'
+import { sum } from '../../measure/cost.ts'
+import { messageOf } from '../../support/errors.ts'
+import { textOf } from '../../wire/mcp.ts'
+import type { BoardCalls, BoardState, Handlers, Owner, ServerRow } from './protocol.ts'
+import { bytesOfTools, MemoryGauge, nativeBytes } from './usage.ts'
+
+/** What a dashboard looks at, at one moment. */
+export interface View {
+  gateway: Gateway
+  owner: Omit<Owner, 'pid'>
+  /** The config as written, where the gateway's differs from it. */
+  config?: Config
+  /** Every process, where others than the gateway start them too. */
+  processes?: { name: string; pid?: number }[]
+  /** The last failure of each server's other copies. */
+  failures?: ReadonlyMap<string, string>
+}
+
+const SEARCH = v.object({ query: v.string() })
+const ACT = v.object({ action: v.picklist(['wake', 'stop', 'refresh']), server: v.string() })
+
+/** The dashboard's calls. They name configured servers, and none takes a command. */
+export function boardHandlers(look: () => View): Handlers<BoardCalls> {
+  const gauge = new MemoryGauge()
+  const identity = {}
+  return {
+    state: async () => readBoard(look(), gauge),
+
+    async search(input, signal) {
+      const request = parseRequest({ search: v.parse(SEARCH, input).query }) as SearchRequest
+      // A person's search must not promote tools into the model's list.
+      const context = { ...look().gateway, promotions: new Promotions([], false) }
+      const { result, data } = await search(context, request, { identity, signal })
+      return { ...(data as SearchData), bytes: Buffer.byteLength(textOf(result.content)) }
+    },
+
+    async act(input, signal) {
+      const { action, server } = v.parse(ACT, input)
+      const { gateway } = look()
+      const backend = gateway.roster.get(server)
+      if (action === 'stop') await backend.upstream.stop()
+      else if (action === 'refresh' && !backend.upstream.run) await listOnce(backend)
+      else {
+        const { result } = await gateway.handle({ connect: server }, { identity, signal })
+        if (result.isError) throw new Error(backend.upstream.recovery.lastError ?? textOf(result.content))
+      }
+      return readBoard(look(), gauge)
+    },
+  }
+}
+
+/** A server that slept goes back to sleep. */
+async function listOnce({ name, upstream }: Backend): Promise<void> {
+  const release = upstream.hold()
+  try {
+    upstream.recovery.forgive()
+    await upstream.wake('listing')
+  } catch (error) {
+    throw new Error(upstream.recovery.lastError ?? `Server "${name}" ${messageOf(error)}`)
+  } finally {
+    release()
+  }
+}
+
+function readBoard({ gateway, owner, config, processes, failures }: View, gauge: MemoryGauge): BoardState {
+  const { servers, warnings } = readStatus(gateway)
+  const running = processes ?? servers.filter(({ pid }) => pid !== undefined)
+  gauge.keepOnly(new Set(running.map(({ pid }) => pid)))
+  const rows = servers.map(({ pid: _pid, ...status }): ServerRow => {
+    // An entry that is off may have the name of one that is on.
+    const backend = status.lifecycle && gateway.roster.find(status.name)
+    if (!backend) return { ...status, isOwn: false, processes: 0, memoryBytes: null, nativeBytes: null }
+    const pids = running.flatMap(({ name, pid }) => (name === status.name && pid !== undefined ? pid : []))
+    return {
+      ...status,
+      state: pids.length > 0 && status.state !== 'starting' ? 'running' : status.state,
+      lifecycle: config?.servers.find(({ name }) => name === status.name)?.lifecycle ?? status.lifecycle,
+      error: status.error ?? failures?.get(status.name),
+      isOwn: status.state === 'running',
+      processes: pids.length,
+      memoryBytes: sum(pids.map((pid) => gauge.read(pid) ?? 0)) || null,
+      nativeBytes: status.tools === null || !backend.catalog ? null : nativeBytes(backend.catalog),
+    }
+  })
+  const { definition, promotions } = gateway
+  const lazyBytes = bytesOfTools([{ name: definition.name, tool: definition }, ...promotions.list()])
+  return { owner: { ...owner, pid: process.pid }, servers: rows, lazyBytes, warnings }
+}

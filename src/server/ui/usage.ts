@@ -1,0 +1,58 @@
+import { randomUUID } from 'node:crypto'
+import pLimit from 'p-limit'
+import type { Catalog } from '../../catalog/catalog.ts'
+import { nativeName } from '../../catalog/names.ts'
+import { residentBytes } from '../../measure/memory.ts'
+import { birthOf } from '../../upstream/process/table.ts'
+import { stringifyExact } from '../../wire/digits.ts'
+import type { Tool } from '../../wire/mcp.ts'
+
+const MEMORY_KEPT_MS = 10_000
+
+const nativeSizes = new WeakMap<Catalog, number>()
+
+/** The bytes that `measure` reports, without the tokenizer that it loads. */
+export function bytesOfTools(tools: readonly { name: string; tool: Tool }[]): number {
+  const definitions = tools.map(({ name, tool }) =>
+    stringifyExact({ name, description: tool.description ?? '', parameters: tool.inputSchema }),
+  )
+  return Buffer.byteLength(definitions.join(''))
+}
+
+/** A native client has no filters. */
+export function nativeBytes(catalog: Catalog): number {
+  const bytes =
+    nativeSizes.get(catalog) ??
+    bytesOfTools(catalog.offer.tools.map((tool) => ({ name: nativeName(catalog.name, tool.name), tool })))
+  nativeSizes.set(catalog, bytes)
+  return bytes
+}
+
+/** Descendants are found by group and by parent. */
+export function memoryOf(pid: number): Promise<number | null> {
+  return residentBytes({ pid, mark: randomUUID(), born: process.platform === 'win32' ? 0 : birthOf(pid) })
+}
+
+/** Each reading walks the process table, so they run one at a time, and nobody waits for them. */
+export class MemoryGauge {
+  readonly #limit = pLimit(1)
+  readonly #readings = new Map<number, { bytes: number | null; staleAt: number }>()
+
+  /** The last reading. */
+  read(pid: number): number | null {
+    const reading = this.#readings.get(pid) ?? { bytes: null, staleAt: 0 }
+    this.#readings.set(pid, reading)
+    if (reading.staleAt <= performance.now()) {
+      reading.staleAt = Number.POSITIVE_INFINITY
+      void this.#limit(async () => {
+        reading.bytes = await memoryOf(pid).catch(() => null)
+        reading.staleAt = performance.now() + MEMORY_KEPT_MS
+      })
+    }
+    return reading.bytes
+  }
+
+  keepOnly(pids: Set<number | undefined>): void {
+    for (const pid of this.#readings.keys()) if (!pids.has(pid)) this.#readings.delete(pid)
+  }
+}

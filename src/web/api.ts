@@ -1,0 +1,19 @@
+import type { Calls, Outcome } from '../server/ui/protocol.ts'
+import { t } from './language.ts'
+
+export type Api = <Name extends keyof Calls>(
+  call: Name,
+  input: Parameters<Calls[Name]>[0],
+  signal?: AbortSignal,
+) => Promise<ReturnType<Calls[Name]>>
+
+/** Makes an API of any way to carry a call. */
+export function toApi(send: (call: string, input: unknown, signal?: AbortSignal) => Promise<Outcome>): Api {
+  return async (call, input, signal) => {
+    const outcome = await send(call, input, signal).catch(() => {
+      throw new Error(t('lazy-mcp does not answer. Is it still running?'))
+    })
+    if ('error' in outcome) throw new Error(outcome.error.message)
+    return outcome.value as never
+  }
+}

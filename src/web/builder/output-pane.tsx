@@ -1,0 +1,175 @@
+import type { JSX } from 'preact'
+import { useEffect, useId, useMemo, useState } from 'preact/hooks'
+import { PRODUCT } from '../../support/product.ts'
+import type { Api } from '../api.ts'
+import { Button, Code, Notice } from '../controls.tsx'
+import { type Language, t } from '../language.ts'
+import { type Entry, isBlank, nameOf } from '../model/entry.ts'
+import { type Output, type Target, writeOutput } from '../model/output.ts'
+import type { Sheet } from '../model/paste.ts'
+import { Check } from './fields.tsx'
+import { SaveDialog } from './save-dialog.tsx'
+import { describeTarget, TARGETS } from './targets.ts'
+
+/** Past this many servers, the output waits for a pause in the typing. */
+const FEW_SERVERS = 10
+const PAUSE_MS = 250
+const MAX_COLOURED_LINES = 300
+const REMARKS_SHOWN = 6
+
+interface Props {
+  sheet: Sheet
+  /** The entries that have a problem. */
+  wrong: Entry[]
+  language: Language
+  launcher?: string[]
+  /** For Save. */
+  api?: Api
+  onChoose(id: number): void
+}
+
+export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: Props): JSX.Element {
+  const id = useId()
+  const [target, setTarget] = useState<Target>('row')
+  const [hidesSecrets, setHidesSecrets] = useState(true)
+  const [copied, setCopied] = useState<string>()
+  const [toSave, setToSave] = useState<Output>()
+  const write = (from: Sheet, as = target): Output =>
+    writeOutput(
+      { ...from, entries: from.entries.filter((entry) => !isBlank(entry)) },
+      { target: as, hidesSecrets, launcher: launcher ?? [PRODUCT.name] },
+    )
+  const settled = useSettled(sheet)
+  const output = useMemo(() => write(settled), [settled, target, hidesSecrets, launcher, language])
+  const lines = useMemo(() => colour(output.text), [output.text])
+  const { file, place } = describeTarget(target)
+  const isEmpty = sheet.entries.every(isBlank)
+  const isUnfit = isEmpty || wrong.length > 0
+  const isOff = isUnfit || output.faults.length > 0
+
+  const copy = (): void => {
+    const { text } = write(sheet)
+    void navigator.clipboard.writeText(text).then(() => setCopied(text))
+  }
+  return (
+    <section class="card stack output" aria-label={t('Your entry')}>
+      <div class="field">
+        <div class="caption">
+          <label for={id}>{t('Format')}</label>
+        </div>
+        <select id={id} value={target} onChange={(event) => setTarget(event.currentTarget.value as Target)}>
+          {TARGETS.map((one) => (
+            <option key={one} value={one}>
+              {describeTarget(one).title}
+            </option>
+          ))}
+        </select>
+        <p class="hint">{place}</p>
+      </div>
+      {isEmpty ? (
+        <p class="code empty">{t('The entry appears here as you type.')}</p>
+      ) : (
+        <Code label={t('Output')}>{lines}</Code>
+      )}
+      {wrong.length > 0 && (
+        <Notice kind="warning">
+          {t('Correct the marked fields first:')}{' '}
+          {wrong.slice(0, REMARKS_SHOWN).map((entry) => (
+            <button key={entry.id} type="button" class="link" onClick={() => onChoose(entry.id)}>
+              {nameOf(entry) || t('New server')}
+            </button>
+          ))}
+        </Notice>
+      )}
+      <Remarks kind="error" texts={isUnfit ? [] : output.faults} />
+      <div class="row wrap">
+        <Button kind="primary" icon={copied === output.text ? 'check' : 'copy'} isOff={isOff} onClick={copy}>
+          {t(copied === output.text ? 'Copied' : 'Copy')}
+        </Button>
+        <Button icon="download" isOff={isOff} onClick={() => download(file, write(sheet).text)}>
+          {t('Download')}
+        </Button>
+        {api && (
+          <Button isOff={isUnfit} onClick={() => setToSave(write(sheet, 'config'))}>
+            {t('Save to the config')}…
+          </Button>
+        )}
+      </div>
+      <Check
+        label={t('Write secrets as environment variables')}
+        isOn={hidesSecrets}
+        onToggle={setHidesSecrets}
+      />
+      {output.variables.length > 0 && (
+        <Notice kind="info">
+          {t('Your secrets are not in this text. Set these where the host starts:')}{' '}
+          <code>{output.variables.join(', ')}</code>
+        </Notice>
+      )}
+      <Remarks kind="warning" texts={output.notes} />
+      {target.startsWith('native') && (
+        <Notice kind="info">
+          {t(
+            'The native client cannot let a server sleep, or filter its tools. It starts every server at boot, the first request waits for them, and every tool is in every request. A wrong entry stops DSH from booting.',
+          )}
+        </Notice>
+      )}
+      {api && toSave && (
+        <SaveDialog
+          api={api}
+          servers={toSave.servers}
+          settings={sheet.settings}
+          onClose={() => setToSave(undefined)}
+        />
+      )}
+    </section>
+  )
+}
+
+function Remarks({ kind, texts }: { kind: 'error' | 'warning'; texts: string[] }): JSX.Element | null {
+  if (texts.length === 0) return null
+  const list = (some: string[]): JSX.Element[] => some.map((text) => <p key={text}>{text}</p>)
+  return (
+    <Notice kind={kind}>
+      {list(texts.slice(0, REMARKS_SHOWN))}
+      {texts.length > REMARKS_SHOWN && (
+        <details>
+          <summary>{t('{count} more', { count: texts.length - REMARKS_SHOWN })}</summary>
+          {list(texts.slice(REMARKS_SHOWN))}
+        </details>
+      )}
+    </Notice>
+  )
+}
+
+function useSettled(sheet: Sheet): Sheet {
+  const [settled, setSettled] = useState(sheet)
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(sheet), sheet.entries.length > FEW_SERVERS ? PAUSE_MS : 0)
+    return () => clearTimeout(timer)
+  }, [sheet])
+  return sheet.entries.length > FEW_SERVERS ? settled : sheet
+}
+
+/** Tints each line's key. */
+function colour(text: string): JSX.Element | string {
+  const lines = text.split(/^/m)
+  if (lines.length > MAX_COLOURED_LINES) return text
+  const tinted = lines.map((line, at) => {
+    const [start = '', lead, key] = /^([ -]*)("?[\w-]+"?(?=:\s| = )|\[.*\]$)/m.exec(line) ?? []
+    return (
+      <span key={at}>
+        {lead}
+        <span class="key">{key}</span>
+        {line.slice(start.length)}
+      </span>
+    )
+  })
+  return <code>{tinted}</code>
+}
+
+function download(name: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }))
+  Object.assign(document.createElement('a'), { href, download: name }).click()
+  setTimeout(() => URL.revokeObjectURL(href), 60_000)
+}

@@ -1,0 +1,111 @@
+import type { JSX } from 'preact'
+import type { BoardState, ServerAction, ServerRow } from '../../server/ui/protocol.ts'
+import type { Api } from '../api.ts'
+import { Button, useTask } from '../controls.tsx'
+import { formatAge, formatBytes, formatCount, type Text, t } from '../language.ts'
+
+const STATES: Record<string, Text | undefined> = {
+  asleep: 'Asleep',
+  starting: 'Starting',
+  running: 'Running',
+  failed: 'Failed',
+  disabled: 'Disabled',
+  invalid: 'Wrong entry',
+}
+
+const FIGURES: [Text, (server: ServerRow) => string | false][] = [
+  ['Tools', ({ tools }) => tools !== null && formatCount(tools)],
+  ['Native size', ({ nativeBytes }) => nativeBytes !== null && formatBytes(nativeBytes)],
+  ['Listed', ({ catalogAgeMs }) => catalogAgeMs !== null && formatAge(catalogAgeMs)],
+  ['Memory', ({ memoryBytes }) => memoryBytes !== null && formatBytes(memoryBytes)],
+]
+
+interface Props {
+  api: Api
+  onBoard(board: BoardState): void
+}
+
+export function ServerTable({ board, ...props }: Props & { board: BoardState }): JSX.Element {
+  return (
+    <div class="card flush">
+      <table class="servers" aria-label={t('Servers')}>
+        <thead>
+          <tr>
+            <th scope="col">{t('Server')}</th>
+            <th scope="col">{t('State')}</th>
+            {FIGURES.map(([label]) => (
+              <th key={label} scope="col" class="number">
+                {t(label)}
+              </th>
+            ))}
+            <th scope="col">
+              <span class="unseen">{t('Actions')}</span>
+            </th>
+          </tr>
+        </thead>
+        {board.servers.map((server, at) => (
+          <Row key={server.lifecycle ? server.name : at} server={server} {...props} />
+        ))}
+      </table>
+    </div>
+  )
+}
+
+function Row({ server, api, onBoard }: Props & { server: ServerRow }): JSX.Element {
+  const { name, state, lifecycle, isOwn, processes } = server
+  const task = useTask<void>()
+  const act = (action: ServerAction): void =>
+    task.run(() => api('act', { action, server: name }).then(onBoard))
+  const error = server.error ?? (state === 'running' ? undefined : task.error)
+  const word = STATES[state]
+  return (
+    <tbody aria-busy={task.isRunning}>
+      <tr>
+        <th scope="row">
+          {name} {lifecycle !== 'lazy' && <small>{lifecycle}</small>}
+        </th>
+        <td class="state">
+          <span class={`pill dotted ${state}`}>
+            {word ? t(word) : state}
+            {processes > 1 && ` ×${processes}`}
+          </span>
+        </td>
+        {FIGURES.map(([label, show]) => (
+          <td key={label} class="number" data-label={t(label)}>
+            {show(server) || '–'}
+          </td>
+        ))}
+        <td class="actions">
+          {lifecycle && (
+            <div class="row">
+              <Button
+                icon={isOwn ? 'stop' : 'play'}
+                label={`${t(isOwn ? 'Stop' : 'Wake')} ${name}`}
+                isOff={task.isRunning}
+                onClick={() => act(isOwn ? 'stop' : 'wake')}
+              >
+                {t(isOwn ? 'Stop' : 'Wake')}
+              </Button>
+              <Button
+                kind="quiet"
+                icon="refresh"
+                label={`${t('Refresh')} ${name}`}
+                isOff={task.isRunning}
+                onClick={() => act('refresh')}
+              />
+            </div>
+          )}
+        </td>
+      </tr>
+      {error && (
+        <tr class="trouble">
+          <td colSpan={FIGURES.length + 3}>
+            <pre>
+              <b>{t('Last error')}</b> {error}
+            </pre>
+          </td>
+        </tr>
+      )}
+    </tbody>
+  )
+}

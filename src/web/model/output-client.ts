@@ -1,0 +1,121 @@
+import type { ClientFormat } from '../../adopt/clients/format.ts'
+import { FORMATS } from '../../adopt/clients/formats/index.ts'
+import { wrapEntry } from '../../adopt/clients/wrapping.ts'
+import { asList, asMap, compact, isSame } from '../../adopt/text/values.ts'
+import type { Variables } from '../../config/types.ts'
+import type { JsonObject } from '../../support/json.ts'
+import { t } from '../language.ts'
+import { type Entry, nameOf } from './entry.ts'
+import { LOCAL_FIELDS, REMOTE_FIELDS } from './form-fields.ts'
+import { readClientEntry } from './paste-client.ts'
+import { isReference, type Part, splitText } from './references.ts'
+import type { Remarks } from './remarks.ts'
+
+const ALWAYS_WRITTEN = ['serverName', 'transport', ...LOCAL_FIELDS, ...REMOTE_FIELDS]
+
+/** The fields in which a format can read a variable. Codex names variables in fields of their own. */
+export function referenceFields(format: ClientFormat): string[] | undefined {
+  return format.variables ? undefined : format.references ? ['env', 'headers'] : []
+}
+
+/** A local server behind our wrapper. A remote one has no process to save, and is written plainly. */
+export function clientEntry(
+  format: ClientFormat,
+  entry: Entry,
+  server: JsonObject,
+  launcher: string[],
+  remarks: Remarks,
+): JsonObject {
+  const name = nameOf(entry)
+  const { client, extras, foreign = [] } = entry.origin
+  const write = (value: unknown): string =>
+    splitText(String(value ?? ''))
+      .map((part) => writePart(format, part, foreign, (text) => remarks.fault(name, text)))
+      .join('')
+
+  let written: JsonObject
+  if (entry.transport === 'stdio') {
+    const { plain, named } = sortOut(format, server.env, write, ([part, more], key) =>
+      isReference(part) && !more && part.name === key && !part.fallback ? key : undefined,
+    )
+    const words = [server.command, ...asList(server.args)].map(write)
+    const local = format.local(words, plain, new Map(named.map(([key]) => [key, false])))
+    const idle = server.idleTimeout === undefined ? [] : ['--idle-timeout', write(server.idleTimeout)]
+    written = { ...wrapEntry(local, [...launcher, ...idle]), cwd: server.cwd && write(server.cwd) }
+  } else {
+    written = remoteEntry(format, server, write)
+    if (!format.remote || entry.transport !== 'streamable-http')
+      remarks.fault(
+        name,
+        t('This transport cannot be written for {client}. Use our config file.', { client: format.title }),
+      )
+    else remarks.note(name, t('A remote server has no process here, so it is not wrapped.'))
+  }
+
+  const { callTimeout } = format
+  if (callTimeout && Number(server.toolCallTimeoutMs) > 0)
+    written[callTimeout.field] = Number(server.toolCallTimeoutMs) / callTimeout.unitMs
+  const isAtHome = client && FORMATS[client].key === format.key
+  written = { ...compact(written), ...(isAtHome ? extras : {}) }
+
+  const carried = readClientEntry(format, written)
+  const isLost = (field: string): boolean =>
+    !ALWAYS_WRITTEN.includes(field) && !isSame(server[field], carried[field])
+  remarks.leftOut(name, Object.keys(server).filter(isLost))
+  return written
+}
+
+function remoteEntry(
+  format: ClientFormat,
+  server: JsonObject,
+  write: (value: unknown) => string,
+): JsonObject {
+  const { plain, named } = sortOut(format, server.headers, write, (parts, key) => {
+    const [part, more] = /^authorization$/i.test(key) && parts[0] === 'Bearer ' ? parts.slice(1) : parts
+    return isReference(part) && !more && !part.fallback ? part.name : undefined
+  })
+  const bearer = named.find(([key]) => String(asMap(server.headers)[key]).startsWith('Bearer '))
+  return {
+    ...format.remote?.(write(server.url), plain),
+    bearer_token_env_var: bearer?.[1],
+    env_http_headers: Object.fromEntries(named.filter((pair) => pair !== bearer)),
+  }
+}
+
+/** Parts a map into the values to write, and the variables that a format without references names instead. */
+function sortOut(
+  format: ClientFormat,
+  map: unknown,
+  write: (value: unknown) => string,
+  variableOf: (parts: Part[], key: string) => string | undefined,
+): { plain: Variables; named: [key: string, variable: string][] } {
+  const plain: [string, string][] = []
+  const named: [string, string][] = []
+  for (const [key, value] of Object.entries(asMap(map))) {
+    const variable = format.references && variableOf(splitText(String(value)), key)
+    if (variable) named.push([key, variable])
+    else plain.push([key, write(value)])
+  }
+  return { plain: Object.fromEntries(plain), named }
+}
+
+function writePart(
+  format: ClientFormat,
+  part: Part,
+  foreign: string[],
+  fault: (text: string) => void,
+): string {
+  const { title: client, variables } = format
+  if (!isReference(part)) {
+    const read = variables && [...part.matchAll(variables.pattern)].find(({ groups }) => groups?.name)?.[0]
+    if (read && !foreign.includes(read))
+      fault(
+        t('{client} would read {text} as a variable, and has no way to escape it.', { client, text: read }),
+      )
+    return part
+  }
+  const optional = variables?.write(part.name, part.fallback !== undefined) ?? ''
+  if (!variables || (part.fallback && !optional.includes(':-')))
+    fault(t('{client} cannot fill in {name} there. Use our config file.', { client, name: part.name }))
+  return optional.replace(':-', () => `:-${part.fallback}`) || `\${${part.name}}`
+}

@@ -1,0 +1,112 @@
+import { FORMATS } from '../../adopt/clients/formats/index.ts'
+import type { ClientName } from '../../adopt/clients/names.ts'
+import { parseDocument } from '../../adopt/text/document.ts'
+import { asList, asMap } from '../../adopt/text/values.ts'
+import { listEntries } from '../../config/entries.ts'
+import { settingsSchema } from '../../config/schema.ts'
+import { isObject, type JsonObject } from '../../support/json.ts'
+import { t } from '../language.ts'
+import { readCommandLine } from './command-line.ts'
+import { type Entry, toEntry } from './entry.ts'
+import { fromRowValue, holdsExpression } from './expressions.ts'
+import { NATIVE_CLIENT, OUR_ROW } from './output-dsh.ts'
+import { fromClient, guessClient } from './paste-client.ts'
+
+export interface Sheet {
+  entries: Entry[]
+  /** The top level of a pasted config of ours. */
+  settings: JsonObject
+}
+
+const MAX_PASTE_MIB = 4
+
+/** Reads any client's config, DSH rows, our own config or a command line. Throws what a person can act on. */
+export function readPaste(pasted: string): Sheet {
+  if (pasted.length > MAX_PASTE_MIB * 2 ** 20) throw new Error(t('That is over the limit of 4 MiB.'))
+  const text = pasted.replace(/^\ufeff/, '').replace(/^\s*```.*\n([\s\S]*?)\n\s*```\s*$/, '$1')
+  const sheet = readValue(parseAny(text))
+  if (sheet.entries.length === 0) throw new Error(t('No server was found. A server has a command or a url.'))
+  return sheet
+}
+
+function parseAny(text: string): unknown {
+  const name = t('Pasted text')
+  const start = text.replace(/^(?:\s*(?:#|\/\/).*\n)*\s*/, '')
+  if (/^\[+\s*["']?mcp_servers\b/m.test(text) || /^[\w.]+ += /.test(start))
+    return parseDocument(text, name, 'toml').value
+  // A README often shows only the inside of the braces.
+  if (/^"[^"\n]*"\s*:/.test(start)) return parseDocument(`{${text}\n}`, name, 'json').value
+  if (/^(?:\/\*|\{\s*["/]|\[\s*\{\s*")/.test(start)) return parseDocument(text, name, 'json').value
+  if (/^(?:[[{]|-[\s-]|[\w-]+:(?:\s|$))/.test(start)) {
+    const isRows = /!!js\b/.test(text) || /^[-[]\s/.test(start)
+    return parseDocument(text, name, isRows ? 'patch' : 'config').value
+  }
+  const server = start.trim() ? readCommandLine(start.trim()) : {}
+  return typeof server === 'string' ? parseDocument(server, name, 'json').value : server
+}
+
+function readValue(value: unknown): Sheet {
+  const root = asMap(value)
+  if (Array.isArray(value) || isObject(root.config) || root.insert) return readRows([value].flat())
+  if (Array.isArray(root.servers) || Array.isArray(root.mcpServers) || 'serverName' in root) {
+    const config = 'serverName' in root ? { servers: [root] } : root
+    return readOurs(holdsExpression(config) ? asMap(fromRowValue(config)) : config)
+  }
+  const projects = Object.values(asMap(root.projects)).map((project) => asMap(project).mcpServers)
+  const groups: [unknown, ClientName?][] = [
+    [root[FORMATS.codex.key], 'codex'],
+    [root[FORMATS.vscode.key], 'vscode'],
+    [asMap(root.mcp).servers, 'vscode'],
+    [root[FORMATS.opencode.key], 'opencode'],
+    [root.mcpServers],
+    ...projects.map((servers): [unknown, ClientName] => [servers, 'claude-code']),
+    // One entry, or a map of them, without the file around it.
+    [isServer(root) ? { [String(root.name ?? 'server')]: withoutName(root) } : root],
+  ]
+  const entries = groups.flatMap(([servers, client]) =>
+    Object.entries(asMap(servers)).flatMap(([name, entry]) =>
+      isServer(entry) ? fromClient(client ?? guessClient(entry), name, entry, root.inputs) : [],
+    ),
+  )
+  return { entries, settings: root.mcpServers ? settingsIn(root) : {} }
+}
+
+function readOurs(config: JsonObject): Sheet {
+  const { servers: _list, mcpServers: _map, ...settings } = config
+  return { entries: listEntries(config).entries.map(({ fields }) => toEntry(fields)), settings }
+}
+
+function readRows(rows: unknown[]): Sheet {
+  const sheets = rows.map(asMap).map((row): Sheet => {
+    const { name, config, disabled, insert, ...extras } = row
+    if (insert || Array.isArray(config)) return readRows(asList(insert ?? config))
+    if ('serverName' in row) return readValue(row)
+    const fields = asMap(fromRowValue(config))
+    if (row.id === OUR_ROW || fields.servers) return readOurs(fields)
+    const isNative = name === NATIVE_CLIENT || 'serverName' in fields
+    return {
+      entries: isNative ? [toEntry({ ...fields, ...(disabled ? { disabled } : {}) }, { extras })] : [],
+      settings: {},
+    }
+  })
+  return {
+    entries: sheets.flatMap(({ entries }) => entries),
+    settings: Object.assign({}, ...sheets.map(({ settings }) => settings)),
+  }
+}
+
+function isServer(entry: unknown): entry is JsonObject {
+  const isText = (value: unknown): boolean => typeof value === 'string' || Array.isArray(value)
+  return isObject(entry) && ['command', 'url', 'httpUrl', 'serverUrl'].some((field) => isText(entry[field]))
+}
+
+function withoutName({ name: _name, ...entry }: JsonObject): JsonObject {
+  return entry
+}
+
+/** A client's file holds the client's other settings too. */
+function settingsIn(root: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(root).filter(([name]) => Object.hasOwn(settingsSchema.entries, name)),
+  )
+}
