@@ -4,6 +4,7 @@ import { configPath } from '../support/folders.ts'
 import { logToStderr, PRODUCT } from '../support/product.ts'
 import { defineAdopt } from './usage/adopt.ts'
 import { defineAsking } from './usage/asking.ts'
+import { defineLogin } from './usage/login.ts'
 import { defineMeasure } from './usage/measure.ts'
 import { defineServe } from './usage/serve.ts'
 import { defineUi } from './usage/ui.ts'
@@ -36,7 +37,15 @@ function buildProgram(): Command {
     .exitOverride()
     .addHelpText('after', overview)
 
-  for (const define of [defineServe, defineAsking, defineMeasure, defineUi, defineAdopt, defineUpkeep])
+  for (const define of [
+    defineServe,
+    defineAsking,
+    defineMeasure,
+    defineUi,
+    defineLogin,
+    defineAdopt,
+    defineUpkeep,
+  ])
     define(program)
   return program
 }

@@ -1,3 +1,4 @@
+import { basename } from 'node:path'
 import { resolveConfig } from '../config/resolve.ts'
 import { Gateway } from '../gateway/gateway.ts'
 import { cacheFolder } from '../support/folders.ts'
@@ -7,6 +8,7 @@ import { endAllChildren } from '../upstream/process/child.ts'
 import { registerAdoptCommand } from './adopt-command.ts'
 import type { DshContext } from './host.ts'
 import { gatewayOf, setGateway } from './live-gateway.ts'
+import { respondentFor } from './respondent.ts'
 import { hostCutBytes, nativeRowNotes } from './rows.ts'
 import { registerSettings } from './settings.ts'
 import { registerDirectTools, registerGatewayTool } from './tools.ts'
@@ -21,7 +23,8 @@ const NOTICE_BYTES = 1000
 const EXIT_SIGNALS = ['SIGINT', 'SIGTERM'] as const
 
 export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> {
-  const config = resolveConfig(rawConfig, { locate: () => `row ${name}` })
+  const flags = ['--profile', decodeURIComponent(basename(ctx.baseUrl ?? 'PROFILE'))]
+  const config = resolveConfig(rawConfig, { flags, locate: () => `row ${name}` })
   const { outputGuard, servers } = config
   outputGuard.maxBytes = Math.min(
     outputGuard.maxBytes,
@@ -41,6 +44,7 @@ export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> 
   }
   const gateway = new Gateway(config, host, gatewayOf(ctx))
   setGateway(ctx, gateway)
+  gateway.declare(respondentFor(ctx, undefined).abilities)
 
   ctx.effect(() => {
     const hurry = (): void => void endAllChildren()

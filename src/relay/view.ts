@@ -23,8 +23,17 @@ export class View {
     readonly params: JsonObject | undefined,
     public shelf: Shelf,
   ) {
-    this.fresh = JSON.parse(readCatalog(shelf)?.json ?? '{}') as Answers
+    this.fresh = { ...storedAnswers(shelf) }
     this.known = { ...this.fresh }
+  }
+
+  /** Forgets every answer, and takes those of another catalog. */
+  moveTo(shelf: Shelf): void {
+    this.shelf = shelf
+    for (const answers of [this.fresh, this.known]) {
+      for (const method of Object.keys(answers)) delete answers[method]
+      Object.assign(answers, storedAnswers(shelf))
+    }
   }
 
   /** The method whose result holds the server's capabilities. */
@@ -74,4 +83,16 @@ export class View {
   #greetingResult(): JsonObject {
     return JSON.parse(this.known[this.greeting]?.result ?? '{}') as JsonObject
   }
+}
+
+/** The hub's sessions share one copy of each catalog. */
+const parsed = new Map<string, Answers>()
+const MAX_PARSED = 500
+
+function storedAnswers(shelf: Shelf): Answers {
+  const json = readCatalog(shelf)?.json ?? '{}'
+  const answers = parsed.get(json) ?? (JSON.parse(json) as Answers)
+  if (parsed.size >= MAX_PARSED) parsed.clear()
+  parsed.set(json, answers)
+  return answers
 }

@@ -11,6 +11,13 @@ export function scrubbedEnvironment(): Variables {
   return environmentWithout(/KEY|PASSWORD|SECRET|TOKEN|^DSH_/i)
 }
 
+/** Windows ignores the case of a variable's name. */
+export function withhold(inherited: Variables, names: string[] = []): Variables {
+  const fold = (name: string): string => (process.platform === 'win32' ? name.toUpperCase() : name)
+  const withheld = new Set(names.map(fold))
+  return Object.fromEntries(Object.entries(inherited).filter(([name]) => !withheld.has(fold(name))))
+}
+
 /** The secrets that a launch hands to its server. `envFrom` adds its own at each start. */
 export function secretsOf(launch: Launch, inherited: Variables, expanded: Variables = {}): Secrets {
   const secrets = new Secrets()
@@ -23,6 +30,7 @@ export function secretsOf(launch: Launch, inherited: Variables, expanded: Variab
     for (const [name, value] of Object.entries(inherited)) secrets.addInherited(name, value)
   } else {
     secrets.addEmbedded('url', launch.url)
+    secrets.addCertain('clientSecret', launch.oauth?.clientSecret ?? '')
     // Some services put their key in the path.
     for (const [part] of new URL(launch.url).pathname.matchAll(/[^/]{20,}/g))
       secrets.addConfigured('url', part)

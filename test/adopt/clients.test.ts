@@ -1,4 +1,4 @@
-import { cpSync, existsSync, rmSync } from 'node:fs'
+import { chmodSync, cpSync, existsSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { BIN, ROOT, realServer } from '../support/paths.ts'
 import { textOf } from '../support/peer.ts'
@@ -66,6 +66,16 @@ describe('wrapping', () => {
     expect([code, adoptions]).toMatchObject([0, [{ serverName: 'folder' }]])
   })
 
+  test('refuses --config without --gateway, which would act on other files than the one named', async ({
+    w,
+  }) => {
+    w.write(CURSOR, { mcpServers: { s: npx } })
+    expect(await adopt(w, ['--config', 'mine.json', '--write'])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('--file'),
+    })
+  })
+
   test('names stray spaces around a command', async ({ w }) => {
     w.write(CURSOR, { mcpServers: { s: { command: ' npx ' } } })
     expect((await adopt(w)).stdout).toContain('its command has spaces around it')
@@ -104,6 +114,27 @@ describe('wrapping', () => {
       theme: 'dark',
       mcpServers: { b, a: { command: 'npx', args: ['-y', 'pkg', '--new'] } },
     })
+  })
+
+  test('undo follows a renamed server, and names one that it cannot find', async ({ w }) => {
+    const other = { command: 'other' }
+    const file = w.write(CURSOR, { mcpServers: { a: npx, twin: npx, b: other } })
+    await adopt(w, ['--write'])
+    const { a, twin, b } = parsed(file).mcpServers
+    const edited = { ...b, args: [...b.args, '--new'] }
+    w.write(CURSOR, { mcpServers: { twin, renamed: a, edited } })
+    const { stdout } = await adopt(w, ['--undo', '--server', 'a', '--server', 'b', '--write'])
+    expect(parsed(file).mcpServers).toEqual({ twin, renamed: npx, edited })
+    expect(stdout).toMatch(/b: left alone .* still wrapped/)
+  })
+
+  test('null args and a dash in a folder name are wrapped, and return', async ({ w }) => {
+    const file = w.write(CURSOR, { mcpServers: { s: { command: '/opt/Tools - old/run', args: null } } })
+    const before = read(file)
+    expect((await adopt(w, ['--write'])).stdout).toContain('s: wrapped')
+    expect((await adopt(w, ['--gateway'])).stdout).toContain('unwrap it first')
+    await adopt(w, ['--undo', '--write'])
+    expect(read(file)).toBe(before)
   })
 
   test('run from an npx folder, it writes a command that outlives the folder', async ({ w }) => {
@@ -201,6 +232,8 @@ describe('--gateway', () => {
     ['an ask rule', { ...claude, [settings]: { permissions: { ask: ['mcp__s__drop'] } } }],
     ['a deny rule', { ...claude, '.claude/settings.json': { permissions: { deny: ['mcp__s'] } } }],
     ['a hook', { ...claude, [settings]: { hooks: { PreToolUse: [{ matcher: 'Bash|mcp__.*__drop' }] } } }],
+    ['a hook', { ...claude, [settings]: { hooks: { PreToolUse: [{ matcher: '*' }] } } }],
+    ['a hook', { ...claude, [settings]: { hooks: { PreToolUse: [{ matcher: 'Bash|delete_.*' }] } } }],
     ['agents/a.md names it', { ...claude, 'home/.claude/agents/a.md': '---\ntools: Read, mcp__s__get\n---' }],
     [
       'switched off',
@@ -247,12 +280,45 @@ describe('--gateway', () => {
     })
     w.write(settings, {
       permissions: { deny: ['mcp__s__echo'], ask: ['mcp__ss__x', 'Bash(rm *)'] },
-      hooks: { PreToolUse: [{ matcher: 'Edit|Write' }] },
+      hooks: { PreToolUse: [{ matcher: 'Edit|Write' }, { matcher: 'Notebook.*|mcp__ss__.*' }], Stop: [{}] },
     })
     await adopt(w, ['--gateway', '--write'])
     expect(Object.keys(parsed(file).mcpServers)).toEqual(['oauth', 'lazy-mcp'])
     expect((await w.cli(['call', 's__get-sum', '{"a":1,"b":2}'])).stdout).toContain('3')
     expect((await w.cli(['call', 's__echo', '{"message":"hi"}'])).code).toBe(1)
+  })
+
+  test('a forwarded variable reaches only the server that names it', async ({ w }) => {
+    const start = `command = ${JSON.stringify(process.execPath)}\nargs = [${JSON.stringify(realServer('everything'))}]\n`
+    const text = `[mcp_servers.a]\n${start}env_vars = ["MINE", "UNSET", "HOME"]\n[mcp_servers.b]\n${start}`
+    const file = w.write(CODEX, text)
+    await adopt(w, ['--gateway', '--write'])
+    const seen = async (server: string) => {
+      const { stdout } = await w.cli(['call', `${server}__get-env`], { env: { MINE: 'mine' } })
+      const { MINE, UNSET, HOME } = JSON.parse(stdout)
+      return [MINE, UNSET, HOME]
+    }
+    expect(await seen('a')).toEqual(['mine', undefined, w.env.HOME])
+    expect(await seen('b')).toEqual([undefined, undefined, w.env.HOME])
+    await adopt(w, ['--undo', '--write'])
+    expect([read(file), existsSync(w.path(CONFIG))]).toEqual([text, false])
+  })
+
+  test("an existing gateway's variables keep their meaning", async ({ w }) => {
+    const using = (name: string) => ({ ...npx, env: { X: `\${${name}}` } })
+    const gateway = { command: 'lazy-mcp', args: ['serve'], env: { OLD: '${OLD}', FIXED: 'other' } }
+    w.write(CLAUDE, { mcpServers: { gateway, a: using('OLD'), b: using('NEW'), c: using('FIXED') } })
+    const { adoptions } = await adoptJson(w, ['--gateway', '--write'])
+    expect(adoptions.map(({ action }) => action)).toEqual(['moved', 'moved', 'wrapped'])
+    expect(parsed(w.path(CONFIG)).withholdEnv).toEqual(['NEW'])
+  })
+
+  test("a private file's secrets do not move into one that others can read", async ({ w }) => {
+    w.write(CLAUDE, { mcpServers: { s: { ...npx, env: { TOKEN: 'hunter2' } } } }, 0o600)
+    const config = w.write(CONFIG, 'servers: []\n')
+    chmodSync(config, 0o644)
+    expect((await adopt(w, ['--gateway', '--write'])).stdout).toContain('gets mode 600')
+    expect(statSync(config).mode & 0o777).toBe(0o600)
   })
 
   test("one client does not gain another's servers", async ({ w }) => {

@@ -25,7 +25,7 @@ test('a model searches for a tool and calls it on server-everything, and its too
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' })
   expect(results[0]).toMatch(/^everything__get-sum\(a/)
   expect(results[1]).toBe('The sum of 20 and 22 is 42.')
-  expect(results[2]).toContain('everything: running (lazy), 13 tools')
+  expect(results[2]).toContain('everything: running (lazy), 14 tools')
   expect(requests).toHaveLength(4)
   expect(new Set(requests.map(({ tools }) => JSON.stringify(tools))).size).toBe(1)
   expect(toolNames(requests[0]).filter((name) => name.includes('mcp'))).toEqual(['mcp'])
@@ -104,15 +104,18 @@ test('a live edit takes effect, leaves no old process, and does not hide a reset
 test('a call in flight survives a live edit', async ({ dsh, w }) => {
   dsh.configure([w.scripted('s')])
   const edit = eventually(() => expect(w.received('s', 'tools/call')).toHaveLength(1), 60_000).then(() =>
-    dsh.configure([w.scripted('s'), w.scripted('added')]),
+    dsh.configure([w.scripted('s'), w.scripted('added', {}, { lifecycle: 'eager' })]),
   )
   const { results } = await dsh.run([
     ['mcp', { tool: 's__sleep', args: { ms: 4000 } }],
-    ['mcp', {}],
+    async () => {
+      await eventually(() => expect(w.starts('added')).toHaveLength(1))
+      return ['mcp', {}]
+    },
   ])
   await edit
   expect(results[0]).toBe('slept')
-  expect(results[1]).toContain('added: asleep')
+  expect(results[1]).toMatch(/^added: /m)
 })
 
 test.for(['SIGTERM', 'SIGKILL'] as const)(

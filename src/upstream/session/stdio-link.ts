@@ -20,8 +20,9 @@ export function stdioLink(server: ServerChannel): Link {
     }
     for (const message of messages) {
       if ('method' in message) server.noteUnasked?.(line)
-      if (message.method !== 'notifications/message')
-        deliver('method' in message ? message : asAnswer(message))
+      // It answers no request, but may well say why one of them will time out.
+      else if (message.id == null) server.noteStray(line)
+      deliver('method' in message ? message : asAnswer(message))
     }
   })
   void server.ended.then(() => {
@@ -64,6 +65,7 @@ function asAnswer({ id, result, error }: JsonObject): object {
     const code = Number.isSafeInteger(error.code) ? error.code : -32_603
     return { jsonrpc: '2.0', id, error: { ...error, code, message: String(error.message ?? 'no message') } }
   }
-  if (isObject(result)) return { jsonrpc: '2.0', id, result }
+  if (isObject(result))
+    return { jsonrpc: '2.0', id, result: isObject(result._meta) ? result : { ...result, _meta: undefined } }
   return lostAnswer(id as number, 'its answer held neither a result nor an error')
 }
