@@ -60,8 +60,7 @@ export const CHINESE = {
 
   // The form
   'Build a server entry': '生成服务器配置',
-  'Fill in the form, or paste a config or a command line. Nothing leaves this machine.':
-    '填写表单，或粘贴一份配置、一条命令。所有内容都不会离开本机。',
+  'Fill in the form, or paste a config or a command line.': '填写表单，或粘贴一份配置、一条命令。',
   'New server': '新服务器',
   'Add server': '添加服务器',
   'Remove this server': '删除此服务器',
@@ -130,8 +129,8 @@ export const CHINESE = {
   'The entry appears here as you type.': '配置会随着输入显示在这里。',
   'Correct the marked fields first:': '请先修正标出的字段：',
   'Write secrets as environment variables': '把密钥写成环境变量',
-  'Your secrets are not in this text. Set these where the host starts:':
-    '输出中不含你的密钥。请在启动宿主的环境里设置：',
+  'These variables stand for your secrets. Set them where the host starts:':
+    '以下变量代替了你的密钥，请在启动宿主的环境里设置它们：',
   'DSH: the mcp-lazy row': 'DSH：mcp-lazy 行',
   'The lazy-mcp config file': 'lazy-mcp 配置文件',
   'DSH: native rows, as a patch': 'DSH：原生行（补丁）',
@@ -150,6 +149,8 @@ export const CHINESE = {
     '原生客户端不能让服务器休眠，也不能过滤工具。它在启动时运行所有服务器，首个请求要等它们就绪，且每次请求都携带全部工具。一条配置有误，DSH 就无法启动。',
   'The native client needs a whole maxAttempts, and a maxDelayMs under 24 days.':
     '原生客户端要求 maxAttempts 为整数，且 maxDelayMs 小于 24 天。',
+  'A field holds U+FFFE or U+FFFF, which is no character. Remove it.':
+    '某个字段含有非字符 U+FFFE 或 U+FFFF，请删除。',
   'The native client cannot speak SSE.': '原生客户端不支持 SSE。',
   'The native client does not expand ~. Write the full path.': '原生客户端不会展开 ~，请填写完整路径。',
   'Left out, as this format has no place for it: {fields}.': '此格式不支持以下字段，已省略：{fields}。',

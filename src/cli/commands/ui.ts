@@ -3,13 +3,13 @@ import { resolveConfig } from '../../config/resolve.ts'
 import { ConfigFollowing } from '../../server/follow-config.ts'
 import { listenOnLoopback } from '../../server/hub/listen.ts'
 import { Workbench } from '../../server/ui/workbench.ts'
-import { messageOf } from '../../support/errors.ts'
 import { configPath } from '../../support/folders.ts'
 import { logToStderr } from '../../support/product.ts'
 // Loaded now, or the first Test's start time would include our loading of the SDK.
 import '../../upstream/session/session.ts'
 import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
 import { exitOnSignals } from '../signals.ts'
+import { openBrowser } from './login-browser.ts'
 
 export interface UiOptions extends ConfigOptions {
   port: number
@@ -23,7 +23,7 @@ export async function ui(options: UiOptions): Promise<void> {
   const isMissing = (): boolean => file !== undefined && !existsSync(file)
   const config = isMissing() ? resolveConfig({}, { locate: () => '' }) : await loadConfig(options)
   const following = file ? new ConfigFollowing(file) : undefined
-  const host = { ...hostFor(options), statusNotes: () => following?.notes() ?? [] }
+  const host = { ...hostFor(options), takesAnyCatalog: true, statusNotes: () => following?.notes() ?? [] }
   const workbench = new Workbench(config, host, { file, source: file ?? `--profile ${options.profile}` })
   exitOnSignals()
   const { origin } = await listenOnLoopback(options.port, (request, response) => {
@@ -32,9 +32,5 @@ export async function ui(options: UiOptions): Promise<void> {
   })
   // A fragment is never sent, so the token reaches no server's log and no Referer.
   logToStderr(`open ${origin}/#token=${workbench.token} (Ctrl-C stops it)`)
-  if (!options.open) return
-  const { default: open } = await import('open')
-  await open(`${origin}/#ticket=${workbench.ticket}`).catch((error: unknown) =>
-    logToStderr(`no browser was opened: ${messageOf(error)}`),
-  )
+  if (options.open) openBrowser(new URL(`${origin}/#ticket=${workbench.ticket}`))
 }

@@ -46,6 +46,8 @@ export function boardHandlers(look: () => View): Handlers<BoardCalls> {
       const { action, server } = v.parse(ACT, input)
       const { gateway } = look()
       const backend = gateway.roster.get(server)
+      if (action === 'stop' && backend.isBusy)
+        throw new Error(`Server "${server}" is in a call. Stop it when that has ended.`)
       if (action === 'stop') await backend.upstream.stop()
       else if (action === 'refresh' && !backend.upstream.run) await listOnce(backend)
       else {

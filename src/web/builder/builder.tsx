@@ -56,9 +56,7 @@ export function Builder({ api, language }: { api?: Api; language: Language }): J
       <div class="spread">
         <div class="heading">
           <h2>{t('Build a server entry')}</h2>
-          <p class="hint">
-            {t('Fill in the form, or paste a config or a command line. Nothing leaves this machine.')}
-          </p>
+          <p class="hint">{t('Fill in the form, or paste a config or a command line.')}</p>
         </div>
         <Button icon="paste" onClick={() => setPasting(true)}>
           {t('Paste a config')}

@@ -66,6 +66,19 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
         </select>
         <p class="hint">{place}</p>
       </div>
+      <div class="row wrap">
+        <Button kind="primary" icon={copied === output.text ? 'check' : 'copy'} isOff={isOff} onClick={copy}>
+          {t(copied === output.text ? 'Copied' : 'Copy')}
+        </Button>
+        <Button icon="download" isOff={isOff} onClick={() => download(file, write(sheet).text)}>
+          {t('Download')}
+        </Button>
+        {api && (
+          <Button isOff={isUnfit} onClick={() => setToSave(write(sheet, 'config'))}>
+            {t('Save to the config')}…
+          </Button>
+        )}
+      </div>
       {isEmpty ? (
         <p class="code empty">{t('The entry appears here as you type.')}</p>
       ) : (
@@ -82,19 +95,6 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
         </Notice>
       )}
       <Remarks kind="error" texts={isUnfit ? [] : output.faults} />
-      <div class="row wrap">
-        <Button kind="primary" icon={copied === output.text ? 'check' : 'copy'} isOff={isOff} onClick={copy}>
-          {t(copied === output.text ? 'Copied' : 'Copy')}
-        </Button>
-        <Button icon="download" isOff={isOff} onClick={() => download(file, write(sheet).text)}>
-          {t('Download')}
-        </Button>
-        {api && (
-          <Button isOff={isUnfit} onClick={() => setToSave(write(sheet, 'config'))}>
-            {t('Save to the config')}…
-          </Button>
-        )}
-      </div>
       <Check
         label={t('Write secrets as environment variables')}
         isOn={hidesSecrets}
@@ -102,7 +102,7 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
       />
       {output.variables.length > 0 && (
         <Notice kind="info">
-          {t('Your secrets are not in this text. Set these where the host starts:')}{' '}
+          {t('These variables stand for your secrets. Set them where the host starts:')}{' '}
           <code>{output.variables.join(', ')}</code>
         </Notice>
       )}

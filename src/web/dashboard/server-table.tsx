@@ -1,4 +1,5 @@
 import type { JSX } from 'preact'
+import { useEffect } from 'preact/hooks'
 import type { BoardState, ServerAction, ServerRow } from '../../server/ui/protocol.ts'
 import type { Api } from '../api.ts'
 import { Button, useTask } from '../controls.tsx'
@@ -56,7 +57,9 @@ function Row({ server, api, onBoard }: Props & { server: ServerRow }): JSX.Eleme
   const task = useTask<void>()
   const act = (action: ServerAction): void =>
     task.run(() => api('act', { action, server: name }).then(onBoard))
-  const error = server.error ?? (state === 'running' ? undefined : task.error)
+  // A refusal is about the state in which it was made.
+  useEffect(() => void (task.error && task.cancel()), [state])
+  const error = task.error ?? server.error
   const word = STATES[state]
   return (
     <tbody aria-busy={task.isRunning}>

@@ -15,6 +15,7 @@ const ADD_OPTIONS =
 
 /** Reads a README's command: a launch, a URL, or a client's `mcp add`. Text is JSON that the command carries. */
 export function readCommandLine(line: string): JsonObject | string {
+  if (/^https?:\/\/\S+$/i.test(line)) return readLaunch([line])
   const words = splitWords(line)
   const [, second, third, ...rest] = words
   if (second === '--add-mcp' && third) return third
@@ -98,7 +99,7 @@ function nameFromUrl(url: string): string | undefined {
 }
 
 function nameFromCommand(command: string, args: string[]): string {
-  const isSubject = (arg: string): boolean => !/^(?:-|\/c$|run$|dlx$|npx$|[A-Z_]+$)|=|:[/\\]/.test(arg)
+  const isSubject = (arg: string): boolean => !/^(?:-|\/c$|run$|dlx$|npx$|[A-Z_]+$)|=|:\/\//.test(arg)
   const subject = (RUNNERS.test(command) && args.find(isSubject)) || command
   const words = subject
     .replace(/(?<=.)[@:][^/\\]*$|\.\w{1,3}$/, '')

@@ -16,9 +16,9 @@ export function toExpression(text: string): string | Expression {
   const parts = splitText(text)
   if (!parts.some(isReference)) return parts.join('')
   const terms = parts.map((part) => {
-    if (!isReference(part)) return JSON.stringify(part)
+    if (!isReference(part)) return asString(part)
     const read = part.name.includes('-') ? `process.env["${part.name}"]` : `process.env.${part.name}`
-    return part.fallback === undefined ? read : `(${read} || ${JSON.stringify(part.fallback)})`
+    return part.fallback === undefined ? read : `(${read} || ${asString(part.fallback)})`
   })
   return { __jsExpr: terms.join(' + ') }
 }
@@ -41,6 +41,11 @@ export function holdsExpression(value: unknown): boolean {
   return (
     isExpression(value) || (typeof value === 'object' && Object.values(value ?? {}).some(holdsExpression))
   )
+}
+
+/** Single quotes read better inside YAML's double ones. */
+function asString(text: string): string {
+  return /^[\w :=/.?&@-]*$/.test(text) ? `'${text}'` : JSON.stringify(text)
 }
 
 function readSum(source: string): Part[] | undefined {

@@ -37,11 +37,13 @@ export function fromClient(client: ClientName, serverName: string, raw: JsonObje
 export function readClientEntry(format: ClientFormat, raw: JsonObject, foreign: string[] = []): JsonObject {
   const { [format.callTimeout?.field ?? '']: timeout, ...entry } = unwrapEntry(raw, false)
   const { inherits, disabled, transport, ...read } = format.read(entry)
-  const known = Object.entries(read).filter(([name]) => Object.hasOwn(serverSchema.entries, name))
+  const known = Object.entries(read).filter(
+    ([name]) => Object.hasOwn(serverSchema.entries, name) || name.startsWith('x-'),
+  )
   const pattern = format.references ?? format.variables?.pattern
   const fields = mapTexts(Object.fromEntries(known), (text) => fromClientText(text, pattern, foreign))
   const forwarded = asList(inherits).flatMap((name) =>
-    typeof name === 'string' ? [[name, joinParts([{ name }])]] : [],
+    typeof name === 'string' ? [[name, joinParts([{ name, fallback: '' }])]] : [],
   )
   return compact({
     ...fields,

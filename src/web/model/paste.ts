@@ -38,7 +38,7 @@ function parseAny(text: string): unknown {
   if (/^"[^"\n]*"\s*:/.test(start)) return parseDocument(`{${text}\n}`, name, 'json').value
   if (/^(?:\/\*|\{\s*["/]|\[\s*\{\s*")/.test(start)) return parseDocument(text, name, 'json').value
   if (/^(?:[[{]|-[\s-]|[\w-]+:(?:\s|$))/.test(start)) {
-    const isRows = /!!js\b/.test(text) || /^[-[]\s/.test(start)
+    const isRows = /!!js\b/.test(text) || /^[\s-]*(?:id|insert):/m.test(text)
     return parseDocument(text, name, isRows ? 'patch' : 'config').value
   }
   const server = start.trim() ? readCommandLine(start.trim()) : {}

@@ -37,7 +37,10 @@ function checkEntry(entry: Entry): Problem[] {
 /** Such a value is known only where the config is read. */
 function isComputed(server: JsonObject, path: Path): boolean {
   const value = getIn(server, path)
-  const isRead = path.length === 1 && typeof value === 'string' && splitText(value).some(isReference)
+  const isRead =
+    (path.length === 1 || path[0] === 'oauth') &&
+    typeof value === 'string' &&
+    splitText(value).some(isReference)
   if (isRead && (path[0] === 'url' ? /^(?:\$\{|https?:\/\/)/i.test(value) : path[0] !== 'args')) return true
   return path.some((_, at) => isExpression(getIn(server, path.slice(0, at + 1))))
 }

@@ -1,6 +1,6 @@
-import { asList, asMap } from '../../adopt/text/values.ts'
+import { asList, asMap, setIn } from '../../adopt/text/values.ts'
 import { isExpression } from '../../config/syntax.ts'
-import type { JsonObject } from '../../support/json.ts'
+import { isObject, type JsonObject } from '../../support/json.ts'
 import { Secrets } from '../../support/secrets.ts'
 import { isReference, joinParts, type Part, splitText } from './references.ts'
 
@@ -12,13 +12,20 @@ export class SecretLifter {
   readonly variables = new Map<string, string>()
 
   /** `fields` names those that can hold a reference in the output. */
-  lift(server: JsonObject, fields = ['env', 'headers', 'args', 'url']): JsonObject {
+  lift(server: JsonObject, fields = ['env', 'headers', 'args', 'url', 'oauth']): JsonObject {
     const owner = typeof server.serverName === 'string' ? server.serverName : 'mcp'
     const lifted = { ...server }
     for (const field of fields) {
       const value = server[field]
-      if (value === undefined || isExpression(value)) continue
+      const isShaped = field === 'url' ? value : field === 'args' ? Array.isArray(value) : isObject(value)
+      if (!isShaped || isExpression(value)) continue
       if (field === 'url') lifted.url = this.#inside(value, owner)
+      else if (field === 'oauth')
+        lifted.oauth = setIn(
+          value,
+          ['clientSecret'],
+          this.#whole('client_secret', asMap(value).clientSecret, `${owner}_`),
+        )
       else if (field === 'args')
         lifted.args = asList(value).map((arg, at, all) => this.#inside(arg, owner, all[at - 1]))
       else {
