@@ -74,7 +74,7 @@ async function openSettings(dsh: Dsh, page: Page, servers: object[], beforeStart
 }
 
 test("DSH's settings show a server wake and sleep", async ({ w, dsh, page }) => {
-  await openSettings(dsh, page, [w.scripted('a', {}, { idleTimeout: 0.05 })])
+  await openSettings(dsh, page, [w.scripted('a', {}, { idleTimeout: 0.15 })])
   await button(page, 'MCP servers').click()
   await row(page, 'a').getByText('Asleep').waitFor()
   await page.getByText(/as they run in this DSH/).waitFor()

@@ -8,11 +8,12 @@ import type { Workspace } from '../support/workspace.ts'
 function mount(w: Workspace, server: object) {
   const config = resolveConfig({ servers: [server] }, { locate: () => '' })
   const gateway = new Gateway(config, { inherited: {}, cacheFolder: w.cache, log() {} })
-  let route: any
-  const connection = { fetch: { register: (given) => void (route = given) } }
+  const routes: any[] = []
+  const connection = { fetch: { register: (route) => routes.push(route) } }
   const host = { connection, effect: (run) => run(), inject: (_names, apply) => apply(host) }
   registerSettings(host as any, gateway)
   const ask = async (call: string, input: object) => {
+    const [route] = routes
     const body = JSON.stringify({ call, input })
     return (await route.fetch(new Request(`http://127.0.0.1${route.path}`, { method: 'POST', body }))).json()
   }

@@ -67,7 +67,7 @@ function Totals({ board: { servers } }: { board: BoardState }): JSX.Element {
       <Figure label={t('Servers')} value={formatCount(servers.length)} />
       <Figure label={t('Running')} value={formatCount(running)} />
       <Figure label={t('Tools')} value={formatCount(sum(servers.map(({ tools }) => tools ?? 0)))} />
-      <Figure label={t('Memory')} value={formatBytes(memory)} />
+      <Figure label={t('Memory')} value={running > 0 && memory === 0 ? '–' : formatBytes(memory)} />
     </dl>
   )
 }
