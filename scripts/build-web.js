@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto'
 import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { build, transform } from 'esbuild'
+import { licences } from './licences.js'
 
 /** A style sheet is imported as text, since the page and a shadow root in DSH both adopt it. */
 const stylesAsText = {
@@ -15,8 +16,8 @@ const stylesAsText = {
   },
 }
 
-/** `licences` gives the notices for some builds. The page travels alone, so it carries its own. */
-export async function buildWeb(root, dist, licences) {
+/** The page travels alone, so it carries its own licence notices. */
+export async function buildWeb(root, dist) {
   const common = {
     absWorkingDir: root,
     bundle: true,
@@ -38,7 +39,7 @@ export async function buildWeb(root, dist, licences) {
   const parts = {
     script,
     hash: createHash('sha256').update(script).digest('base64'),
-    licences: licences([page]).replaceAll('--', '- -'),
+    licences: licences(root, [page]).replaceAll('--', '- -'),
   }
   const html = readFileSync(join(root, 'src/web/page.html.txt'), 'utf8')
   writeFileSync(

@@ -1,11 +1,12 @@
 // Bundles the entry points into dist/. The package has no dependencies at run time.
-import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { setFlagsFromString } from 'node:v8'
-import { Script } from 'node:vm'
 import { build } from 'esbuild'
+import { buildProgram, writeBytecode } from './build-program.js'
 import { buildWeb } from './build-web.js'
+import { licences } from './licences.js'
+import { writeTypes } from './write-types.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 const dist = join(root, 'dist')
@@ -45,7 +46,7 @@ const modules = {
   entryPoints: {
     plugin: 'src/dsh/plugin.ts',
     reload: 'src/dsh/reload/plugin.ts',
-    program: 'src/cli/program.ts',
+    library: 'src/library/index.ts',
     'adopt-bin': 'src/cli/adopt-bin.ts',
     reaper: 'src/upstream/process/reaper.ts',
   },
@@ -83,7 +84,6 @@ const bin = {
   entryPoints: ['src/cli/bin.ts'],
   outfile: join(dist, 'lazy-mcp.cjs'),
   banner: { js: '#!/usr/bin/env node' },
-  plugins: [loadLater({ 'program.ts': './program.js' })],
 }
 
 /** One function, which the bin compiles from bytecode and calls. */
@@ -106,33 +106,10 @@ const awakeWrapper = {
 
 rmSync(dist, { recursive: true, force: true })
 const results = await Promise.all([modules, bin, wrapper, awakeWrapper].map(build))
-results.push(...(await buildWeb(root, dist, licences)))
-writeFileSync(join(dist, 'wrapper.bytecode'), bytecodeOf(wrapper.outfile))
+results.push(await buildProgram(modules, dist))
+writeBytecode(wrapper.outfile)
+results.push(...(await buildWeb(root, dist)))
 copyFileSync(join(root, 'src/upstream/npx/script-shell.sh'), join(dist, 'npx-shell.sh'))
 for (const file of [bin.outfile, join(dist, 'npx-shell.sh')]) chmodSync(file, 0o755)
-writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(results))
-
-function bytecodeOf(filename) {
-  // V8 would compile each function only when it is first called.
-  setFlagsFromString('--no-lazy')
-  const script = new Script(readFileSync(filename, 'latin1'), { filename })
-  setFlagsFromString('--lazy')
-  return script.createCachedData()
-}
-
-function licences(built) {
-  const inputs = built.flatMap(({ metafile }) => Object.keys(metafile.inputs))
-  const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []))
-  return [...folders]
-    .sort()
-    .map((folder) => {
-      const read = (file) => readFileSync(join(root, folder, file), 'utf8')
-      const { name, version, license } = JSON.parse(read('package.json'))
-      const texts = readdirSync(join(root, folder), { recursive: true }).filter(
-        (file) =>
-          /^(?:licen[sc]e|notice|third.party)/i.test(file) && statSync(join(root, folder, file)).isFile(),
-      )
-      return `== ${name} ${version} (${license}) ==\n\n${texts.map(read).join('\n')}`
-    })
-    .join('\n\n')
-}
+writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(root, results))
+await writeTypes(root, dist)
