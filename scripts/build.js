@@ -4,6 +4,7 @@ import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 import { buildProgram, writeBytecode } from './build-program.js'
+import { buildWeb } from './build-web.js'
 import { licences } from './licences.js'
 import { writeTypes } from './write-types.js'
 
@@ -107,6 +108,7 @@ rmSync(dist, { recursive: true, force: true })
 const results = await Promise.all([modules, bin, wrapper, awakeWrapper].map(build))
 results.push(await buildProgram(modules, dist))
 writeBytecode(wrapper.outfile)
+results.push(...(await buildWeb(root, dist)))
 copyFileSync(join(root, 'src/upstream/npx/script-shell.sh'), join(dist, 'npx-shell.sh'))
 for (const file of [bin.outfile, join(dist, 'npx-shell.sh')]) chmodSync(file, 0o755)
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(root, results))

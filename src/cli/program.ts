@@ -7,6 +7,7 @@ import { defineAsking } from './usage/asking.ts'
 import { defineLogin } from './usage/login.ts'
 import { defineMeasure } from './usage/measure.ts'
 import { defineServe } from './usage/serve.ts'
+import { defineUi } from './usage/ui.ts'
 import { defineUpkeep } from './usage/upkeep.ts'
 
 /** Exit codes: 0 done, 1 the work failed, 2 bad usage or config. */
@@ -36,7 +37,15 @@ function buildProgram(): Command {
     .exitOverride()
     .addHelpText('after', overview)
 
-  for (const define of [defineServe, defineAsking, defineMeasure, defineLogin, defineAdopt, defineUpkeep])
+  for (const define of [
+    defineServe,
+    defineAsking,
+    defineMeasure,
+    defineUi,
+    defineLogin,
+    defineAdopt,
+    defineUpkeep,
+  ])
     define(program)
   return program
 }
