@@ -109,7 +109,10 @@ function readEnvelope(bytes: Buffer): Envelope[] {
   const tail = bytes.subarray(-PEEK_BYTES)
   const { id, isAnswer } = peek(bytes, tail)
   if (isAnswer && id !== undefined && tail.toString().trimEnd().endsWith('}')) return [{ bytes, id }]
-  const fields = fieldsOf(bytes.toString('latin1'))
+  const text = bytes.toString('latin1')
+  // Throws for what is not JSON. Only an answer is worth sparing this.
+  JSON.parse(text)
+  const fields = fieldsOf(text)
   const read = (name: string): unknown => toId(Buffer.from(fields.get(name) ?? '', 'latin1').toString())
   return toEnvelope(bytes, { jsonrpc: read('jsonrpc'), id: read('id'), method: read('method') })
 }

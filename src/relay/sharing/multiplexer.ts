@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../support/json.ts'
 import type { OpenConversation, Send } from '../../wire/conversation.ts'
+import { tryParseExact } from '../../wire/digits.ts'
 import {
   type Envelope,
   fieldAt,
@@ -147,12 +148,10 @@ export class Multiplexer<Shared extends ReturnType<OpenConversation> = ReturnTyp
 }
 
 function asAnswerTo(id: Id, answer: Envelope): Buffer {
-  try {
-    const line = withId(answer, id)
-    const isListenEnd = answer.body && fieldAt(answer, ENDED_SUBSCRIPTION) !== undefined
-    return isListenEnd ? withField(line, ENDED_SUBSCRIPTION, id) : line
-  } catch {
-    // A large answer has not been checked before.
+  // A large answer has not been checked before.
+  if (!answer.body && tryParseExact(answer.bytes.toString()) === undefined)
     return answerLine(id, BROKEN_ANSWER)
-  }
+  const line = withId(answer, id)
+  const isListenEnd = answer.body && fieldAt(answer, ENDED_SUBSCRIPTION) !== undefined
+  return isListenEnd ? withField(line, ENDED_SUBSCRIPTION, id) : line
 }
