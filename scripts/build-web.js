@@ -31,7 +31,7 @@ export async function buildWeb(root, dist) {
     plugins: [stylesAsText],
   }
   const [page, section] = await Promise.all([
-    build({ ...common, entryPoints: ['src/web/main.tsx'], inject: ['src/web/buffer.ts'], write: false }),
+    build({ ...common, entryPoints: ['src/web/main.tsx'], write: false }),
     build({ ...common, entryPoints: ['src/web/dsh-section.tsx'], outfile: join(dist, 'client.js') }),
   ])
   // esbuild escapes `</script`, but this too would change where the element ends.

@@ -9,7 +9,7 @@ export interface Expansion {
   problems: Problem[]
 }
 
-const REFERENCE = /\$(\$?)\{(?:(env|input|file):(?!-))?([A-Za-z_][\w-]*)(?::-([^}]*))?\}/g
+export const REFERENCE = /\$(\$?)\{(?:(env|input|file):(?!-))?([A-Za-z_][\w-]*)(?::-([^}]*))?\}/g
 
 /** Deeper than any field goes, so that a YAML alias that holds itself ends here. */
 const MAX_DEPTH = 4

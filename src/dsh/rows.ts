@@ -1,3 +1,4 @@
+import { NATIVE_CLIENT } from '../config/dsh-names.ts'
 import { isObject, type JsonObject } from '../support/json.ts'
 import type { DshContext } from './host.ts'
 
@@ -5,7 +6,7 @@ const DEFAULT_CUT_BYTES = 50_000
 
 /** What status says about servers that DSH's own client runs. */
 export function nativeRowNotes(ctx: DshContext, ourServers: readonly string[]): string[] {
-  const names = configsOf(ctx, '@deepseek-ai/dsh-mcp-client').map(({ serverName }) => String(serverName))
+  const names = configsOf(ctx, NATIVE_CLIENT).map(({ serverName }) => String(serverName))
   const twice = names.filter((name) => ourServers.includes(name))
   return [
     names.length > 0 &&

@@ -1,6 +1,5 @@
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base'
-import { stringifyExact } from '../wire/digits.ts'
-import type { Tool } from '../wire/mcp.ts'
+import { definitionsOf, type NamedTools } from './definitions.ts'
 
 export const TOKENIZER = 'o200k_base'
 
@@ -25,10 +24,6 @@ export function sizeOfText(text: string): Size {
   return { bytes: Buffer.byteLength(text), tokens: tokens + countTokens(text.slice(start), AS_TEXT) }
 }
 
-/** The size of tools as a model gets them: the JSON `{name, description, parameters}` of each. */
-export function sizeOfTools(tools: readonly { name: string; tool: Tool }[]): Size {
-  const definitions = tools.map(({ name, tool }) =>
-    stringifyExact({ name, description: tool.description ?? '', parameters: tool.inputSchema }),
-  )
-  return sizeOfText(definitions.join(''))
+export function sizeOfTools(tools: NamedTools): Size {
+  return sizeOfText(definitionsOf(tools))
 }

@@ -132,7 +132,8 @@ function remember(known: Map<string, string>, label: string, value: string, minL
     )
   for (const part of parts) {
     if (part.length < minLength || PLAIN_SETTING.test(part)) continue
-    const escaped = encodeURIComponent(Buffer.from(part).toString())
+    // A lone surrogate would make it throw.
+    const escaped = encodeURIComponent(part.replace(/\p{Surrogate}/gu, '\ufffd'))
     for (const spelling of [part, JSON.stringify(part).slice(1, -1), escaped]) known.set(spelling, label)
   }
 }

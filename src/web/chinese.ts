@@ -149,8 +149,6 @@ export const CHINESE = {
     '原生客户端不能让服务器休眠，也不能过滤工具。它在启动时运行所有服务器，首个请求要等它们就绪，且每次请求都携带全部工具。一条配置有误，DSH 就无法启动。',
   'The native client needs a whole maxAttempts, and a maxDelayMs under 24 days.':
     '原生客户端要求 maxAttempts 为整数，且 maxDelayMs 小于 24 天。',
-  'A field holds U+FFFE or U+FFFF, which is no character. Remove it.':
-    '某个字段含有非字符 U+FFFE 或 U+FFFF，请删除。',
   'The native client cannot speak SSE.': '原生客户端不支持 SSE。',
   'The native client does not expand ~. Write the full path.': '原生客户端不会展开 ~，请填写完整路径。',
   'Left out, as this format has no place for it: {fields}.': '此格式不支持以下字段，已省略：{fields}。',

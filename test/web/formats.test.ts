@@ -53,14 +53,28 @@ test('whatever is typed comes out as that same string in YAML, JSON and TOML', (
       '`',
       '"""',
     ],
-    ...['\x7f', '\x85', '\x9f', '\u2028', '\ufeff', '\x1b', '中', '😀', '---', '=', '__jsExpr'],
+    ...[
+      '\x7f',
+      '\x85',
+      '\x9f',
+      '\u2028',
+      '\ufeff',
+      '\ufffe',
+      '\uffff',
+      '\x1b',
+      '中',
+      '😀',
+      '---',
+      '=',
+      '__jsExpr',
+    ],
   )
   const typed = fc
     .array(fc.oneof(tricky, tricky, fc.string({ maxLength: 3 })), { maxLength: 4 })
     .map((parts) => parts.join(''))
   const property = fc.property(
     typed,
-    fc.constantFrom('A', '<<', 'yes', '1', 'a.b', '!x', '#'),
+    fc.constantFrom('A', '<<', 'yes', '1', 'a.b', '!x', '#', 'a\uffff'),
     (text, name) => {
       const entry: Entry = {
         ...toEntry(),
@@ -104,8 +118,9 @@ test('text beside a reference stays text in DSH, and a name that DSH would run i
   expect(write({ entries: [entry], settings: {} }, 'row').text).not.toContain('js')
 })
 
-test('a code point that DSH refuses to read is a fault', () => {
-  expect(write(pasted({ serverName: 'a', command: '\uffff' }), 'row').faults.join()).toContain('U+FFFF')
+test('a code point that DSH refuses to read raw is escaped', () => {
+  const { text, faults } = write(pasted({ serverName: 'a', command: 'x\uffff' }), 'row')
+  expect([text, faults]).toEqual([expect.stringContaining('command: "x\\uffff"'), []])
 })
 
 describe('secrets', () => {

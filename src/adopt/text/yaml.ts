@@ -1,4 +1,4 @@
-import { type CST, isMap, isPair, isScalar, isSeq, type ParsedNode, stringify } from 'yaml'
+import { type CST, Document, isMap, isPair, isScalar, isSeq, type ParsedNode, visit } from 'yaml'
 import { JS_TAG, parseYaml } from '../../config/syntax.ts'
 import type { Syntax } from './document.ts'
 import { reconcile } from './reconcile.ts'
@@ -14,6 +14,9 @@ const STYLE = {
   aliasDuplicateObjects: false,
   flowCollectionPadding: false,
 }
+
+/** YAML allows these only as escapes, and the library writes them raw. */
+const NON_CHARACTERS = /[\ufffe\uffff]/g
 
 const MEMBER_OPENERS = ['seq-item-ind', 'explicit-key-ind', 'anchor', 'tag']
 
@@ -48,8 +51,16 @@ function yamlWith(options: Parameters<typeof parseYaml>[2]): Syntax {
 }
 
 function write(value: unknown, collectionStyle?: 'flow'): string {
-  const text = stringify(value, { ...STYLE, collectionStyle, defaultStringType: 'PLAIN' })
-  return text.replace(/\n$/, '')
+  const document = new Document(value, STYLE)
+  visit(document, {
+    Scalar(_key, node) {
+      if (typeof node.value === 'string' && node.value.search(NON_CHARACTERS) >= 0) node.type = 'QUOTE_DOUBLE'
+    },
+  })
+  return document
+    .toString({ ...STYLE, collectionStyle, defaultStringType: 'PLAIN' })
+    .replace(NON_CHARACTERS, (found) => `\\u${found.charCodeAt(0).toString(16)}`)
+    .replace(/\n$/, '')
 }
 
 function toNode(text: string, node: ParsedNode): TextNode {

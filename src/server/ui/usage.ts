@@ -2,21 +2,17 @@ import { randomUUID } from 'node:crypto'
 import pLimit from 'p-limit'
 import type { Catalog } from '../../catalog/catalog.ts'
 import { nativeName } from '../../catalog/names.ts'
+import { definitionsOf, type NamedTools } from '../../measure/definitions.ts'
 import { residentBytes } from '../../measure/memory.ts'
 import { birthOf } from '../../upstream/process/table.ts'
-import { stringifyExact } from '../../wire/digits.ts'
-import type { Tool } from '../../wire/mcp.ts'
 
 const MEMORY_KEPT_MS = 10_000
 
 const nativeSizes = new WeakMap<Catalog, number>()
 
 /** The bytes that `measure` reports, without the tokenizer that it loads. */
-export function bytesOfTools(tools: readonly { name: string; tool: Tool }[]): number {
-  const definitions = tools.map(({ name, tool }) =>
-    stringifyExact({ name, description: tool.description ?? '', parameters: tool.inputSchema }),
-  )
-  return Buffer.byteLength(definitions.join(''))
+export function bytesOfTools(tools: NamedTools): number {
+  return Buffer.byteLength(definitionsOf(tools))
 }
 
 /** A native client has no filters. */

@@ -1,5 +1,6 @@
 import { parse } from 'shell-quote'
 import { compact } from '../../adopt/text/values.ts'
+import { nameOfPackage } from '../../config/package-name.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { t } from '../language.ts'
 import { fromClientText } from './references.ts'
@@ -101,12 +102,9 @@ function nameFromUrl(url: string): string | undefined {
 function nameFromCommand(command: string, args: string[]): string {
   const isSubject = (arg: string): boolean => !/^(?:-|\/c$|run$|dlx$|npx$|[A-Z_]+$)|=|:\/\//.test(arg)
   const subject = (RUNNERS.test(command) && args.find(isSubject)) || command
-  const words = subject
+  // An image's tag, a script's extension and the usual names of an entry file say nothing about the server.
+  const bare = subject
     .replace(/(?<=.)[@:][^/\\]*$|\.\w{1,3}$/, '')
-    .split(/[/\\]/)
-    .map((part) =>
-      part.split(/[^A-Za-z0-9]+/).filter((word) => !/^(?:mcp|server|index|main|dist|build|)$/.test(word)),
-    )
-    .findLast((found) => found.length > 0)
-  return words?.join('-').slice(0, 32) ?? 'server'
+    .replace(/\b(?:index|main|dist|build)\b/g, '')
+  return nameOfPackage(bare) ?? 'server'
 }

@@ -1,5 +1,6 @@
 import * as v from 'valibot'
 import { asMap, compact } from '../../adopt/text/values.ts'
+import { NATIVE_CLIENT, NATIVE_FIELDS, ROW_ID } from '../../config/dsh-names.ts'
 import { reconnectSchema, serverSchema } from '../../config/schema.ts'
 import { isExpression } from '../../config/syntax.ts'
 import type { JsonObject } from '../../support/json.ts'
@@ -7,24 +8,12 @@ import { MAX_TIMER_MS, timerMs } from '../../support/time.ts'
 import { t } from '../language.ts'
 import { type Entry, nameOf } from './entry.ts'
 import { toExpression } from './expressions.ts'
-import { LOCAL_FIELDS, REMOTE_FIELDS } from './form-fields.ts'
 import { mapTexts } from './references.ts'
 import type { Remarks } from './remarks.ts'
 
-export const OUR_ROW = 'mcp-lazy'
-export const NATIVE_CLIENT = '@deepseek-ai/dsh-mcp-client'
-
-const NATIVE_FIELDS = [
-  ...LOCAL_FIELDS,
-  ...REMOTE_FIELDS,
-  'toolCallTimeoutMs',
-  'failOnStartupError',
-  'reconnect',
-]
-
 export function ourRow(servers: JsonObject[], settings: JsonObject): JsonObject {
   const inRow = (fields: JsonObject): JsonObject => mapTexts(fields, toExpression)
-  return { id: OUR_ROW, config: { ...inRow(settings), servers: servers.map(inRow) } }
+  return { id: ROW_ID, config: { ...inRow(settings), servers: servers.map(inRow) } }
 }
 
 /** The native client refuses to boot over a value of the wrong type, so each is written as our schema reads it. */

@@ -66,8 +66,6 @@ export function writeOutput({ entries, settings }: Sheet, options: OutputOptions
     const [value, syntax] = compose({ entries, settings }, servers, options, remarks)
     // The edit is read back, so a string that would come out as anything else is refused.
     text = editDocument(parseDocument('', 'output', syntax), value).text.trimStart()
-    if (/[\ufffe\uffff]/.test(text))
-      remarks.fault('', t('A field holds U+FFFE or U+FFFF, which is no character. Remove it.'))
   } catch (error) {
     remarks.fault('', messageOf(error))
   }

@@ -2,6 +2,7 @@ import { FORMATS } from '../../adopt/clients/formats/index.ts'
 import type { ClientName } from '../../adopt/clients/names.ts'
 import { parseDocument } from '../../adopt/text/document.ts'
 import { asList, asMap } from '../../adopt/text/values.ts'
+import { NATIVE_CLIENT, ROW_ID } from '../../config/dsh-names.ts'
 import { listEntries } from '../../config/entries.ts'
 import { settingsSchema } from '../../config/schema.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
@@ -9,7 +10,6 @@ import { t } from '../language.ts'
 import { readCommandLine } from './command-line.ts'
 import { type Entry, toEntry } from './entry.ts'
 import { fromRowValue, holdsExpression } from './expressions.ts'
-import { NATIVE_CLIENT, OUR_ROW } from './output-dsh.ts'
 import { fromClient, guessClient } from './paste-client.ts'
 
 export interface Sheet {
@@ -82,7 +82,7 @@ function readRows(rows: unknown[]): Sheet {
     if (insert || Array.isArray(config)) return readRows(asList(insert ?? config))
     if ('serverName' in row) return readValue(row)
     const fields = asMap(fromRowValue(config))
-    if (row.id === OUR_ROW || fields.servers) return readOurs(fields)
+    if (row.id === ROW_ID || fields.servers) return readOurs(fields)
     const isNative = name === NATIVE_CLIENT || 'serverName' in fields
     return {
       entries: isNative ? [toEntry({ ...fields, ...(disabled ? { disabled } : {}) }, { extras })] : [],

@@ -1,3 +1,4 @@
+import { REFERENCE } from '../../config/variables.ts'
 import { type JsonObject, mapStrings } from '../../support/json.ts'
 
 // Between a paste and an output, text is held as in our config file: `${NAME}` reads a variable, `$${NAME}` is text.
@@ -8,8 +9,6 @@ export interface Reference {
 }
 
 export type Part = string | Reference
-
-const REFERENCE = /\$(\$?)\{(?:(env|input|file):(?!-))?([A-Za-z_][\w-]*)(?::-([^}]*))?\}/g
 
 export function splitText(text: string): Part[] {
   const parts: Part[] = []

@@ -1,0 +1,12 @@
+import { stringifyExact } from '../wire/digits.ts'
+import type { Tool } from '../wire/mcp.ts'
+
+export type NamedTools = readonly { name: string; tool: Tool }[]
+
+/** Tools as a model gets them: the JSON `{name, description, parameters}` of each. */
+export function definitionsOf(tools: NamedTools): string {
+  const definitions = tools.map(({ name, tool }) =>
+    stringifyExact({ name, description: tool.description ?? '', parameters: tool.inputSchema }),
+  )
+  return definitions.join('')
+}
