@@ -4,13 +4,15 @@ import { asList, asMap } from '../../adopt/text/values.ts'
 import type { Catalog } from '../../catalog/catalog.ts'
 import { signature, summary } from '../../catalog/signature.ts'
 import { resolveConfig } from '../../config/resolve.ts'
+import { expandVariables } from '../../config/variables.ts'
 import type { Backend } from '../../gateway/backend.ts'
 import type { GatewayHost } from '../../gateway/context.ts'
 import { Gateway } from '../../gateway/gateway.ts'
 import { structureInWords } from '../../gateway/plain-content.ts'
 import { bounded } from '../../measure/trial.ts'
 import { messageOf } from '../../support/errors.ts'
-import { isObject, type JsonObject } from '../../support/json.ts'
+import { isObject, type JsonObject, mapStrings } from '../../support/json.ts'
+import type { Secrets } from '../../support/secrets.ts'
 import { restoreDigits } from '../../wire/digits.ts'
 import { isTextBlock, type Tool } from '../../wire/mcp.ts'
 import type { TestReport, TriedTool } from './protocol.ts'
@@ -26,12 +28,19 @@ const MAX_ANSWER_LENGTH = 100_000
 const BLANKS: JsonObject = { number: 0, integer: 0, boolean: false, array: [], object: {} }
 
 /** Starts an entry, lists its tools or makes one call, and stops it. Nothing outlasts the request. */
-export async function tryEntry(input: unknown, host: GatewayHost, signal?: AbortSignal): Promise<TestReport> {
+export async function tryEntry(
+  input: unknown,
+  host: GatewayHost,
+  secrets: Secrets,
+  signal?: AbortSignal,
+): Promise<TestReport> {
   const { server, call } = v.parse(TEST, input)
   // `debug` hands us its stderr, with secrets masked.
   const entry = { ...server, disabled: false, debug: true }
   const config = resolveConfig({ servers: [entry] }, { locate: () => 'The entry', environment: process.env })
-  if (config.inactive[0]) return { error: config.inactive[0].problem, stderr: '' }
+  for (const [name, value] of Object.entries(expandVariables(entry, process.env).used))
+    secrets.addConfigured(name, value)
+  if (config.inactive[0]) return { error: secrets.mask(config.inactive[0].problem ?? ''), stderr: '' }
 
   const lines: string[] = []
   const log = (line: string): void => {
@@ -41,9 +50,10 @@ export async function tryEntry(input: unknown, host: GatewayHost, signal?: Abort
   const servers = config.servers.map((one) => bounded(one))
   const gateway = new Gateway({ ...config, servers }, { ...host, log, logFailure: undefined })
   const backend = gateway.roster.backends[0] as Backend
+  secrets.shareWith(backend.secrets)
   signal?.addEventListener('abort', () => void gateway.close())
   try {
-    const found = await start(backend)
+    const found = await start(backend, secrets)
     const report = call ? { answer: await callOnce(gateway, backend, call, signal) } : { found }
     return { ...report, stderr: lines.join('\n') }
   } catch (error) {
@@ -54,7 +64,7 @@ export async function tryEntry(input: unknown, host: GatewayHost, signal?: Abort
   }
 }
 
-async function start(backend: Backend): Promise<TestReport['found']> {
+async function start(backend: Backend, secrets: Secrets): Promise<TestReport['found']> {
   const launchedAt = performance.now()
   const { link, startedAt } = await backend.upstream.wake('use')
   const catalog = backend.catalog as Catalog
@@ -62,7 +72,7 @@ async function start(backend: Backend): Promise<TestReport['found']> {
     startMs: Math.round(startedAt - launchedAt),
     bytes: nativeBytes(catalog),
     memoryBytes: link.pid === undefined ? null : await memoryOf(link.pid),
-    tools: catalog.tools.map(toTried),
+    tools: catalog.tools.map((tool) => toTried(masked(tool, secrets))),
   }
 }
 
@@ -79,6 +89,13 @@ async function callOnce(
   const text = secrets.mask([...blocks, structureInWords(result) ?? []].flat().join('\n'))
   const shown = text.length > MAX_ANSWER_LENGTH ? `${text.slice(0, MAX_ANSWER_LENGTH)}…` : text
   return { text: shown, isError: result.isError === true, ms }
+}
+
+/** The name stays, since a call needs it. */
+function masked(tool: Tool, secrets: Secrets): Tool {
+  const json = JSON.stringify(tool)
+  if (secrets.mask(json) === json) return tool
+  return { ...mapStrings(tool, (text) => secrets.mask(text)), name: tool.name }
 }
 
 function toTried(tool: Tool): TriedTool {

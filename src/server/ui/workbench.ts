@@ -14,6 +14,7 @@ import { boardHandlers } from './board.ts'
 import type { Handlers, WorkbenchCalls } from './protocol.ts'
 import { Saver } from './saver.ts'
 import { type Site, serveSite } from './site.ts'
+import { storedEntries, storedSecrets } from './stored.ts'
 import { tryEntry } from './try-entry.ts'
 
 export interface WorkbenchOptions {
@@ -79,7 +80,8 @@ export class Workbench {
         const launcher = lastingLauncher()
         return { launcher: launcher.every(existsSync) ? launcher : [PRODUCT.name], canSave: Boolean(saver) }
       },
-      test: (input, signal) => tryEntry(input, this.host, signal),
+      test: (input, signal) =>
+        tryEntry(input, this.host, storedSecrets(storedEntries(file), this.#gateway.roster.backends), signal),
       preview: async (input) => writable().preview(input),
       save: async (input) => {
         const backups = await writable().save(input)
