@@ -107,8 +107,8 @@ function writePart(
 ): string {
   const { title: client, variables } = format
   if (!isReference(part)) {
-    const read = variables && [...part.matchAll(variables.pattern)].find(({ groups }) => groups?.name)?.[0]
-    if (read && !foreign.includes(read))
+    const read = variables && part.match(variables.pattern)?.find((text) => !foreign.includes(text))
+    if (read)
       fault(
         t('{client} would read {text} as a variable, and has no way to escape it.', { client, text: read }),
       )

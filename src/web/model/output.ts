@@ -10,6 +10,7 @@ import { holdsExpression } from './expressions.ts'
 import { clientEntry, referenceFields } from './output-client.ts'
 import { nativeRow, ourRow } from './output-dsh.ts'
 import type { Sheet } from './paste.ts'
+import { referencesIn } from './references.ts'
 import { Remarks } from './remarks.ts'
 import { SecretLifter } from './secrets.ts'
 
@@ -21,6 +22,8 @@ export interface OutputOptions {
   hidesSecrets: boolean
   /** The words that start our wrapper. */
   launcher: string[]
+  /** The variables that other servers of the same file read. */
+  taken?: string[]
 }
 
 export interface Output {
@@ -38,13 +41,13 @@ export function isClient(target: Target): target is ClientName {
 }
 
 export function writeOutput({ entries, settings }: Sheet, options: OutputOptions): Output {
-  const { target, hidesSecrets } = options
+  const { target, hidesSecrets, taken = [] } = options
   const remarks = new Remarks()
-  const lifter = new SecretLifter()
+  const typed = entries.map(toServer)
+  const read = typed.flatMap(referencesIn).map(({ name }) => name)
+  const lifter = new SecretLifter(new Set([...taken, ...read]))
   const fields = isClient(target) ? referenceFields(FORMATS[target]) : undefined
-  const servers = entries.map((entry) =>
-    hidesSecrets ? lifter.lift(toServer(entry), fields) : toServer(entry),
-  )
+  const servers = hidesSecrets ? typed.map((server) => lifter.lift(server, fields)) : typed
   if (hidesSecrets && fields && isClient(target)) {
     const left = new SecretLifter()
     for (const server of servers) left.lift(server)

@@ -11,6 +11,9 @@ export class SecretLifter {
   /** Each new variable, and the secret that it stands for. */
   readonly variables = new Map<string, string>()
 
+  /** `taken` names the variables that already mean something. */
+  constructor(private readonly taken: ReadonlySet<string> = new Set()) {}
+
   /** `fields` names those that can hold a reference in the output. */
   lift(server: JsonObject, fields = ['env', 'headers', 'args', 'url', 'oauth']): JsonObject {
     const owner = typeof server.serverName === 'string' ? server.serverName : 'mcp'
@@ -86,7 +89,8 @@ export class SecretLifter {
   #reference(wanted: string, secret: string): Part {
     const base = wanted.replace(/\W/g, '_').replace(/^\d/, '_$&')
     let name = base
-    for (let count = 2; (this.variables.get(name) ?? secret) !== secret; count++) name = `${base}_${count}`
+    for (let count = 2; this.taken.has(name) || (this.variables.get(name) ?? secret) !== secret; count++)
+      name = `${base}_${count}`
     this.variables.set(name, secret)
     return { name }
   }
