@@ -186,6 +186,9 @@ export const CHINESE = {
   '{file} holds these servers already.': '{file} 中已有这些服务器。',
   'This is the change to {file}, with secrets hidden.': '以下是对 {file} 的改动，密钥已隐藏。',
   'This replaces: {names}.': '将替换：{names}。',
+  'The option {flag} is not known here. Remove it, or paste the config.':
+    '无法识别选项 {flag}。请删除它，或改为粘贴配置。',
+  'A quote is not closed. Close it.': '有引号没有闭合，请补全。',
   'Write the file': '写入文件',
   'Saved.': '已保存。',
   'The old file is kept as {file}.': '原文件已备份为 {file}。',

@@ -8,11 +8,14 @@ import { fromClientText } from './references.ts'
 /** No shell word holds a NUL, so it marks where a variable stood. */
 const MARKED = /\0(?<name>[A-Za-z_]\w*)(?::-(?<fallback>[^\0]*))?\0/g
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s
+/** An escape, a closed quote or a comment. */
+const QUOTED = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<!\S)#.*/gs
 const URL_START = /^https?:\/\//i
 const RUNNERS = /^(?:npx|pnpx|pnpm|yarn|bunx|bun|uvx|uv|pipx|node|deno|python3?|docker|podman|cmd)$/
 /** The options of `claude`, `codex` and `gemini mcp add` that take a value. */
 const ADD_OPTIONS =
-  /^(?:-[eHst]|--(?:env|header|scope|transport|url|timeout|description|bearer-token-env-var))$/
+  /^(?:-[eHst]|--(?:env|header|scope|transport|url|timeout|description|bearer-token-env-var|client-id|callback-port|(?:in|ex)clude-tools))$/
+const ADD_SWITCHES = /^--(?:trust|client-secret)$/
 
 /** Reads a README's command: a launch, a URL, or a client's `mcp add`. Text is JSON that the command carries. */
 export function readCommandLine(line: string): JsonObject | string {
@@ -34,6 +37,8 @@ function splitWords(line: string): string[] {
   if (/^(?:[^'"\n]|'[^']*'|"[^"]*")*\n/.test(joined)) throw refusal
   // In a Windows path, a backslash escapes nothing.
   const options = /\b[A-Za-z]:\\/.test(joined) ? { escape: '^' } : {}
+  const unquoted = (options.escape ? joined.replaceAll('\\', '') : joined).replace(QUOTED, '')
+  if (/['"]/.test(unquoted)) throw new Error(t('A quote is not closed. Close it.'))
   const kept = joined.replace(/(?<=[\s=])<[\w -]+>(?=\s|$)/g, "'$&'")
   return parse(kept, (name) => (name ? `\0${name}\0` : '$'), options).flatMap((word) => {
     if (typeof word === 'string') return word
@@ -67,6 +72,9 @@ function readAdd(words: string[]): JsonObject {
     else if (!word.startsWith('-') || !isOurs()) plain.push(word)
     else {
       const [flag, inline] = splitAt(word, '=')
+      // Its value, if it has one, would be taken for the server's name.
+      if (!ADD_OPTIONS.test(flag) && !ADD_SWITCHES.test(flag))
+        throw new Error(t('The option {flag} is not known here. Remove it, or paste the config.', { flag }))
       const value = inline || (ADD_OPTIONS.test(flag) && queue.shift()) || ''
       if (flag === '-e' || flag === '--env') {
         const pairs = [value]
@@ -83,7 +91,17 @@ function readAdd(words: string[]): JsonObject {
   if (bearer) headers.Authorization = `Bearer \${${bearer}}`
   const server = readLaunch(options['--url'] ? [options['--url']] : launch)
   const transport = (options['--transport'] ?? options['-t']) === 'sse' ? 'sse' : undefined
-  return compact({ ...server, serverName, transport, headers, env: { ...(server.env as object), ...env } })
+  return compact({
+    ...server,
+    serverName,
+    transport,
+    headers,
+    env: { ...(server.env as object), ...env },
+    oauth: compact({ clientId: options['--client-id'], callbackPort: options['--callback-port'] }),
+    toolCallTimeoutMs: options['--timeout'],
+    includeTools: options['--include-tools']?.split(','),
+    excludeTools: options['--exclude-tools']?.split(','),
+  })
 }
 
 function splitAt(word: string, mark: string): [string, string] {

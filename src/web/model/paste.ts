@@ -1,9 +1,9 @@
 import { FORMATS } from '../../adopt/clients/formats/index.ts'
 import type { ClientName } from '../../adopt/clients/names.ts'
 import { parseDocument } from '../../adopt/text/document.ts'
-import { asList, asMap } from '../../adopt/text/values.ts'
+import { asList, asMap, compact, getIn } from '../../adopt/text/values.ts'
 import { NATIVE_CLIENT, ROW_ID } from '../../config/dsh-names.ts'
-import { listEntries } from '../../config/entries.ts'
+import { CLIENT_FIELDS, listEntries } from '../../config/entries.ts'
 import { settingsSchema } from '../../config/schema.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { t } from '../language.ts'
@@ -24,7 +24,7 @@ const MAX_PASTE_MIB = 4
 export function readPaste(pasted: string): Sheet {
   if (pasted.length > MAX_PASTE_MIB * 2 ** 20) throw new Error(t('That is over the limit of 4 MiB.'))
   const text = pasted.replace(/^\ufeff/, '').replace(/^\s*```.*\n([\s\S]*?)\n\s*```\s*$/, '$1')
-  const sheet = readValue(parseAny(text))
+  const sheet = readValue(parseAny(text), /^servers:/m.test(text))
   if (sheet.entries.length === 0) throw new Error(t('No server was found. A server has a command or a url.'))
   return sheet
 }
@@ -45,10 +45,12 @@ function parseAny(text: string): unknown {
   return typeof server === 'string' ? parseDocument(server, name, 'json').value : server
 }
 
-function readValue(value: unknown): Sheet {
+function readValue(value: unknown, isYaml = false): Sheet {
   const root = asMap(value)
   if (Array.isArray(value) || isObject(root.config) || root.insert) return readRows([value].flat())
-  if (Array.isArray(root.servers) || Array.isArray(root.mcpServers) || 'serverName' in root) {
+  // VS Code has a map of `servers` too, but only in JSON and without our settings.
+  const isOurMap = isObject(root.servers) && (isYaml || Object.keys(settingsIn(root)).length > 0)
+  if (isOurMap || Array.isArray(root.servers) || Array.isArray(root.mcpServers) || 'serverName' in root) {
     const config = 'serverName' in root ? { servers: [root] } : root
     return readOurs(holdsExpression(config) ? asMap(fromRowValue(config)) : config)
   }
@@ -63,26 +65,34 @@ function readValue(value: unknown): Sheet {
     // One entry, or a map of them, without the file around it.
     [isServer(root) ? { [String(root.name ?? 'server')]: withoutName(root) } : root],
   ]
-  const entries = groups.flatMap(([servers, client]) =>
-    Object.entries(asMap(servers)).flatMap(([name, entry]) =>
-      isServer(entry) ? fromClient(client ?? guessClient(entry), name, entry, root.inputs) : [],
-    ),
-  )
+  const entries = groups.flatMap(([servers, client]) => {
+    // Where only servers stand, one without a command is kept, and the form says what it lacks.
+    const counts = servers === root || client === 'opencode' ? isServer : isObject
+    return Object.entries(asMap(servers)).flatMap(([name, entry]) =>
+      counts(entry) ? fromClient(client ?? guessClient(entry), name, entry, root.inputs) : [],
+    )
+  })
   return { entries, settings: root.mcpServers ? settingsIn(root) : {} }
 }
 
 function readOurs(config: JsonObject): Sheet {
   const { servers: _list, mcpServers: _map, ...settings } = config
-  return { entries: listEntries(config).entries.map(({ fields }) => toEntry(fields)), settings }
+  const entries = listEntries(config).entries.map(({ fields, path }) => {
+    const extras = compact(
+      Object.fromEntries(CLIENT_FIELDS.map((name) => [name, getIn(config, [...path, name])])),
+    )
+    return toEntry(fields, Object.keys(extras).length > 0 ? { client: guessClient(extras), extras } : {})
+  })
+  return { entries, settings }
 }
 
 function readRows(rows: unknown[]): Sheet {
   const sheets = rows.map(asMap).map((row): Sheet => {
     const { name, config, disabled, insert, ...extras } = row
-    if (insert || Array.isArray(config)) return readRows(asList(insert ?? config))
+    if (insert || Array.isArray(config)) return under(disabled, readRows(asList(insert ?? config)))
     if ('serverName' in row) return readValue(row)
     const fields = asMap(fromRowValue(config))
-    if (row.id === ROW_ID || fields.servers) return readOurs(fields)
+    if (row.id === ROW_ID || fields.servers) return under(disabled, readOurs(fields))
     const isNative = name === NATIVE_CLIENT || 'serverName' in fields
     return {
       entries: isNative ? [toEntry({ ...fields, ...(disabled ? { disabled } : {}) }, { extras })] : [],
@@ -93,6 +103,16 @@ function readRows(rows: unknown[]): Sheet {
     entries: sheets.flatMap(({ entries }) => entries),
     settings: Object.assign({}, ...sheets.map(({ settings }) => settings)),
   }
+}
+
+/** A row that is off turns off every server inside it. */
+function under(disabled: unknown, sheet: Sheet): Sheet {
+  if (!disabled) return sheet
+  const entries = sheet.entries.map((entry) => ({
+    ...entry,
+    fields: { ...entry.fields, disabled: entry.fields.disabled || disabled },
+  }))
+  return { ...sheet, entries }
 }
 
 function isServer(entry: unknown): entry is JsonObject {
