@@ -189,6 +189,7 @@ export const CHINESE = {
   'The option {flag} is not known here. Remove it, or paste the config.':
     '无法识别选项 {flag}。请删除它，或改为粘贴配置。',
   'A quote is not closed. Close it.': '有引号没有闭合，请补全。',
+  'This removes: {fields}.': '将删除：{fields}。',
   'Write the file': '写入文件',
   'Saved.': '已保存。',
   'The old file is kept as {file}.': '原文件已备份为 {file}。',

@@ -211,7 +211,7 @@ test("the hub's dashboard asks for the token, shows the sessions' servers, and t
   expect(urls.join() + hub.process.stderr).not.toContain(TOKEN)
 
   expect((await post(origin, 'wrong', 'state')).status).toBe(401)
-  for (const call of ['test', 'preview', 'save', 'constructor'])
+  for (const call of ['test', 'variables', 'preview', 'save', 'constructor'])
     expect((await post(origin, TOKEN, call, { server: w.scripted('c') })).error.message).toContain('no call')
 })
 

@@ -71,6 +71,8 @@ export interface SavePreview {
   /** With secrets hidden. Empty when the file would stay as it is. */
   diff: string
   replaced: string[]
+  /** The fields that the replaced servers lose, as `server.field`. */
+  removed: string[]
   warnings: string[]
   /** Names this change to this text of the file. */
   id: string
@@ -80,6 +82,8 @@ export interface SavePreview {
 export interface WorkbenchCalls {
   setup(input: object): { launcher: string[]; canSave: boolean }
   test(input: { server: JsonObject; call?: { tool: string; args: string } }): TestReport
+  /** The names of the variables that each stored server reads. */
+  variables(input: object): { server: string; names: string[] }[]
   preview(input: { servers: JsonObject[]; settings: JsonObject }): SavePreview
   save(input: { id: string }): { backups: string[] }
 }

@@ -8,11 +8,12 @@ import type { GatewayHost } from '../../gateway/context.ts'
 import { Gateway } from '../../gateway/gateway.ts'
 import { messageOf } from '../../support/errors.ts'
 import { PRODUCT } from '../../support/product.ts'
+import { referencesIn } from '../../web/model/references.ts'
 import { checkOrigin, checkToken } from '../hub/access.ts'
 import { HttpRefusal } from '../hub/http.ts'
 import { boardHandlers } from './board.ts'
 import type { Handlers, WorkbenchCalls } from './protocol.ts'
-import { Saver } from './saver.ts'
+import { nameOf, Saver } from './saver.ts'
 import { type Site, serveSite } from './site.ts'
 import { storedEntries, storedSecrets } from './stored.ts'
 import { tryEntry } from './try-entry.ts'
@@ -82,6 +83,11 @@ export class Workbench {
       },
       test: (input, signal) =>
         tryEntry(input, this.host, storedSecrets(storedEntries(file), this.#gateway.roster.backends), signal),
+      variables: async () =>
+        storedEntries(file).map((fields) => ({
+          server: nameOf(fields),
+          names: referencesIn(fields).map(({ name }) => name),
+        })),
       preview: async (input) => writable().preview(input),
       save: async (input) => {
         const backups = await writable().save(input)

@@ -33,11 +33,11 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
   const [target, setTarget] = useState<Target>('row')
   const [hidesSecrets, setHidesSecrets] = useState(true)
   const [copied, setCopied] = useState<string>()
-  const [toSave, setToSave] = useState<Output>()
-  const write = (from: Sheet, as = target): Output =>
+  const [isSaving, setSaving] = useState(false)
+  const write = (from: Sheet, as = target, taken?: string[]): Output =>
     writeOutput(
       { ...from, entries: from.entries.filter((entry) => !isBlank(entry)) },
-      { target: as, hidesSecrets, launcher: launcher ?? [PRODUCT.name] },
+      { target: as, hidesSecrets, taken, launcher: launcher ?? [PRODUCT.name] },
     )
   const settled = useSettled(sheet)
   const output = useMemo(() => write(settled), [settled, target, hidesSecrets, launcher, language])
@@ -74,7 +74,7 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
           {t('Download')}
         </Button>
         {api && (
-          <Button isOff={isUnfit} onClick={() => setToSave(write(sheet, 'config'))}>
+          <Button isOff={isUnfit} onClick={() => setSaving(true)}>
             {t('Save to the config')}…
           </Button>
         )}
@@ -114,12 +114,12 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
           )}
         </Notice>
       )}
-      {api && toSave && (
+      {api && isSaving && (
         <SaveDialog
           api={api}
-          servers={toSave.servers}
-          settings={sheet.settings}
-          onClose={() => setToSave(undefined)}
+          sheet={sheet}
+          write={(taken) => write(sheet, 'config', taken)}
+          onClose={() => setSaving(false)}
         />
       )}
     </section>

@@ -1,25 +1,46 @@
 import type { JSX } from 'preact'
 import { useEffect } from 'preact/hooks'
 import type { SavePreview } from '../../server/ui/protocol.ts'
-import type { JsonObject } from '../../support/json.ts'
 import type { Api } from '../api.ts'
 import { Button, Code, Dialog, Notice, useTask } from '../controls.tsx'
 import { t } from '../language.ts'
+import { nameOf } from '../model/entry.ts'
+import type { Output } from '../model/output.ts'
+import type { Sheet } from '../model/paste.ts'
 
 const LINE_KINDS: Record<string, string | undefined> = { '+': 'added', '-': 'removed', '@': 'hint' }
 
 interface Props {
   api: Api
-  servers: JsonObject[]
-  settings: JsonObject
+  sheet: Sheet
+  /** Writes the sheet as our config, with no secret in a `taken` variable. */
+  write(taken: string[]): Output
   onClose(): void
 }
 
-export function SaveDialog({ api, servers, settings, onClose }: Props): JSX.Element {
-  const preview = useTask<SavePreview>()
+export function SaveDialog({ api, sheet, write, onClose }: Props): JSX.Element {
+  const preview = useTask<SavePreview & { output: Output }>()
   const saving = useTask<{ backups: string[] }>()
-  useEffect(() => preview.run((signal) => api('preview', { servers, settings }, signal)), [])
-  const { id = '', file = '', diff, replaced = [], warnings = [] } = preview.result ?? {}
+  const look = async (signal: AbortSignal): Promise<SavePreview & { output: Output }> => {
+    const ours = sheet.entries.map(nameOf)
+    const stored = await api('variables', {}, signal)
+    const output = write(stored.flatMap(({ server, names }) => (ours.includes(server) ? [] : names)))
+    if (output.faults[0]) throw new Error(output.faults[0])
+    return {
+      ...(await api('preview', { servers: output.servers, settings: sheet.settings }, signal)),
+      output,
+    }
+  }
+  useEffect(() => preview.run(look), [])
+  const {
+    id = '',
+    file = '',
+    diff,
+    replaced = [],
+    removed = [],
+    warnings = [],
+    output,
+  } = preview.result ?? {}
   const error = preview.error ?? saving.error
   const [backup] = saving.result?.backups ?? []
   return (
@@ -39,9 +60,18 @@ export function SaveDialog({ api, servers, settings, onClose }: Props): JSX.Elem
           {replaced.length > 0 && (
             <Notice kind="warning">{t('This replaces: {names}.', { names: replaced.join(', ') })}</Notice>
           )}
+          {removed.length > 0 && (
+            <Notice kind="warning">{t('This removes: {fields}.', { fields: removed.join(', ') })}</Notice>
+          )}
         </>
       )}
-      {warnings.map((warning) => (
+      {output && output.variables.length > 0 && (
+        <Notice kind="info">
+          {t('These variables stand for your secrets. Set them where the host starts:')}{' '}
+          <code>{output.variables.join(', ')}</code>
+        </Notice>
+      )}
+      {[...(output?.notes ?? []), ...warnings].map((warning) => (
         <Notice key={warning} kind="warning">
           {warning}
         </Notice>
