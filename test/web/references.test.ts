@@ -24,3 +24,8 @@ test("a typed secret never takes the variable of another server's reference", ()
     { API_KEY: '${API_KEY}' },
   ])
 })
+
+test("a variable's name that the client would fill in is a fault too", () => {
+  const entry = toEntry({ serverName: 'a', command: 'x', env: { '{env:A}': 'b' } })
+  expect(write({ entries: [entry], settings: {} }, 'opencode').faults.join()).toContain('{env:A}')
+})

@@ -8,7 +8,7 @@ import { t } from '../language.ts'
 import { type Entry, nameOf } from './entry.ts'
 import { LOCAL_FIELDS, REMOTE_FIELDS } from './form-fields.ts'
 import { readClientEntry } from './paste-client.ts'
-import { isReference, type Part, splitText } from './references.ts'
+import { escapeText, isReference, type Part, splitText } from './references.ts'
 import type { Remarks } from './remarks.ts'
 
 const ALWAYS_WRITTEN = ['serverName', 'transport', ...LOCAL_FIELDS, ...REMOTE_FIELDS]
@@ -94,7 +94,7 @@ function sortOut(
   for (const [key, value] of Object.entries(asMap(map))) {
     const variable = format.references && variableOf(splitText(String(value)), key)
     if (variable) named.push([key, variable])
-    else plain.push([key, write(value)])
+    else plain.push([write(escapeText(key)), write(value)])
   }
   return { plain: Object.fromEntries(plain), named }
 }
