@@ -25,8 +25,8 @@ export const CHINESE = {
   'MCP servers': 'MCP 服务器',
   'The servers of row {source}, as they run in this DSH (process {pid}).':
     '{source} 行中的服务器在当前 DSH（进程 {pid}）里的状态。',
-  "The servers of {source}, as they run in this hub (process {pid}, sessions: {sessions}). Wake and Stop act on the hub's own copy, never on a client's.":
-    '{source} 中的服务器在当前 hub（进程 {pid}，{sessions} 个会话）里的状态。唤醒和停止只作用于 hub 自己的实例，不影响客户端的实例。',
+  "The servers of {source}, as they run in this hub (process {pid}, sessions: {sessions}). Wake and Stop act on the hub's own copy, which clients use only if it is shared.":
+    '{source} 中的服务器在当前 hub（进程 {pid}，{sessions} 个会话）里的状态。唤醒和停止只作用于 hub 自己的实例，客户端仅在服务器设为 shared 时才使用它。',
   'The servers of {source}, as they run in this lazy-mcp ui (process {pid}). Your clients run copies of their own.':
     '{source} 中的服务器在当前 lazy-mcp ui（进程 {pid}）里的状态。各客户端运行的是它们自己的实例。',
   'No servers are configured yet.': '还没有配置服务器。',
