@@ -25,8 +25,8 @@ export const CHINESE = {
   'MCP servers': 'MCP 服务器',
   'The servers of row {source}, as they run in this DSH (process {pid}).':
     '{source} 行中的服务器在当前 DSH（进程 {pid}）里的状态。',
-  "The servers of {source}, as they run in this hub (process {pid}, sessions: {sessions}). Wake and Stop act on the hub's own copy, never on a client's.":
-    '{source} 中的服务器在当前 hub（进程 {pid}，{sessions} 个会话）里的状态。唤醒和停止只作用于 hub 自己的实例，不影响客户端的实例。',
+  "The servers of {source}, as they run in this hub (process {pid}, sessions: {sessions}). Wake and Stop act on the hub's own copy, which clients use only if it is shared.":
+    '{source} 中的服务器在当前 hub（进程 {pid}，{sessions} 个会话）里的状态。唤醒和停止只作用于 hub 自己的实例，客户端仅在服务器设为 shared 时才使用它。',
   'The servers of {source}, as they run in this lazy-mcp ui (process {pid}). Your clients run copies of their own.':
     '{source} 中的服务器在当前 lazy-mcp ui（进程 {pid}）里的状态。各客户端运行的是它们自己的实例。',
   'No servers are configured yet.': '还没有配置服务器。',
@@ -149,8 +149,6 @@ export const CHINESE = {
     '原生客户端不能让服务器休眠，也不能过滤工具。它在启动时运行所有服务器，首个请求要等它们就绪，且每次请求都携带全部工具。一条配置有误，DSH 就无法启动。',
   'The native client needs a whole maxAttempts, and a maxDelayMs under 24 days.':
     '原生客户端要求 maxAttempts 为整数，且 maxDelayMs 小于 24 天。',
-  'A field holds U+FFFE or U+FFFF, which is no character. Remove it.':
-    '某个字段含有非字符 U+FFFE 或 U+FFFF，请删除。',
   'The native client cannot speak SSE.': '原生客户端不支持 SSE。',
   'The native client does not expand ~. Write the full path.': '原生客户端不会展开 ~，请填写完整路径。',
   'Left out, as this format has no place for it: {fields}.': '此格式不支持以下字段，已省略：{fields}。',
@@ -188,6 +186,10 @@ export const CHINESE = {
   '{file} holds these servers already.': '{file} 中已有这些服务器。',
   'This is the change to {file}, with secrets hidden.': '以下是对 {file} 的改动，密钥已隐藏。',
   'This replaces: {names}.': '将替换：{names}。',
+  'The option {flag} is not known here. Remove it, or paste the config.':
+    '无法识别选项 {flag}。请删除它，或改为粘贴配置。',
+  'A quote is not closed. Close it.': '有引号没有闭合，请补全。',
+  'This removes: {fields}.': '将删除：{fields}。',
   'Write the file': '写入文件',
   'Saved.': '已保存。',
   'The old file is kept as {file}.': '原文件已备份为 {file}。',
