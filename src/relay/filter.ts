@@ -1,7 +1,8 @@
 import type { Conversation, OpenConversation, Send } from '../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, readEnvelopes } from '../wire/envelope.ts'
+import { INVALID_PARAMS } from '../wire/error-codes.ts'
 import { fieldsOf, itemsOf, joinFields } from '../wire/spans.ts'
-import { answerLine, BROKEN_ANSWER, errorOutcome, INVALID_PARAMS, outcomeOf } from './outcome.ts'
+import { answerLine, BROKEN_ANSWER, errorOutcome, outcomeOf } from './outcome.ts'
 
 /** Undefined when every tool is allowed. */
 export type ToolFilter = ((tool: string) => boolean) | undefined

@@ -1,7 +1,8 @@
 import { isTooDeep, type JsonObject } from '../support/json.ts'
+import { INTERNAL_ERROR } from '../wire/error-codes.ts'
 import { MAX_MESSAGE_MIB } from '../wire/lines.ts'
 import { fieldsOf, itemsOf, joinFields } from '../wire/spans.ts'
-import { errorOutcome, INTERNAL_ERROR, type Outcome } from './outcome.ts'
+import { errorOutcome, type Outcome } from './outcome.ts'
 
 export type ListKind = 'tools' | 'prompts' | 'resources'
 

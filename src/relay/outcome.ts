@@ -1,15 +1,12 @@
 import { stringifyExact, tryParseExact } from '../wire/digits.ts'
 import type { Envelope, Id } from '../wire/envelope.ts'
+import { INTERNAL_ERROR, METHOD_NOT_FOUND } from '../wire/error-codes.ts'
 import { fieldsOf } from '../wire/spans.ts'
+
+export { INVALID_REQUEST } from '../wire/error-codes.ts'
 
 /** An answer without its id, still as the JSON text that the server wrote. */
 export type Outcome = { result: string; error?: undefined } | { error: string; result?: undefined }
-
-export const PARSE_ERROR = -32_700
-export const INVALID_REQUEST = -32_600
-export const METHOD_NOT_FOUND = -32_601
-export const INVALID_PARAMS = -32_602
-export const INTERNAL_ERROR = -32_603
 
 export const EMPTY: Outcome = { result: '{}' }
 export const NOT_FOUND: Outcome = errorOutcome(METHOD_NOT_FOUND, 'Method not found')

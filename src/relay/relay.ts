@@ -2,23 +2,14 @@ import { isTooDeep, MAX_DEPTH } from '../support/json.ts'
 import { finishesWithin } from '../support/time.ts'
 import type { Conversation } from '../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, paramsOf, peek, readEnvelopes } from '../wire/envelope.ts'
+import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR } from '../wire/error-codes.ts'
 import { MAX_MESSAGE_MIB } from '../wire/lines.ts'
 import { Batches } from './batches.ts'
 import type { RelayHost } from './channel.ts'
 import { Discovery } from './discovery.ts'
 import { Listens } from './listens.ts'
 import { LISTS } from './lists.ts'
-import {
-  answerLine,
-  EMPTY,
-  errorOutcome,
-  INTERNAL_ERROR,
-  INVALID_PARAMS,
-  INVALID_REQUEST,
-  NOT_FOUND,
-  type Outcome,
-  PARSE_ERROR,
-} from './outcome.ts'
+import { answerLine, EMPTY, errorOutcome, NOT_FOUND, type Outcome } from './outcome.ts'
 import type { Run } from './run.ts'
 import { ClientSession } from './session.ts'
 import type { View } from './view.ts'

@@ -4,16 +4,10 @@ import { MAX_TIMER_MS, sleep } from '../support/time.ts'
 import type { ServerChannel } from '../upstream/channel.ts'
 import { IdleRule } from '../upstream/idle.ts'
 import { brokenAnswerId, type Envelope, type Id, paramsOf, readEnvelopes, toLine } from '../wire/envelope.ts'
+import { INTERNAL_ERROR } from '../wire/error-codes.ts'
 import { Gate } from './gate.ts'
 import { LastingWork } from './lasting-work.ts'
-import {
-  answerLine,
-  BROKEN_ANSWER,
-  errorOutcome,
-  INTERNAL_ERROR,
-  type Outcome,
-  outcomeOf,
-} from './outcome.ts'
+import { answerLine, BROKEN_ANSWER, errorOutcome, type Outcome, outcomeOf } from './outcome.ts'
 import { Questions } from './questions.ts'
 
 export interface RunEvents {

@@ -4,12 +4,13 @@ import type { Gateway } from '../gateway/gateway.ts'
 import { messageOf } from '../support/errors.ts'
 import type { Send } from '../wire/conversation.ts'
 import { toLine } from '../wire/envelope.ts'
+import { INTERNAL_ERROR, INVALID_REQUEST } from '../wire/error-codes.ts'
 import { parseMessages } from '../wire/messages.ts'
 import { createMcpServer } from './mcp-server.ts'
 import { watchesOf } from './watches.ts'
 
 const MALFORMED = {
-  code: -32_600,
+  code: INVALID_REQUEST,
   message:
     'A request holds only jsonrpc, id (a string or an integer), method and params. params and its _meta are objects.',
 }
@@ -59,6 +60,6 @@ function lineOf(message: JSONRPCMessage): Buffer {
   } catch (error) {
     if ('method' in message) throw error
     const lost = `The request ran, but its answer was lost: ${messageOf(error)}.`
-    return toLine({ id: message.id, error: { code: -32_603, message: lost } })
+    return toLine({ id: message.id, error: { code: INTERNAL_ERROR, message: lost } })
   }
 }

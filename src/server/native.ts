@@ -9,13 +9,12 @@ import { isObject, type JsonObject } from '../support/json.ts'
 import type { CallOptions } from '../upstream/caller.ts'
 import { Refusal } from '../upstream/failures.ts'
 import type { OnUpdate } from '../upstream/subscriptions.ts'
+import { RESOURCE_NOT_FOUND } from '../wire/error-codes.ts'
 import { META, metaOf } from '../wire/modern.ts'
 
 // Prompts and resources under MCP's own methods. Lists come from the catalogs, and start nothing.
 
 type Handler = (gateway: Gateway, params: JsonObject, caller: CallOptions) => JsonObject | Promise<JsonObject>
-
-const RESOURCE_NOT_FOUND = -32_002
 
 export const HANDLERS = new Map<string, Handler>([
   ['prompts/list', ({ roster }) => ({ prompts: allPrompts(roster) })],

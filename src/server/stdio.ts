@@ -1,5 +1,6 @@
 import type { Gateway } from '../gateway/gateway.ts'
 import { type Id, peek, toLine } from '../wire/envelope.ts'
+import { INVALID_REQUEST, PARSE_ERROR } from '../wire/error-codes.ts'
 import { MAX_MESSAGE_MIB, readLines } from '../wire/lines.ts'
 import { serveOverLines } from './line-transport.ts'
 
@@ -15,12 +16,12 @@ export async function serveOnStdio(gateway: Gateway, onSent?: () => void): Promi
   readLines(stdin, {
     line(line) {
       if (!served.receive(line) && line.toString().trim())
-        refuse(null, -32_700, 'Each line must be one JSON-RPC 2.0 message.')
+        refuse(null, PARSE_ERROR, 'Each line must be one JSON-RPC 2.0 message.')
     },
     dropped: (head, tail) =>
       refuse(
         peek(head, tail).id ?? null,
-        -32_600,
+        INVALID_REQUEST,
         `The message is over the limit of ${MAX_MESSAGE_MIB} MiB.`,
       ),
   })

@@ -2,6 +2,7 @@ import { messageOf } from '../support/errors.ts'
 import { isObject, type JsonObject, mapStrings } from '../support/json.ts'
 import type { Secrets } from '../support/secrets.ts'
 import { oneLine } from '../support/text.ts'
+import { METHOD_NOT_FOUND } from '../wire/error-codes.ts'
 import { abilityFor } from './abilities.ts'
 import type { CallOptions, Clients } from './caller.ts'
 import { Refusal } from './failures.ts'
@@ -10,7 +11,6 @@ import { Visit } from './visit.ts'
 
 /** A server may work on after a cancellation. For this long, a question may still be that call's. */
 const ABANDONED_MS = 60_000
-const METHOD_NOT_FOUND = -32_601
 const UNCLEAR = 'another conversation is using the server too, and it does not say whom it asks'
 
 /** Those who use one server now. Decides whom its questions and log messages are for. */

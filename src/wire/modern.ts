@@ -4,6 +4,7 @@ import { isObject, type JsonObject } from '../support/json.ts'
 
 export const MODERN_REVISION = '2026-07-28'
 export const LAST_LEGACY_REVISION = '2025-11-25'
+export const LEGACY_REVISIONS = ['2024-10-07', '2024-11-05', '2025-03-26', '2025-06-18', LAST_LEGACY_REVISION]
 
 export const META = {
   version: 'io.modelcontextprotocol/protocolVersion',

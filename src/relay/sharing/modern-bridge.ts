@@ -1,16 +1,16 @@
 import { isObject, type JsonObject } from '../../support/json.ts'
 import type { Conversation, Send } from '../../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, paramsOf, readEnvelopes, withField } from '../../wire/envelope.ts'
+import { INVALID_PARAMS, RESOURCE_NOT_FOUND } from '../../wire/error-codes.ts'
 import { META, MODERN_REVISION } from '../../wire/modern.ts'
 import { fieldsOf, joinFields } from '../../wire/spans.ts'
 import { Listens } from '../listens.ts'
 import { changeMethod, LISTS } from '../lists.ts'
-import { answerLine, INVALID_PARAMS, NOT_FOUND, type Outcome, outcomeOf } from '../outcome.ts'
+import { answerLine, NOT_FOUND, type Outcome, outcomeOf } from '../outcome.ts'
 import type { SharedSession } from './shared-session.ts'
 
 const LEGACY_ONLY = /^(?:initialize|ping|logging\/setLevel|resources\/(?:un)?subscribe|tasks\/.*)$/
 const CACHEABLE = /\/list$|^resources\/read$|^server\/discover$/
-const LEGACY_NOT_FOUND = '-32002'
 
 /** Serves modern requests from a shared legacy server. */
 export function bridgeToLegacy(session: SharedSession, send: Send): Conversation {
@@ -85,7 +85,7 @@ function withoutEnvelope(request: Envelope): Buffer {
 function inModernForm({ result, error }: Outcome, method: string): Outcome {
   const fields = fieldsOf(result ?? error)
   if (result === undefined) {
-    return fields.get('code') === LEGACY_NOT_FOUND
+    return fields.get('code') === String(RESOURCE_NOT_FOUND)
       ? { error: joinFields(fields.set('code', String(INVALID_PARAMS))) }
       : { error }
   }

@@ -1,6 +1,7 @@
 import type { IncomingMessage, OutgoingHttpHeaders, ServerResponse } from 'node:http'
 import type { JsonObject } from '../../support/json.ts'
 import { type Id, toLine } from '../../wire/envelope.ts'
+import { HTTP_REFUSED } from '../../wire/error-codes.ts'
 
 export const MAX_BODY_MIB = 16
 const MAX_BODY_BYTES = MAX_BODY_MIB * 2 ** 20
@@ -23,7 +24,7 @@ export class HttpRefusal extends Error {
   }
 
   send(response: ServerResponse): void {
-    const { code = -32_000, id = null, data, headers } = this.details
+    const { code = HTTP_REFUSED, id = null, data, headers } = this.details
     sendJson(response, this.status, toLine({ id, error: { code, message: this.message, data } }), headers)
   }
 }

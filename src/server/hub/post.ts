@@ -1,7 +1,7 @@
-import { INVALID_REQUEST, PARSE_ERROR } from '../../relay/outcome.ts'
 import { isObject } from '../../support/json.ts'
 import { parseExact } from '../../wire/digits.ts'
 import { type Envelope, toEnvelope } from '../../wire/envelope.ts'
+import { INVALID_REQUEST, PARSE_ERROR } from '../../wire/error-codes.ts'
 import { itemsOf } from '../../wire/spans.ts'
 import { HttpRefusal } from './http.ts'
 

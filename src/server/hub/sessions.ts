@@ -1,9 +1,9 @@
 import type { IncomingMessage } from 'node:http'
+import { SESSION_NOT_FOUND } from '../../wire/error-codes.ts'
+import { LEGACY_REVISIONS } from '../../wire/modern.ts'
 import type { Endpoint } from './endpoint.ts'
 import { HttpRefusal } from './http.ts'
 import { Session } from './session.ts'
-
-const LEGACY_REVISIONS = ['2024-10-07', '2024-11-05', '2025-03-26', '2025-06-18', '2025-11-25']
 
 /** The open sessions. None expires by itself, since some clients never recover from that. */
 export class Sessions {
@@ -35,7 +35,9 @@ export class Sessions {
       throw new HttpRefusal(400, 'Send initialize first, and then its Mcp-Session-Id with every request.')
     const found = this.#open.get(id)
     if (found?.endpoint !== endpoint)
-      throw new HttpRefusal(404, 'There is no such session. Send initialize again.', { code: -32_001 })
+      throw new HttpRefusal(404, 'There is no such session. Send initialize again.', {
+        code: SESSION_NOT_FOUND,
+      })
     if (
       revision !== undefined &&
       revision !== found.session.revision &&

@@ -1,10 +1,10 @@
-import { INTERNAL_ERROR } from '../../relay/outcome.ts'
 import type { Relay } from '../../relay/relay.ts'
 import type { Multiplexer } from '../../relay/sharing/multiplexer.ts'
 import type { SharedSession } from '../../relay/sharing/shared-session.ts'
 import type { ServerChannel } from '../../upstream/channel.ts'
 import type { Conversation, Send } from '../../wire/conversation.ts'
 import { readEnvelopes } from '../../wire/envelope.ts'
+import { INTERNAL_ERROR } from '../../wire/error-codes.ts'
 
 /** Who waits for the end of each process. A handler on the promise itself would keep an ended session in memory. */
 const waiting = new WeakMap<Promise<string>, Set<(cause: string) => void>>()

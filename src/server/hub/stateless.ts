@@ -1,16 +1,20 @@
 import type { IncomingHttpHeaders } from 'node:http'
-import { INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND } from '../../relay/outcome.ts'
 import type { Multiplexer } from '../../relay/sharing/multiplexer.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { type Envelope, fieldAt, paramsOf, readEnvelopes } from '../../wire/envelope.ts'
+import {
+  HEADER_MISMATCH,
+  INVALID_PARAMS,
+  INVALID_REQUEST,
+  METHOD_NOT_FOUND,
+  MISSING_CAPABILITY,
+  UNSUPPORTED_VERSION,
+} from '../../wire/error-codes.ts'
 import { decodeHeader, META, MODERN_REVISION, metaOf, mirroredParams } from '../../wire/modern.ts'
 import type { Endpoint } from './endpoint.ts'
 import { HttpRefusal } from './http.ts'
 import type { Reply } from './reply.ts'
 
-const HEADER_MISMATCH = -32_020
-const MISSING_CAPABILITY = -32_021
-const UNSUPPORTED_VERSION = -32_022
 const STATUS = new Map([
   [METHOD_NOT_FOUND, 404],
   [HEADER_MISMATCH, 400],

@@ -2,11 +2,11 @@ import { Client, ProtocolError, SdkHttpError, type Transport } from '@modelconte
 import { PRODUCT } from '../../support/product.ts'
 import { MAX_TIMER_MS } from '../../support/time.ts'
 import type { Era } from '../../wire/mcp.ts'
+import { MODERN_REVISION } from '../../wire/modern.ts'
 import { type Abilities, toCapabilities } from '../abilities.ts'
 import { NoAnswer } from '../failures.ts'
 import type { Link } from './link.ts'
 
-const MODERN_REVISION = '2026-07-28'
 const PROBE_TIMEOUT_MS = 3000
 
 /** Our side of a connection. A server may ask and tell things before the handshake is over. */

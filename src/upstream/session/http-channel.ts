@@ -4,6 +4,7 @@ import { messageOf } from '../../support/errors.ts'
 import { isObject, type JsonObject, mapStrings } from '../../support/json.ts'
 import type { Secrets } from '../../support/secrets.ts'
 import { toLine } from '../../wire/envelope.ts'
+import { INTERNAL_ERROR, METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
 import { parseMessages } from '../../wire/messages.ts'
 import { encodeHeader, META, metaOf, mirroredParams } from '../../wire/modern.ts'
 import type { ServerChannel } from '../channel.ts'
@@ -137,7 +138,7 @@ export class HttpChannel implements ServerChannel {
     const isGreeting = method === 'server/discover' || method === 'initialize'
     if ((isGreeting && !isRefusal) || failure instanceof SessionExpired) this.#fail(cause)
     else if (method === 'server/discover')
-      this.#receive({ id, error: { code: -32_601, message: 'Method not found' } })
+      this.#receive({ id, error: { code: METHOD_NOT_FOUND, message: 'Method not found' } })
     else if (isRefusal && stated?.error && method)
       this.#receive({ id, error: mapStrings(stated.error, (text) => this.secrets.mask(text)) })
     else if (method) this.#receive(failed(id, cause, !(failure instanceof NoAnswer) || failure.mayHaveRun))
@@ -160,5 +161,5 @@ function statusOf(error: unknown): number {
 
 function failed(id: unknown, cause: string, mayHaveRun: boolean): JsonObject {
   const fate = mayHaveRun ? 'The request may have run, and was not repeated.' : 'Nothing ran.'
-  return { id, error: { code: -32_603, message: `lazy-mcp: ${cause}. ${fate}` } }
+  return { id, error: { code: INTERNAL_ERROR, message: `lazy-mcp: ${cause}. ${fate}` } }
 }

@@ -1,10 +1,10 @@
 import {
   type JSONRPCMessage,
-  METHOD_NOT_FOUND,
   SdkHttpError,
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client'
 import { finishesWithin } from '../../support/time.ts'
+import { METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
 import { SignInNeeded } from '../failures.ts'
 import { lostAnswer } from './link.ts'
 import { SseStream, type Wiring } from './sse-stream.ts'

@@ -12,6 +12,7 @@ import type { JsonObject } from '../../support/json.ts'
 import { formatDuration } from '../../support/text.ts'
 import { MAX_TIMER_MS, timerMs } from '../../support/time.ts'
 import { stringifyExact } from '../../wire/digits.ts'
+import { METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
 import {
   AS_IT_CAME,
   type Era,
@@ -38,8 +39,6 @@ export interface SessionHost {
   audience: Audience
   onNotification(notification: Notification): void
 }
-
-const METHOD_NOT_FOUND = -32_601
 
 /** The protocol with one running server. Its errors are those of `failures.ts`. */
 export class Session {

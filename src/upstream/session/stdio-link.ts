@@ -1,6 +1,7 @@
 import type { JSONRPCMessage, Transport } from '@modelcontextprotocol/client'
 import { asText, isObject, type JsonObject } from '../../support/json.ts'
 import { brokenAnswerId, toLine } from '../../wire/envelope.ts'
+import { INTERNAL_ERROR } from '../../wire/error-codes.ts'
 import { parseMessages } from '../../wire/messages.ts'
 import type { ServerChannel } from '../channel.ts'
 import { type Link, lostAnswer } from './link.ts'
@@ -67,7 +68,7 @@ export function stdioLink(server: ServerChannel): Link {
 /** The SDK ignores an answer with a field too many or too few, and its request would then hang. */
 function asAnswer({ id, result, error }: JsonObject): object {
   if (isObject(error)) {
-    const code = Number.isSafeInteger(error.code) ? error.code : -32_603
+    const code = Number.isSafeInteger(error.code) ? error.code : INTERNAL_ERROR
     return { jsonrpc: '2.0', id, error: { ...error, code, message: asText(error.message ?? 'no message') } }
   }
   if (isObject(result))
