@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from '../../support/json.ts'
 import { PRODUCT } from '../../support/product.ts'
 import type { Conversation, Send } from '../../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, paramsOf, readEnvelopes, toLine } from '../../wire/envelope.ts'
-import { LAST_LEGACY_REVISION } from '../../wire/modern.ts'
+import { LAST_LEGACY_REVISION, LEGACY_REVISIONS } from '../../wire/modern.ts'
 import { answerLine, EMPTY, NOT_FOUND, type Outcome } from '../outcome.ts'
 import type { Relay } from '../relay.ts'
 import { type Member, Multiplexer } from './multiplexer.ts'
@@ -10,7 +10,7 @@ import { type Member, Multiplexer } from './multiplexer.ts'
 interface Guest {
   send: Send
   member: Member
-  uris: Set<unknown>
+  uris: Set<string>
   /** Its processes were told to end, and it has asked nothing since. */
   isResting: boolean
 }
@@ -73,7 +73,7 @@ export class SharedSession {
     const { uri, protocolVersion } = paramsOf(message)
     const method = message.id === undefined ? undefined : message.method
     if (method === 'resources/subscribe' && typeof uri === 'string') guest.uris.add(uri)
-    if (method === 'resources/unsubscribe') guest.uris.delete(uri)
+    if (method === 'resources/unsubscribe' && typeof uri === 'string') guest.uris.delete(uri)
 
     if (method === 'initialize')
       void this.greet().then((outcome) => answer(inRevision(outcome, protocolVersion)))
@@ -85,7 +85,7 @@ export class SharedSession {
   }
 
   #isWatched(uri: unknown): boolean {
-    return [...this.#guests].some(({ uris }) => uris.has(uri))
+    return typeof uri === 'string' && [...this.#guests].some(({ uris }) => uris.has(uri))
   }
 
   #spread(notification: Envelope): void {
@@ -93,21 +93,24 @@ export class SharedSession {
     const uri =
       method === 'notifications/resources/updated' ? fieldAt(notification, ['params', 'uri']) : undefined
     for (const { send, uris } of this.#guests)
-      if (method?.endsWith('/list_changed') || uris.has(uri)) send(bytes)
+      if (method?.endsWith('/list_changed') || concerns(uri, uris)) send(bytes)
   }
+}
+
+/** An update may name a part of the resource that is watched: `a/b/c` for `a/b`, though not `a/bc`. */
+function concerns(uri: unknown, watched: Set<string>): boolean {
+  if (typeof uri !== 'string') return false
+  const isPartOf = (whole: string): boolean =>
+    uri.startsWith(whole) && /[/?#:]/.test(uri.slice(whole.length - 1, whole.length + 1))
+  return watched.has(uri) || [...watched].some(isPartOf)
 }
 
 /** A client must be answered in a revision that it knows. The legacy ones only add to each other. */
 function inRevision(outcome: Outcome, requested: unknown): Outcome {
   if (outcome.result === undefined) return outcome
   const result = JSON.parse(outcome.result) as JsonObject
-  if (
-    typeof requested === 'string' &&
-    requested >= '2024-11-05' &&
-    requested < String(result.protocolVersion)
-  ) {
-    result.protocolVersion = requested
-  }
+  const known = LEGACY_REVISIONS.find((revision) => revision === requested)
+  if (known && known >= '2024-11-05' && known < String(result.protocolVersion)) result.protocolVersion = known
   if (isObject(result.capabilities) && isObject(result.capabilities.tasks))
     delete result.capabilities.tasks.list
   return { result: JSON.stringify(result) }
