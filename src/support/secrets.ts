@@ -1,6 +1,10 @@
 /** DSH's own rule for which variables a server does not inherit, plus other names that hold credentials. */
 const SECRET_NAME =
-  /key|passw|secret|token|credential|cookie|auth(?!or(?!iz))(?!_sock|ority)|(?:^|[_-])(?:pat|pass|dsn|sig)$/i
+  /key|passw|passphrase|secret|token|credential|cookie|auth(?!or(?!iz))(?!_sock|ority)|(?:^|[_-])(?:pat|pass|dsn|sig)$/i
+/** `MYSQL_PWD` holds a password, and `START_PWD` a folder. */
+const PASSWORD_OR_FOLDER = /[_-]pwd$/i
+/** In the connection strings of ODBC (`Uid=a;Pwd=b`) and libpq (`user=a password=b`). */
+const PASSWORD_FIELD = /[;\s](?:[Pp]assword|PASSWORD|[Pp]wd|PWD(?!=\/))=([^\s;]+)/g
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/g
 const URL_PARAMETER = /[?&;]([\w-]{1,64})=([^\s&#;]+)/g
 /** Settings such as MAX_TOKENS=4096 have a secret's name, and hiding them would garble messages. */
@@ -43,13 +47,13 @@ export class Secrets {
   }
 
   addConfigured(name: string, value: string): void {
-    if (SECRET_NAME.test(name)) this.addCertain(name, value)
+    if (isSecret(name, value)) this.addCertain(name, value)
     else remember(this.#possible, name, value, MIN_POSSIBLE_LENGTH)
     this.addEmbedded(name, value)
   }
 
   addInherited(name: string, value: string): void {
-    if (SECRET_NAME.test(name)) remember(this.#certain, name, value, MIN_POSSIBLE_LENGTH)
+    if (isSecret(name, value)) remember(this.#certain, name, value, MIN_POSSIBLE_LENGTH)
     this.addEmbedded(name, value)
   }
 
@@ -58,19 +62,22 @@ export class Secrets {
     args.forEach((arg, index) => {
       const flag = /^--?([\w-]+)$/.exec(args[index - 1] ?? '')?.[1]
       const pair = /^-{0,2}([\w-]+)(?:=|:\s*)(.+)$/s.exec(arg)
-      if (flag && SECRET_NAME.test(flag) && !arg.startsWith('-')) this.addCertain(flag, arg)
-      if (pair?.[1] && pair[2] && SECRET_NAME.test(pair[1])) this.addCertain(pair[1], pair[2])
+      if (flag && isSecret(flag, arg) && !arg.startsWith('-')) this.addCertain(flag, arg)
+      if (pair?.[1] && pair[2] && isSecret(pair[1], pair[2])) this.addCertain(pair[1], pair[2])
       this.addEmbedded('argument', arg)
     })
   }
 
   /** Finds the credentials inside a URL or connection string. */
   addEmbedded(label: string, text: string): void {
+    if (text.includes('='))
+      for (const [, password = ''] of text.matchAll(PASSWORD_FIELD))
+        this.addCertain(`${label} password`, password)
     if (!text.includes('://')) return
     for (const [, password = ''] of text.matchAll(URL_PASSWORD))
       this.addCertain(`${label} password`, password)
     for (const [, name = '', value = ''] of text.matchAll(URL_PARAMETER)) {
-      if (SECRET_NAME.test(name)) this.addCertain(name, value)
+      if (isSecret(name, value)) this.addCertain(name, value)
     }
   }
 
@@ -117,6 +124,10 @@ export class Secrets {
         return [JSON.stringify(value).slice(1, -1), `${SLOT}${label} ${counts.get(label)}${SLOT}`]
       })
   }
+}
+
+function isSecret(name: string, value: string): boolean {
+  return SECRET_NAME.test(name) || (PASSWORD_OR_FOLDER.test(name) && !value.startsWith('/'))
 }
 
 /** Servers print a value whole, without its `Bearer`, line by line, or escaped for JSON or a URL. */

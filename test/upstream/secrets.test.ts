@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest'
+import { secretsOf } from '../../src/upstream/environment.ts'
+
+const secretsWith = (inherited: Record<string, string>, args: string[] = []) =>
+  secretsOf({ transport: 'stdio', command: 'server', args, env: {}, envFrom: {} } as any, inherited)
+
+test.for([
+  [{ SSH_PASSPHRASE: 'open-sesame' }, []],
+  [{ MYSQL_PWD: 'open-sesame' }, []],
+  [{ DATABASE: 'Server=db;User Id=sa;Password=open-sesame;Encrypt=true' }, []],
+  [{}, ['--passphrase', 'open-sesame']],
+  [{}, ['--db-pwd=open-sesame']],
+  [{}, ['Driver=SQL;Uid=sa; Pwd=open-sesame']],
+  [{}, ['host=db user=me password=open-sesame dbname=shop']],
+] as const)('the password in %j %j is hidden', ([inherited, args]) => {
+  expect(secretsWith(inherited, [...args]).maskCertain('refused open-sesame')).toMatch(
+    /^refused \[hidden .+\]$/,
+  )
+})
+
+test('a working directory is no password', () => {
+  const secrets = secretsWith({ PWD: 'C:/the/project', OLDPWD: '/the/project', START_PWD: '/the/project' }, [
+    'cd ..; PWD=/the/project server',
+  ])
+  expect(secrets.mask('no C:/the/project')).toBe('no C:/the/project')
+})
