@@ -2,6 +2,7 @@ import { readFileSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
 import { directoryOf, findProgram } from '../config/locate.ts'
 import type { Launch, StdioLaunch, Variables } from '../config/types.ts'
+import { sortedEntries } from '../support/json.ts'
 
 /** All that can change what a server offers. None of it is ever stored, except as part of a hash. */
 export interface LaunchIdentity {
@@ -43,7 +44,11 @@ const steadyParts = new WeakMap<StdioLaunch, SteadyPart & { from: Variables }>()
 /** `variant` is whatever else shapes the answer, such as the face that asks. */
 export function identify(launch: Launch, inherited: Variables, variant: string): LaunchIdentity {
   if (launch.transport !== 'stdio') {
-    return { recipe: JSON.stringify([launch.url, sorted(launch.headers)]), setting: variant, inherited: [] }
+    return {
+      recipe: JSON.stringify([launch.url, sortedEntries(launch.headers)]),
+      setting: variant,
+      inherited: [],
+    }
   }
   let steady = steadyParts.get(launch)
   if (steady?.from !== inherited) {
@@ -58,9 +63,9 @@ function steadyPartOf(launch: StdioLaunch, inherited: Variables): SteadyPart {
   const { command, args, env, envFrom } = launch
   const isOverridden = (name: string): boolean => Object.hasOwn(env, name) || Object.hasOwn(envFrom, name)
   return {
-    recipe: JSON.stringify([command, args, sorted(env), sorted(envFrom)]),
+    recipe: JSON.stringify([command, args, sortedEntries(env), sortedEntries(envFrom)]),
     files: codeFiles(launch, inherited),
-    inherited: sorted(inherited)
+    inherited: sortedEntries(inherited)
       .filter(([name]) => !isPerLaunch(name) && !isOverridden(name))
       .map(([name, value]) => [name, name === 'PATH' ? value.replace(PER_LAUNCH_FOLDER, '') : value]),
   }
@@ -107,8 +112,4 @@ function versionOf(path: string): string {
     // The argument was not a path at all.
     return ''
   }
-}
-
-function sorted(map: Variables): [string, string][] {
-  return Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1))
 }

@@ -1,5 +1,5 @@
 import { messageOf } from '../support/errors.ts'
-import { isObject, type JsonObject } from '../support/json.ts'
+import { isObject, type JsonObject, sortedEntries } from '../support/json.ts'
 import type { Era } from '../wire/mcp.ts'
 import { META } from '../wire/modern.ts'
 import type { RelayHost } from './channel.ts'
@@ -100,7 +100,5 @@ export class Views {
 }
 
 function inKeyOrder(_key: string, value: unknown): unknown {
-  return isObject(value)
-    ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
-    : value
+  return isObject(value) ? Object.fromEntries(sortedEntries(value)) : value
 }

@@ -28,6 +28,11 @@ export function mapStrings<T>(value: T, replace: (text: string, key: string) => 
   ) as T
 }
 
+/** In an order that no locale changes, for text that is hashed. */
+export function sortedEntries<Value>(map: Record<string, Value>): [string, Value][] {
+  return Object.entries(map).sort(([a], [b]) => (a < b ? -1 : 1))
+}
+
 export function mapKeys(value: unknown, replace: (key: string) => string): unknown {
   if (Array.isArray(value)) return value.map((item) => mapKeys(item, replace))
   if (!isObject(value)) return value
