@@ -1,7 +1,7 @@
 import * as v from 'valibot'
 import { amount, choice, flag, mapOf, text, trimmed, word, words } from './fields.ts'
 
-export const SERVER_NAME = /^[A-Za-z0-9_-]{1,32}$/
+const SERVER_NAME = /^[A-Za-z0-9_-]{1,32}$/
 
 const variableName = v.pipe(v.string(), v.regex(/^[^=\0\s]+$/, 'is not a variable name. Write NAME: value'))
 

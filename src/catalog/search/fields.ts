@@ -21,11 +21,11 @@ const MAX_SERVER_TEXT = 600
 
 /** What a tool says about itself, its name first. Every field is cut short, so no tool can be costly. */
 export function toolFields(tool: Tool, server: SearchableServer): Field[] {
-  const description = textOf(tool.description, MAX_DESCRIPTION)
+  const description = clipped(tool.description, MAX_DESCRIPTION)
   const opening = firstSentence(description)
-  const title = textOf(tool.title ?? tool.annotations?.title, MAX_NAME)
+  const title = clipped(tool.title ?? tool.annotations?.title, MAX_NAME)
   const fields: Field[] = [
-    { text: textOf(tool.name, MAX_NAME), weight: WEIGHTS.name, usualLength: 3, isName: true },
+    { text: clipped(tool.name, MAX_NAME), weight: WEIGHTS.name, usualLength: 3, isName: true },
     { text: `${title} ${opening}`, weight: WEIGHTS.firstSentence, usualLength: 10 },
     { text: description.slice(opening.length), weight: WEIGHTS.description, usualLength: 30 },
     { text: parameterText(tool), weight: WEIGHTS.parameters, usualLength: 25 },
@@ -37,7 +37,7 @@ export function toolFields(tool: Tool, server: SearchableServer): Field[] {
 
 /** What every tool of a server shares. */
 export function serverFields(server: SearchableServer): Field[] {
-  const text = `${textOf(server.about, MAX_SERVER_TEXT)} ${textOf(server.instructions, MAX_SERVER_TEXT)}`
+  const text = `${clipped(server.about, MAX_SERVER_TEXT)} ${clipped(server.instructions, MAX_SERVER_TEXT)}`
   return [
     {
       text: server.name.replace(/mcp|server(?![a-z])/gi, ' '),
@@ -59,13 +59,13 @@ function parameterText({ inputSchema: { properties } }: Tool): string {
     const schema = properties[name]
     if (!isObject(schema)) continue
     if (Array.isArray(schema.enum)) {
-      for (const value of schema.enum.slice(0, MAX_ENUM_VALUES)) names += `${textOf(value, 40)} `
+      for (const value of schema.enum.slice(0, MAX_ENUM_VALUES)) names += `${clipped(value, 40)} `
     }
-    descriptions += `${textOf(schema.description, MAX_PARAMETER_DESCRIPTION)} `
+    descriptions += `${clipped(schema.description, MAX_PARAMETER_DESCRIPTION)} `
   }
   return (names + descriptions).slice(0, MAX_PARAMETERS)
 }
 
-function textOf(value: unknown, limit: number): string {
+function clipped(value: unknown, limit: number): string {
   return typeof value === 'string' ? value.slice(0, limit).trim() : ''
 }

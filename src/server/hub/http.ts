@@ -3,7 +3,7 @@ import type { JsonObject } from '../../support/json.ts'
 import { type Id, toLine } from '../../wire/envelope.ts'
 import { HTTP_REFUSED } from '../../wire/error-codes.ts'
 
-export const MAX_BODY_MIB = 16
+const MAX_BODY_MIB = 16
 const MAX_BODY_BYTES = MAX_BODY_MIB * 2 ** 20
 
 export interface RefusalDetails {

@@ -62,10 +62,10 @@ export function ancestorsOf(folder: string): string[] {
   return dirname(folder) === folder ? [folder] : [folder, ...ancestorsOf(dirname(folder))]
 }
 
-export function textOf(file: string): string {
+export function readOrEmpty(file: string): string {
   return existsSync(file) ? readFileSync(file, 'utf8') : ''
 }
 
 function readIni(file: string): Record<string, unknown> {
-  return parse(textOf(file))
+  return parse(readOrEmpty(file))
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { isObject } from '../../support/json.ts'
-import { ancestorsOf, type NpmConfig, textOf } from './npm-config.ts'
+import { ancestorsOf, type NpmConfig, readOrEmpty } from './npm-config.ts'
 
 /** What npx would run, and with which PATH. */
 export interface Choice {
@@ -33,7 +33,9 @@ export function findPinned(
     [name, `.bin/${spec}`].some((file) => existsSync(join(modules, file)))
   const mayWin =
     folders.some((folder) => holdsCopy(join(folder, 'node_modules'))) ||
-    folders.some((folder) => PROJECT_RECORDS.some((file) => textOf(join(folder, file)).includes(name))) ||
+    folders.some((folder) =>
+      PROJECT_RECORDS.some((file) => readOrEmpty(join(folder, file)).includes(name)),
+    ) ||
     prefixes.some(
       (prefix) => holdsCopy(join(prefix, 'lib/node_modules')) || existsSync(join(prefix, 'bin', spec)),
     )
@@ -45,7 +47,7 @@ export function findPinned(
     createHash('sha512').update(spec).digest('hex').slice(0, 16),
     'node_modules',
   )
-  const manifest = JSON.parse(textOf(join(modules, name, 'package.json')) || '{}')
+  const manifest = JSON.parse(readOrEmpty(join(modules, name, 'package.json')) || '{}')
   const bin = manifest.name === name && manifest.version === version ? binName(name, manifest.bin) : undefined
   if (!bin) return undefined
   const bins = [modules, ...folders.map((folder) => join(folder, 'node_modules'))].map((folder) =>

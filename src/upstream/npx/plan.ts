@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import type { StdioLaunch } from '../../config/types.ts'
 import type { Command } from '../process/child.ts'
 import { npxChoices } from './choices.ts'
-import { readNpmConfig, textOf } from './npm-config.ts'
+import { readNpmConfig, readOrEmpty } from './npm-config.ts'
 import { type Choice, findPinned } from './pinned.ts'
 
 export interface Plan extends Command {
@@ -68,7 +68,7 @@ function letNpxDecide(launch: StdioLaunch, written: Written, specAt: number): Pl
     command: '/bin/sh',
     args: ['-c', DECIDE_THEN_RUN, file, shell, String(specAt + 2), written.command, ...written.args],
     settle() {
-      const [program, path] = textOf(file).split('\n')
+      const [program, path] = readOrEmpty(file).split('\n')
       if (program && path) npxChoices.set(launch, { program, path })
       rmSync(folder, { recursive: true, force: true })
     },
