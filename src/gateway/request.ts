@@ -1,9 +1,7 @@
-import { asText, isObject, type JsonObject } from '../support/json.ts'
+import { asText, type JsonObject } from '../support/json.ts'
 import { quote } from '../support/text.ts'
-import { tryParseExact } from '../wire/digits.ts'
 import { TOOL_NAME } from './definition.ts'
-
-export type OtherKind = 'resources' | 'prompts'
+import { isGiven, type OtherKind, toCount, toKind, toObject, toText, USAGE } from './request-fields.ts'
 
 export interface SearchRequest {
   action: 'search'
@@ -73,7 +71,6 @@ const OPTIONS = [
   'status',
 ]
 const KNOWN = new Set<string>([...ACTIONS, ...OPTIONS])
-const USAGE = 'Use {"search":"words"}, then {"tool":"server__tool","args":{...}}. {} gives status.'
 
 /** Reads what a model sent. Throws an error that shows the right shape when its meaning is not clear. */
 export function parseRequest(raw: unknown, mayUnwrap = true): Request {
@@ -170,13 +167,6 @@ function isCommonArgument(name: string): boolean {
   return name === 'resource' || name === 'prompt' || name === 'only'
 }
 
-function toKind(value: unknown): OtherKind | undefined {
-  const kind = toText(value, 'only')?.toLowerCase().replace(/s?$/, 's')
-  if (kind === undefined || kind === 'tools') return undefined
-  if (kind === 'resources' || kind === 'prompts') return kind
-  throw new Error('"only" takes "resources" or "prompts".')
-}
-
 /** Beside a call, `limit: 5` is more likely the tool's argument than ours. A default value says nothing. */
 function isUnusedOption(name: string, value: unknown): boolean {
   const defaults: JsonObject = {
@@ -196,31 +186,4 @@ function argsOf(input: JsonObject): JsonObject {
   if (Object.keys(alias).length === 0) return args
   if (Object.keys(args).length === 0) return alias
   throw new Error('Both "args" and "arguments" were given, so nothing ran. Use "args" alone.')
-}
-
-function isGiven(value: unknown): boolean {
-  return typeof value === 'string'
-    ? value.trim() !== ''
-    : value !== undefined && value !== null && value !== false
-}
-
-function toObject(value: unknown, what: string): JsonObject {
-  if (!isGiven(value)) return {}
-  const decoded = typeof value === 'string' ? tryParseExact(value) : value
-  if (isObject(decoded)) return decoded
-  throw new Error(`${what} must be a JSON object, so nothing ran. ${USAGE}`)
-}
-
-function toText(value: unknown, name: string): string | undefined {
-  if (!isGiven(value)) return undefined
-  if (typeof value === 'string' || typeof value === 'number') return String(value).trim()
-  if (name === 'search' && Array.isArray(value)) return value.map(asText).join(' ')
-  throw new Error(`"${name}" must be a string. ${USAGE}`)
-}
-
-function toCount(value: unknown, name: string): number | undefined {
-  if (!isGiven(value)) return undefined
-  if (typeof value === 'object' || !Number.isFinite(Number(value)))
-    throw new Error(`"${name}" must be a number.`)
-  return Math.max(0, Math.floor(Number(value)))
 }
