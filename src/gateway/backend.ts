@@ -3,7 +3,7 @@ import { identify } from '../catalog/identity.ts'
 import type { Shelf } from '../catalog/store.ts'
 import type { ServerConfig, Variables } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
-import { isObject, mapStrings } from '../support/json.ts'
+import { isObject } from '../support/json.ts'
 import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
 import type { Abilities } from '../upstream/abilities.ts'
@@ -14,6 +14,7 @@ import type { OpenChannel } from '../upstream/run.ts'
 import { Upstream } from '../upstream/upstream.ts'
 import { stringifyExact } from '../wire/digits.ts'
 import type { ContentBlock, Offer, Tool } from '../wire/mcp.ts'
+import { withoutSecrets } from './masked-offer.ts'
 import { loadCatalog, saveCatalog } from './shelves.ts'
 
 export interface BackendHost {
@@ -29,25 +30,6 @@ export interface BackendHost {
 }
 
 const MAX_LINKS = 1000
-
-/** A weak password such as "postgres" may also be part of a name, which a call must get right. */
-const MACHINE_READ = new Set([
-  'name',
-  'enum',
-  'const',
-  'required',
-  'type',
-  '$ref',
-  'pattern',
-  'format',
-  'era',
-  'uri',
-  'uriTemplate',
-])
-
-/** The model reads these as they are, so a long secret in one is hidden all the same. */
-const SHOWN_VALUES = new Set(['enum', 'const', 'pattern'])
-const STRONG_SECRET_LENGTH = 16
 
 /** One configured server: its process, and its catalog in memory and on disk. */
 export class Backend {
@@ -191,7 +173,7 @@ export class Backend {
     }
     const before = this.#catalog?.offer
     const { prompts, resources, resourceTemplates } = before ?? {}
-    const after = { prompts, resources, resourceTemplates, ...this.#withoutSecrets(offer) }
+    const after = { prompts, resources, resourceTemplates, ...withoutSecrets(offer, this.secrets) }
     const json = stringifyExact(after)
     const changed = json !== this.#json
     // A call may have swapped the tools for this process alone. The next one starts with the first ones again.
@@ -220,16 +202,6 @@ export class Backend {
     this.#catalog = toCatalog(this.config, json)
     this.#json = json
     this.listedAt = listedAt
-  }
-
-  #withoutSecrets(offer: Offer): Offer {
-    const json = JSON.stringify(offer)
-    if (this.secrets.maskCertain(json) === json) return offer
-    return mapStrings(offer, (text, key) =>
-      MACHINE_READ.has(key) && !(SHOWN_VALUES.has(key) && text.length >= STRONG_SECRET_LENGTH)
-        ? text
-        : this.secrets.maskCertain(text),
-    )
   }
 
   #findShelf(): Shelf {
