@@ -2,7 +2,7 @@ import type { ServerConfig, Variables } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
 import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
-import { MAX_TIMER_MS, sleep } from '../support/time.ts'
+import { MAX_TIMER_MS } from '../support/time.ts'
 import { type Era, LIST_KINDS, type ListKind, type Notification, type Offer } from '../wire/mcp.ts'
 import type { Abilities } from './abilities.ts'
 import { Audience } from './audience.ts'
@@ -10,6 +10,7 @@ import type { Clients } from './caller.ts'
 import { IdleRule } from './idle.ts'
 import { Recovery } from './recovery.ts'
 import { type OpenChannel, type Run, startRun } from './run.ts'
+import { StaleLists } from './stale-lists.ts'
 import { Subscriptions } from './subscriptions.ts'
 
 export type UpstreamState = 'asleep' | 'starting' | 'running' | 'failed'
@@ -27,9 +28,6 @@ export interface UpstreamHost {
   onOffer(offer: Offer, declared: Abilities, opening: boolean): void
 }
 
-/** Keeps a server that announces changes without end from keeping us busy. */
-const RELIST_GAP_MS = 50
-
 /** One server's sleep and wake. There is never more than one run of it at a time. */
 export class Upstream {
   readonly recovery: Recovery
@@ -43,8 +41,11 @@ export class Upstream {
   #run?: Run
   #starting?: Promise<Run>
   #stopped: Promise<unknown> = Promise.resolve()
-  #relisting?: Promise<void>
-  readonly #staleLists = new Set<ListKind>()
+  readonly #staleLists = new StaleLists({
+    run: () => this.#run,
+    relist: (run, kinds) => this.relist(run, kinds),
+    hold: () => (this.#wanted ? undefined : this.hold()),
+  })
   /** False for a run that was started only to read its tools. */
   #wanted = false
   /** Cuts short the stop of a run that nobody used, which has no state to save. */
@@ -72,7 +73,7 @@ export class Upstream {
 
   /** Pending while a change that the server announced is being read. */
   get relisting(): Promise<void> | undefined {
-    return this.#relisting
+    return this.#staleLists.reading
   }
 
   get startsAtLoad(): boolean {
@@ -146,7 +147,7 @@ export class Upstream {
       this.recovery.started()
       host.onOffer(offer, run.session.abilities, true)
       this.subscriptions.renew(run.session)
-      this.#readStaleLists()
+      this.#staleLists.read()
       void run.link.ended.then((cause) => this.#noteEnd(run, cause))
       return run
     } catch (error) {
@@ -194,26 +195,10 @@ export class Upstream {
     const changed = LIST_KINDS.find((kind) => method === `notifications/${kind}/list_changed`)
     if (changed) {
       this.#staleLists.add(changed)
-      this.#readStaleLists()
+      this.#staleLists.read()
     } else if (method === 'notifications/resources/updated') this.subscriptions.deliver(params)
     else if (method === 'notifications/message') this.audience.log(params, this.host.secrets())
     else if (method === 'notifications/elicitation/complete') this.host.clients.resident?.onUrlDone?.(params)
-  }
-
-  #readStaleLists(): void {
-    const run = this.#run
-    if (!run || this.#relisting || this.#staleLists.size === 0) return
-    const kinds = [...this.#staleLists]
-    this.#staleLists.clear()
-    const release = this.#wanted ? undefined : this.hold()
-    this.#relisting = this.relist(run, kinds)
-      .catch(() => 'the last good list stays in use')
-      .then(async () => {
-        release?.()
-        if (this.#staleLists.size > 0) await sleep(RELIST_GAP_MS)
-        this.#relisting = undefined
-        this.#readStaleLists()
-      })
   }
 
   #noteEnd(run: Run, cause: string): void {
