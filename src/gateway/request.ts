@@ -170,6 +170,7 @@ function isCommonArgument(name: string): boolean {
 /** Beside a call, `limit: 5` is more likely the tool's argument than ours. A default value says nothing. */
 function isUnusedOption(name: string, value: unknown): boolean {
   const defaults: JsonObject = {
+    // dsh-mcp-lazy's default, which models that know that tool fill in.
     limit: 12,
     offset: 0,
     includeSchemas: true,
