@@ -7,12 +7,10 @@ import { messageOf, UsageError } from '../support/errors.ts'
 import { expandHome } from '../support/folders.ts'
 import { isObject, type JsonObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
+import { ROW_ID } from './dsh-rows.ts'
 import { resolveConfig } from './resolve.ts'
 import { isExpression, JS_TAG } from './syntax.ts'
 import type { Config } from './types.ts'
-
-export const ROW_ID = 'mcp-lazy'
-export const NATIVE_CLIENT = '@deepseek-ai/dsh-mcp-client'
 
 export function dshHome(): string {
   return resolve(expandHome(process.env.DSH_HOME?.trim() || join(homedir(), '.dsh')))

@@ -1,4 +1,5 @@
-import { evaluate, NATIVE_CLIENT, profileRows, ROW_ID } from '../config/dsh-profile.ts'
+import { evaluate, profileRows } from '../config/dsh-profile.ts'
+import { NATIVE_CLIENT, ROW_ID } from '../config/dsh-rows.ts'
 import { resolveConfig } from '../config/resolve.ts'
 import type { Config, Path } from '../config/types.ts'
 import { isObject } from '../support/json.ts'

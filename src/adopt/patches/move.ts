@@ -1,4 +1,4 @@
-import { ROW_ID } from '../../config/dsh-profile.ts'
+import { ROW_ID } from '../../config/dsh-rows.ts'
 import { isExpression } from '../../config/syntax.ts'
 import type { JsonObject } from '../../support/json.ts'
 import type { Plan } from '../plan.ts'

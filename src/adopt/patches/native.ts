@@ -1,5 +1,5 @@
 import { checkServer } from '../../config/check.ts'
-import { NATIVE_CLIENT } from '../../config/dsh-profile.ts'
+import { NATIVE_CLIENT } from '../../config/dsh-rows.ts'
 import { isExpression } from '../../config/syntax.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { asMap, getIn } from '../text/values.ts'

@@ -1,5 +1,5 @@
 import { join } from 'node:path'
-import { ROW_ID } from '../../config/dsh-profile.ts'
+import { ROW_ID } from '../../config/dsh-rows.ts'
 import { UsageError } from '../../support/errors.ts'
 import { textsUnder } from '../clients/rule-files.ts'
 import type { Plan } from '../plan.ts'

@@ -1,4 +1,4 @@
-import { ROW_ID } from '../../config/dsh-profile.ts'
+import { ROW_ID } from '../../config/dsh-rows.ts'
 import type { JsonObject } from '../../support/json.ts'
 import type { Draft } from '../files/draft.ts'
 import type { Plan, Subject } from '../plan.ts'

@@ -1,3 +1,4 @@
+import { NATIVE_CLIENT } from '../../config/dsh-rows.ts'
 import type { Gateway } from '../../gateway/gateway.ts'
 import { isObject } from '../../support/json.ts'
 import { nearest } from '../../support/suggest.ts'
@@ -5,7 +6,6 @@ import { oneLine, quote } from '../../support/text.ts'
 import type { Entry } from './cordis.ts'
 
 const MAX_LISTED = 20
-const NATIVE_CLIENT = '@deepseek-ai/dsh-mcp-client'
 
 /** What a name can mean: a row, or, without `entry`, a server inside our gateway. */
 export interface Candidate {
