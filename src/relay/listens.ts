@@ -1,7 +1,8 @@
 import { isObject, type JsonObject } from '../support/json.ts'
 import { type Envelope, type Id, paramsOf, toLine } from '../wire/envelope.ts'
+import { changeMethod, type ListKind } from '../wire/mcp.ts'
 import { META } from '../wire/modern.ts'
-import { changeMethod, LISTS, type ListKind } from './lists.ts'
+import { LISTS } from './lists.ts'
 
 export const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged'
 

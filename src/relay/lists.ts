@@ -1,10 +1,9 @@
 import { isTooDeep, type JsonObject } from '../support/json.ts'
 import { INTERNAL_ERROR } from '../wire/error-codes.ts'
 import { MAX_MESSAGE_MIB } from '../wire/lines.ts'
+import { type ListKind, MAX_PAGES } from '../wire/mcp.ts'
 import { fieldsOf, itemsOf, joinFields } from '../wire/spans.ts'
 import { errorOutcome, type Outcome } from './outcome.ts'
-
-export type ListKind = 'tools' | 'prompts' | 'resources'
 
 export interface List {
   method: string
@@ -20,12 +19,6 @@ export const LISTS: readonly List[] = [
   { method: 'resources/list', field: 'resources', kind: 'resources' },
   { method: 'resources/templates/list', field: 'resourceTemplates', kind: 'resources' },
 ]
-
-const MAX_PAGES = 10_000
-
-export function changeMethod(kind: ListKind): string {
-  return `notifications/${kind}/list_changed`
-}
 
 /** Reads every page and joins them into one, since a cursor would not outlive the process that made it. */
 export async function readWholeList(

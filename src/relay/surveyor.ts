@@ -1,6 +1,7 @@
 import type { JsonObject } from '../support/json.ts'
 import { finishesWithin, sleep } from '../support/time.ts'
-import { contentsOf, type List, type ListKind, readWholeList } from './lists.ts'
+import type { ListKind } from '../wire/mcp.ts'
+import { contentsOf, type List, readWholeList } from './lists.ts'
 import { EMPTY, isNotFound, type Outcome } from './outcome.ts'
 import type { Run } from './run.ts'
 import { ADDS_TOOLS_LATE, type View } from './view.ts'

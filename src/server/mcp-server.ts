@@ -6,7 +6,7 @@ import { isObject, type JsonObject } from '../support/json.ts'
 import { PRODUCT } from '../support/product.ts'
 import { quote } from '../support/text.ts'
 import type { CallOptions } from '../upstream/caller.ts'
-import { type Era, type Tool, type ToolResult, textBlock } from '../wire/mcp.ts'
+import { changeMethod, type Era, type Tool, type ToolResult, textBlock } from '../wire/mcp.ts'
 import { admitLegacyClient } from './legacy-client.ts'
 import { ModernClient } from './modern-client.ts'
 import { notifyVia, progressOf } from './passing-on.ts'
@@ -29,7 +29,7 @@ export function createMcpServer(gateway: Gateway, era: Era): Server {
   watches.notify = notify
   gateway.promotions.onChange = () => notify('notifications/tools/list_changed')
   gateway.onListChange = (kind) => {
-    notify(`notifications/${kind}/list_changed`)
+    notify(changeMethod(kind))
     if (kind === 'resources') watches.follow()
   }
 

@@ -3,7 +3,14 @@ import { messageOf } from '../support/errors.ts'
 import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
 import { MAX_TIMER_MS } from '../support/time.ts'
-import { type Era, LIST_KINDS, type ListKind, type Notification, type Offer } from '../wire/mcp.ts'
+import {
+  changeMethod,
+  type Era,
+  LIST_KINDS,
+  type ListKind,
+  type Notification,
+  type Offer,
+} from '../wire/mcp.ts'
 import type { Abilities } from './abilities.ts'
 import { Audience } from './audience.ts'
 import type { Clients } from './caller.ts'
@@ -192,7 +199,7 @@ export class Upstream {
   }
 
   #hear({ method, params = {} }: Notification): void {
-    const changed = LIST_KINDS.find((kind) => method === `notifications/${kind}/list_changed`)
+    const changed = LIST_KINDS.find((kind) => method === changeMethod(kind))
     if (changed) {
       this.#staleLists.add(changed)
       this.#staleLists.read()

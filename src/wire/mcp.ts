@@ -37,6 +37,13 @@ export interface ResourceTemplate extends Listed {
 export const LIST_KINDS = ['tools', 'prompts', 'resources'] as const
 export type ListKind = (typeof LIST_KINDS)[number]
 
+/** Of one list. */
+export const MAX_PAGES = 10_000
+
+export function changeMethod(kind: ListKind): string {
+  return `notifications/${kind}/list_changed`
+}
+
 export interface Notification {
   method: string
   params?: JsonObject

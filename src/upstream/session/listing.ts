@@ -4,6 +4,7 @@ import { MAX_TIMER_MS } from '../../support/time.ts'
 import {
   AS_IT_CAME,
   type Listed,
+  MAX_PAGES,
   type Offer,
   type Prompt,
   type Resource,
@@ -11,7 +12,6 @@ import {
   type Tool,
 } from '../../wire/mcp.ts'
 
-const MAX_PAGES = 10_000
 const MAX_TOOLS = 100_000
 /** A server may list a whole drive. What lies past these limits is still read by its URI. */
 const MAX_OTHERS = 10_000
