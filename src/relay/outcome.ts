@@ -3,8 +3,6 @@ import type { Envelope, Id } from '../wire/envelope.ts'
 import { INTERNAL_ERROR, METHOD_NOT_FOUND } from '../wire/error-codes.ts'
 import { fieldsOf } from '../wire/spans.ts'
 
-export { INVALID_REQUEST } from '../wire/error-codes.ts'
-
 /** An answer without its id, still as the JSON text that the server wrote. */
 export type Outcome = { result: string; error?: undefined } | { error: string; result?: undefined }
 

@@ -2,9 +2,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http'
 import { isDeepStrictEqual } from 'node:util'
 import type { Config } from '../../config/types.ts'
 import type { GatewayHost } from '../../gateway/context.ts'
-import { INVALID_REQUEST } from '../../relay/outcome.ts'
 import { messageOf } from '../../support/errors.ts'
 import type { OpenChannel } from '../../upstream/run.ts'
+import { INTERNAL_ERROR, INVALID_REQUEST } from '../../wire/error-codes.ts'
 import type { HubSite } from '../ui/hub-site.ts'
 import { checkOrigin, checkToken } from './access.ts'
 import type { Endpoint } from './endpoint.ts'
@@ -68,7 +68,9 @@ export class Hub {
       await this.#serve(this.#endpointAt(request.url ?? ''), request, response)
     } catch (error) {
       const refusal =
-        error instanceof HttpRefusal ? error : new HttpRefusal(500, messageOf(error), { code: -32_603 })
+        error instanceof HttpRefusal
+          ? error
+          : new HttpRefusal(500, messageOf(error), { code: INTERNAL_ERROR })
       if (response.headersSent) response.end()
       else refusal.send(response)
     }
