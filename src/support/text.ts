@@ -33,3 +33,9 @@ export function formatDuration(ms: number): string {
   if (unit) return `${Math.round(ms / unit[1])} ${unit[0]}`
   return ms < 1000 ? `${Math.round(ms)} ms` : `${Number((ms / 1000).toFixed(ms < 10_000 ? 1 : 0))} s`
 }
+
+/** One word of a command that a person will paste. */
+export function forShell(word: string): string {
+  if (/^[\w./:@-]+$/.test(word)) return word
+  return process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`
+}

@@ -81,7 +81,7 @@ test('a secret in a URI reaches neither the model nor the cache, and the resourc
 test('the terminal reads resources and gets prompts', async ({ w }) => {
   const run = async (...args: string[]) =>
     (await w.cli([...args, '--config', w.config([whole(w, 's')])])).stdout
-  expect(await run('search', 'handbook')).toContain("`lazy-mcp read 's://handbook' --server s`")
+  expect(await run('search', 'handbook')).toContain('`lazy-mcp read s://handbook --server s`')
   expect(await run('read', 's://rooms/{room}', '{"room": 1}')).toBe('s read s://rooms/1\n')
   expect(await run('prompt', 'greet', '{"who": "Ada"}')).toBe('[user]\nGreet Ada\n')
 })

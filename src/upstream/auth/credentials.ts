@@ -5,6 +5,7 @@ import type { AuthorizationServerMetadata, OAuthClientInformationMixed } from '@
 import envPaths from 'env-paths'
 import type { HttpLaunch, Launch, OAuthSettings } from '../../config/types.ts'
 import { codeOf, messageOf } from '../../support/errors.ts'
+import { forShell } from '../../support/text.ts'
 
 export const FORMAT_VERSION = 1
 
@@ -95,11 +96,6 @@ export function commandFor(verb: 'login' | 'logout', { oauth }: OAuthLaunch): st
   const { serverName, configFlags } = oauth
   const words = serverName.startsWith('-') ? [...configFlags, '--', serverName] : [serverName, ...configFlags]
   return `\`lazy-mcp ${verb} ${words.map(forShell).join(' ')}\``
-}
-
-function forShell(word: string): string {
-  if (/^[\w./:@-]+$/.test(word)) return word
-  return process.platform === 'win32' ? `"${word}"` : `'${word.replaceAll("'", "'\\''")}'`
 }
 
 function isWhole({ account, authorizationServer, client, tokens }: SignIn): boolean {
