@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from 'node:util'
 import { messageOf } from '../support/errors.ts'
 import { asText, isObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
-import { parseExact, stringifyExact } from '../wire/digits.ts'
+import { stringifyExact, tryParseExact } from '../wire/digits.ts'
 import { type ContentBlock, isTextBlock, type ToolResult } from '../wire/mcp.ts'
 
 // A result in words, for a reader that takes text only: a text-only model, or a terminal.
@@ -41,16 +41,14 @@ export function structureInWords({ content, structuredContent }: ToolResult): st
   const fields = isObject(structuredContent) ? Object.values(structuredContent) : []
   const forms = fields.length === 1 ? [structuredContent, fields[0]] : [structuredContent]
   const texts = content.filter(isTextBlock).map(({ text }) => text)
-  const said = [content, ...texts, ...texts.map(decode), texts.map(decode)]
+  const decoded = texts.map(decode)
+  const said = [content, ...texts, ...decoded, decoded]
   const isRepeated = forms.some((form) => said.some((value) => isDeepStrictEqual(value, form)))
   return isRepeated ? undefined : stringifyExact(structuredContent)
 }
 
+/** Prose stands for itself. */
 function decode(text: string): unknown {
-  try {
-    return parseExact(text)
-  } catch {
-    // Prose stands for itself.
-    return text
-  }
+  const value = tryParseExact(text)
+  return value === undefined ? text : value
 }

@@ -76,7 +76,7 @@ export function withField(bytes: Buffer, path: readonly string[], value: unknown
 export function fieldAt({ bytes, body }: Envelope, path: readonly string[]): unknown {
   if (body) return path.reduce<unknown>((value, name) => (isObject(value) ? value[name] : undefined), body)
   const span = spanAt(bytes, path)
-  return span && toId(bytes.toString('utf8', span.start, span.end))
+  return span && decode(bytes.toString('utf8', span.start, span.end))
 }
 
 function spanAt(bytes: Buffer, path: readonly string[]): Span | undefined {
@@ -113,7 +113,7 @@ function readEnvelope(bytes: Buffer): Envelope[] {
   // Throws for what is not JSON. Only an answer is worth sparing this.
   JSON.parse(text)
   const fields = fieldsOf(text)
-  const read = (name: string): unknown => toId(Buffer.from(fields.get(name) ?? '', 'latin1').toString())
+  const read = (name: string): unknown => decode(Buffer.from(fields.get(name) ?? '', 'latin1').toString())
   return toEnvelope(bytes, { jsonrpc: read('jsonrpc'), id: read('id'), method: read('method') })
 }
 
@@ -130,6 +130,11 @@ export function toEnvelope(
   return [envelope]
 }
 
+/** In brackets, since a long number is protected only inside an array or object. */
+function decode(json: string | undefined): unknown {
+  return json ? (tryParseExact(`[${json}]`) as unknown[] | undefined)?.[0] : undefined
+}
+
 function toId(json: string | undefined): Id | undefined {
-  return json ? (tryParseExact(`[${json}]`) as Id[] | undefined)?.[0] : undefined
+  return decode(json) as Id | undefined
 }

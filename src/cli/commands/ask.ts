@@ -6,7 +6,7 @@ import { UsageError } from '../../support/errors.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { logToStderr } from '../../support/product.ts'
 import { finishesWithin } from '../../support/time.ts'
-import { parseExact, stringifyExact } from '../../wire/digits.ts'
+import { stringifyExact, tryParseExact } from '../../wire/digits.ts'
 import type { Progress } from '../../wire/mcp.ts'
 import { asCommand } from '../advice.ts'
 import { connectReport, resourceReport, resultReport, searchReport, statusReport } from '../reports.ts'
@@ -123,12 +123,9 @@ function inWords({ progress, total, message }: Progress): string {
 
 async function readArguments(given = '{}'): Promise<JsonObject> {
   const json = given === '-' ? await readAll(process.stdin) : given
-  try {
-    const args = parseExact(json)
-    if (isObject(args)) return args
-  } catch {
-    // The parser's message would quote the arguments, which may hold a secret.
-  }
+  const args = tryParseExact(json)
+  if (isObject(args)) return args
+  // The parser's message would quote the arguments, which may hold a secret.
   throw new UsageError(
     `the arguments must be one JSON object, in quotes for the shell: '{"path": "notes.txt"}'`,
   )

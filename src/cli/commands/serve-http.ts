@@ -1,10 +1,10 @@
-import { ConfigFollowing } from '../../server/follow-config.ts'
 import { Hub } from '../../server/hub/hub.ts'
 import { listenOnLoopback } from '../../server/hub/listen.ts'
 import { hubToken } from '../../server/hub/token.ts'
 import { configPath } from '../../support/folders.ts'
 import { logToStderr } from '../../support/product.ts'
 import { timerMs } from '../../support/time.ts'
+import { followingFor } from '../following.ts'
 import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
 import { exitOnSignals } from '../signals.ts'
 
@@ -19,8 +19,7 @@ export interface HttpOptions extends ConfigOptions {
 /** Runs until it is signalled. */
 export async function serveHttp(options: HttpOptions): Promise<void> {
   const { maxSessions, maxServers, sessionTimeout } = options
-  const following =
-    options.profile === undefined ? new ConfigFollowing(configPath(options.config)) : undefined
+  const following = followingFor(options)
   const failures = new Map<string, string>()
   const logFailure = (line: string): void => {
     logToStderr(line)

@@ -1,14 +1,12 @@
 import { Gateway } from '../../gateway/gateway.ts'
-import { ConfigFollowing } from '../../server/follow-config.ts'
 import { serveOnStdio } from '../../server/stdio.ts'
-import { configPath } from '../../support/folders.ts'
 import { logToStderr } from '../../support/product.ts'
+import { followingFor } from '../following.ts'
 import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
 import { exitOnSignals } from '../signals.ts'
 
 export async function serve(options: ConfigOptions): Promise<void> {
-  const following =
-    options.profile === undefined ? new ConfigFollowing(configPath(options.config)) : undefined
+  const following = followingFor(options)
   const host = { ...hostFor(options), logFailure: logToStderr, statusNotes: () => following?.notes() ?? [] }
   const gateway = new Gateway(await loadConfig(options), host)
   exitOnSignals()

@@ -1,5 +1,5 @@
 import { isObject } from '../../support/json.ts'
-import { parseExact } from '../../wire/digits.ts'
+import { tryParseExact } from '../../wire/digits.ts'
 import { type Envelope, toEnvelope } from '../../wire/envelope.ts'
 import { INVALID_REQUEST, PARSE_ERROR } from '../../wire/error-codes.ts'
 import { itemsOf } from '../../wire/spans.ts'
@@ -12,7 +12,8 @@ const NEWLINE = Buffer.from('\n')
 /** The messages of a POST, each as one line and fully decoded. */
 export function readPost(body: Buffer): { messages: Envelope[]; isBatch: boolean } {
   const text = body.toString().trim()
-  const value = parse(text)
+  const value = tryParseExact(text)
+  if (value === undefined) throw new HttpRefusal(400, 'The body is not valid JSON.', { code: PARSE_ERROR })
   const isBatch = Array.isArray(value)
   const texts = isBatch ? itemsOf(text) : [text]
   if (texts.length > MAX_BATCH) throw new HttpRefusal(413, `A batch may hold ${MAX_BATCH} messages.`)
@@ -37,12 +38,4 @@ export function isRequest({ id, method }: Envelope): boolean {
 function isWellFormed({ id, method, params, result, error }: Record<string, unknown>): boolean {
   if (method === undefined) return id !== undefined && (result !== undefined || error !== undefined)
   return typeof method === 'string' && id !== null && (params === undefined || isObject(params))
-}
-
-function parse(text: string): unknown {
-  try {
-    return parseExact(text)
-  } catch {
-    throw new HttpRefusal(400, 'The body is not valid JSON.', { code: PARSE_ERROR })
-  }
 }
