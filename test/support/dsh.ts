@@ -70,8 +70,8 @@ export class Dsh {
    * Replaces the profile's patch file. Text is written as it is. It takes one step, since a running DSH may read
    * a file that is written in place while it is empty, and its watcher drops a second change within 50 ms.
    */
-  patch(rows: object[] | string) {
-    const file = join(this.home, 'profiles/headless/cordis.patch.yml')
+  patch(rows: object[] | string, profile = 'headless') {
+    const file = join(this.home, 'profiles', profile, 'cordis.patch.yml')
     mkdirSync(dirname(file), { recursive: true })
     renameSync(this.w.write('next-patch.yml', rows), file)
     return file

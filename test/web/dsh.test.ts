@@ -65,7 +65,7 @@ async function openSettings(dsh: Dsh, page: Page, servers: object[], beforeStart
   expect((await w.run([...bin, 'plugin', '--profile', 'web', 'add', inject('tarball')], { env })).code).toBe(
     0,
   )
-  w.write('dsh/profiles/web/cordis.patch.yml', [{ id: 'mcp-lazy', config: { servers } }])
+  dsh.patch([{ id: 'mcp-lazy', config: { servers } }], 'web')
   beforeStart?.(w.path('dsh/profiles/web/node_modules/lazy-mcp-gateway/dist/client.js'))
   const { url } = await startPrinting(w, [...bin, 'web', '--no-open', '--port', '0'], { env })
   await page.goto(url)
@@ -84,7 +84,7 @@ test("DSH's settings show a server wake and sleep", async ({ w, dsh, page }) => 
   await row(page, 'a').getByText('Asleep').waitFor()
   await eventually(() => expect(w.starts('a').map(isAlive)).toEqual([false]))
 
-  w.write('dsh/profiles/web/cordis.patch.yml', [{ id: 'mcp-lazy', config: { servers: [w.scripted('b')] } }])
+  dsh.patch([{ id: 'mcp-lazy', config: { servers: [w.scripted('b')] } }], 'web')
   await row(page, 'b').getByText('Asleep').waitFor()
 })
 
