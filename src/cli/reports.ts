@@ -1,7 +1,7 @@
 import type { SearchData } from '../gateway/actions/search.ts'
 import type { Status } from '../gateway/actions/status.ts'
 import type { Answer } from '../gateway/answer.ts'
-import { blockInWords, structureInWords } from '../gateway/plain-content.ts'
+import { blockInWords, withStructureInWords } from '../gateway/plain-content.ts'
 import { isObject } from '../support/json.ts'
 import { formatDuration, plural } from '../support/text.ts'
 import { layOutColumns, type Rows } from './columns.ts'
@@ -56,7 +56,7 @@ export function resourceReport(answer: Answer): string {
 }
 
 export function resultReport({ result }: Answer): string {
-  return [...result.content.map((block) => blockInWords(block)), structureInWords(result) ?? []]
-    .flat()
+  return withStructureInWords(result)
+    .map((block) => blockInWords(block))
     .join('\n')
 }

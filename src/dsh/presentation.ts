@@ -1,7 +1,7 @@
-import { blockInWords, structureInWords } from '../gateway/plain-content.ts'
+import { blockInWords, joinTexts, withStructureInWords } from '../gateway/plain-content.ts'
 import { messageOf } from '../support/errors.ts'
 import { toPlainValue } from '../wire/digits.ts'
-import { type ContentBlock, isTextBlock, type ToolResult, textBlock, textOf } from '../wire/mcp.ts'
+import { type ContentBlock, type ToolResult, textBlock, textOf } from '../wire/mcp.ts'
 import type { DshContext, Execution, ToolDefinition } from './host.ts'
 
 /** A result as DSH takes it. */
@@ -20,12 +20,10 @@ const VALUE_SCHEMA = {
 
 export async function present(ctx: DshContext, execution: Execution, result: ToolResult): Promise<Presented> {
   const blocks: ContentBlock[] = []
-  for (const block of result.content) {
+  for (const block of withStructureInWords(result)) {
     const isShowable = block.type === 'image' && !result.isError
     blocks.push(isShowable ? await presentImage(ctx, execution, block) : textBlock(blockInWords(block)))
   }
-  const structure = structureInWords(result)
-  if (structure !== undefined) blocks.push(textBlock(structure))
   return {
     value: toValue(result),
     content: joinTexts(blocks.length > 0 ? blocks : [textBlock('(no output)')]),
@@ -38,17 +36,6 @@ export function toValue({
   structuredContent,
 }: Pick<ToolResult, 'content' | 'structuredContent'>): unknown {
   return toPlainValue(JSON.parse(JSON.stringify({ content, structuredContent })))
-}
-
-/** DSH runs neighbouring text blocks together, so the line breaks between them are ours to add. */
-export function joinTexts(blocks: readonly ContentBlock[]): ContentBlock[] {
-  const joined: ContentBlock[] = []
-  for (const block of blocks) {
-    const last = joined.at(-1)
-    if (last && isTextBlock(last) && isTextBlock(block)) last.text += `\n${block.text}`
-    else joined.push({ ...block })
-  }
-  return joined
 }
 
 /** Defines a tool whose body decides both the value and the content. DSH asks for the content in a second step. */

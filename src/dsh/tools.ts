@@ -1,13 +1,14 @@
-import type { Caller } from '../gateway/answer.ts'
+import { type Caller, isNotice } from '../gateway/answer.ts'
 import type { Gateway } from '../gateway/gateway.ts'
+import { joinTexts } from '../gateway/plain-content.ts'
 import { parseRequest } from '../gateway/request.ts'
 import { messageOf } from '../support/errors.ts'
 import { stringifyExact } from '../wire/digits.ts'
-import { isTextBlock, type Tool, textBlock, textOf } from '../wire/mcp.ts'
+import { type ContentBlock, isTextBlock, type Tool, textBlock, textOf } from '../wire/mcp.ts'
 import { exactArguments } from './exact-arguments.ts'
 import type { DshContext, Execution, ToolDefinition } from './host.ts'
 import { callUnderPolicy } from './policy.ts'
-import { joinTexts, type Presented, presentedTool, toValue } from './presentation.ts'
+import { type Presented, presentedTool, toValue } from './presentation.ts'
 import { respondentFor } from './respondent.ts'
 
 export function registerGatewayTool(ctx: DshContext, gateway: Gateway): void {
@@ -52,19 +53,26 @@ async function answer(
   execution: Execution,
 ): Promise<Presented> {
   let called: Presented | undefined
+  let notices: ContentBlock[] = []
   const caller: Caller = {
     identity: execution.agent ?? ctx.root,
     signal: execution.signal,
     respondent: respondentFor(ctx, execution.agent),
     async authorize(call, run) {
-      called = await callUnderPolicy(ctx, execution, call, run)
+      called = await callUnderPolicy(ctx, execution, call, async (args, signal) => {
+        const result = await run(args, signal)
+        notices = result.content.filter(isNotice)
+        return result
+      })
       return { content: called.content }
     },
   }
   const { result, data, paged } = await gateway.handle(input, caller)
   // In Code Mode the model reads the content only when it holds an image.
   const isUnread = execution.parent !== undefined && !result.isError && result.content.every(isTextBlock)
-  const content = joinTexts(paged || isUnread ? result.content : gateway.guard.apply(result.content))
+  const guarded = paged || isUnread ? result.content : gateway.guard.apply(result.content)
+  // Our notices came back from DSH's rules as the end of one text, which is the part that a cut takes.
+  const content = joinTexts(guarded === result.content ? guarded : [...guarded, ...notices])
   if (result.isError) throw new Error(textOf(content))
   return {
     value: called ? called.value : toValue({ content: result.content, structuredContent: data }),

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../support/json.ts'
 import type { CallOptions } from '../upstream/caller.ts'
-import { type Tool, type ToolResult, textBlock } from '../wire/mcp.ts'
+import { type ContentBlock, type Tool, type ToolResult, textBlock } from '../wire/mcp.ts'
 
 export interface Answer {
   result: ToolResult
@@ -26,6 +26,19 @@ export interface Caller extends CallOptions {
 
 export function textAnswer(text: string, data?: JsonObject): Answer {
   return { result: { content: [textBlock(text)] }, data }
+}
+
+const notices = new WeakSet<ContentBlock>()
+
+/** Our own words beside a server's result. The model must get them, whatever else is cut or hidden. */
+export function notice(text: string): ContentBlock {
+  const block = textBlock(text)
+  notices.add(block)
+  return block
+}
+
+export function isNotice(block: ContentBlock): boolean {
+  return notices.has(block)
 }
 
 export function failure(message: string): ToolResult {

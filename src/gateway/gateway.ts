@@ -119,11 +119,11 @@ export class Gateway implements Context {
     this.promotions.refresh()
   }
 
-  /** Answers one use of the tool. It never rejects: a failure is an answer with `isError`. */
-  async handle(input: unknown, caller: Caller): Promise<Answer> {
+  /** Answers one use of the tool. It never rejects: a failure is an answer with `isError`. `guard` sizes a page. */
+  async handle(input: unknown, caller: Caller, guard = this.guard): Promise<Answer> {
     try {
       this.declare(caller.respondent?.abilities)
-      return await this.#dispatch(parseRequest(input), caller)
+      return await this.#dispatch(parseRequest(input), caller, guard)
     } catch (error) {
       return { result: failure(caller.signal?.aborted ? 'Cancelled.' : messageOf(error)) }
     }
@@ -142,7 +142,7 @@ export class Gateway implements Context {
     this.guard.close()
   }
 
-  async #dispatch(request: Request, caller: Caller): Promise<Answer> {
+  async #dispatch(request: Request, caller: Caller, guard: OutputGuard): Promise<Answer> {
     switch (request.action) {
       case 'call':
         return call(this, request, caller)
@@ -159,7 +159,7 @@ export class Gateway implements Context {
       case 'connect':
         return connect(this, request.server, caller)
       case 'more':
-        return { result: { content: this.guard.page(request.id, request.offset) }, paged: true }
+        return { result: { content: guard.page(request.id, request.offset) }, paged: true }
       case 'status':
         return status(this, request.server)
     }

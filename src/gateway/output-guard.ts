@@ -2,10 +2,11 @@ import type { OutputGuardConfig } from '../config/types.ts'
 import { isObject } from '../support/json.ts'
 import { quote } from '../support/text.ts'
 import { type ContentBlock, isTextBlock, textBlock } from '../wire/mcp.ts'
-import { mcpCall } from './answer.ts'
+import { isNotice, mcpCall, notice } from './answer.ts'
 import { type SavedOutput, SavedOutputs } from './saved-outputs.ts'
 
 const NEWLINE = 10
+const MAX_CHARACTER_BYTES = 4
 
 /** Keeps long text out of the model's context, and lets the model read it page by page. */
 export class OutputGuard {
@@ -20,39 +21,47 @@ export class OutputGuard {
     this.saved = predecessor?.saved ?? new SavedOutputs()
   }
 
-  /** Cuts the text at the limits and adds a notice. Other blocks stay, in order, and count for nothing. */
-  apply(content: ContentBlock[]): ContentBlock[] {
-    if (!this.limits.enabled) return content
-    const text = content.flatMap((block) => textIn(block) ?? []).join('\n')
+  /** Whether the text would pass uncut. */
+  admits(text: string): boolean {
+    const { enabled, maxBytes, maxLines } = this.limits
     // No UTF-16 unit takes more than three bytes, so most results are not even encoded.
-    if (text.length <= Math.min(this.limits.maxLines, this.limits.maxBytes / 3)) return content
+    if (!enabled || text.length <= Math.min(maxLines, maxBytes / 3)) return true
+    const bytes = Buffer.from(text.slice(0, maxBytes + 2 * MAX_CHARACTER_BYTES))
+    return this.#pageEnd(bytes, 0) === bytes.length
+  }
+
+  /** Cuts the text at the limits and adds a notice. Other blocks and notices stay, in order, and count for nothing. */
+  apply(content: ContentBlock[]): ContentBlock[] {
+    const result = content.filter((block) => !isNotice(block))
+    const text = result.flatMap((block) => textIn(block) ?? []).join('\n')
+    if (this.admits(text)) return content
     const bytes = Buffer.from(text)
     const end = this.#pageEnd(bytes, 0)
-    if (end === bytes.length) return content
-
     let room = bytes.toString('utf8', 0, end).length
-    const head = content.flatMap((block) => {
+    const head = result.flatMap((block) => {
       const own = textIn(block)
       if (own === undefined) return [block]
       const kept = own.slice(0, Math.max(0, room))
       room -= own.length + 1
       return kept ? [withText(block, kept)] : []
     })
-    return [...head, textBlock(notice(this.saved.save(bytes), 0, end))]
+    return [...head, ...content.filter(isNotice), cutNotice(this.saved.save(bytes), 0, end)]
   }
 
   /** The page of a saved text that starts at a byte offset. */
   page(id: string, offset: number): ContentBlock[] {
-    const saved = this.saved.read(id)
+    // With room on both sides for a character that an edge falls in.
+    const from = Math.max(0, offset - MAX_CHARACTER_BYTES)
+    const saved = this.saved.read(id, from, Math.ceil(this.limits.maxBytes) + 3 * MAX_CHARACTER_BYTES)
     if (!saved)
       throw new Error(`There is no saved output ${quote(id)} any more. Make the call again if that is safe.`)
     const { bytes, output } = saved
-    if (offset >= bytes.length)
-      throw new Error(`"offset" is past the end of the text, which has ${bytes.length} bytes.`)
-    const start = characterStart(bytes, offset)
+    if (offset >= output.size)
+      throw new Error(`"offset" is past the end of the text, which has ${output.size} bytes.`)
+    const start = characterStart(bytes, offset - from)
     const end = this.#pageEnd(bytes, start)
     const text = textBlock(bytes.toString('utf8', start, end))
-    return end < bytes.length ? [text, textBlock(notice(output, start, end))] : [text]
+    return from + end < output.size ? [text, cutNotice(output, from + start, from + end)] : [text]
   }
 
   close(): void {
@@ -60,8 +69,8 @@ export class OutputGuard {
   }
 
   #pageEnd(bytes: Buffer, start: number): number {
-    // Four bytes hold any character, so every page moves on.
-    const limit = start + Math.max(4, Math.floor(this.limits.maxBytes))
+    // Every page moves on.
+    const limit = start + Math.max(MAX_CHARACTER_BYTES, Math.floor(this.limits.maxBytes))
     const page = bytes.subarray(start, limit < bytes.length ? characterStart(bytes, limit) : bytes.length)
     let end = 0
     for (let line = 0; line < this.limits.maxLines && end < page.length; line++) {
@@ -71,9 +80,11 @@ export class OutputGuard {
   }
 }
 
-function notice({ id, size, path }: SavedOutput, start: number, end: number): string {
+function cutNotice({ id, size, path }: SavedOutput, start: number, end: number): ContentBlock {
   const file = path ? ` The full text is in ${path} until unload.` : ''
-  return `[Cut: this is bytes ${start} to ${end} of ${size}. Read on with ${mcpCall({ more: id, offset: end })}.${file}]`
+  return notice(
+    `[Cut: this is bytes ${start} to ${end} of ${size}. Read on with ${mcpCall({ more: id, offset: end })}.${file}]`,
+  )
 }
 
 function characterStart(bytes: Buffer, offset: number): number {

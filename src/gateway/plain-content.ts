@@ -7,7 +7,7 @@ import { messageOf } from '../support/errors.ts'
 import { asText, isObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
 import { stringifyExact, tryParseExact } from '../wire/digits.ts'
-import { type ContentBlock, isTextBlock, type ToolResult } from '../wire/mcp.ts'
+import { type ContentBlock, isTextBlock, type ToolResult, textBlock } from '../wire/mcp.ts'
 
 // A result in words, for a reader that takes text only: a text-only model, or a terminal.
 
@@ -45,6 +45,22 @@ export function structureInWords({ content, structuredContent }: ToolResult): st
   const said = [content, ...texts, ...decoded, decoded]
   const isRepeated = forms.some((form) => said.some((value) => isDeepStrictEqual(value, form)))
   return isRepeated ? undefined : stringifyExact(structuredContent)
+}
+
+export function withStructureInWords(result: ToolResult): ContentBlock[] {
+  const words = structureInWords(result)
+  return words === undefined ? result.content : [...result.content, textBlock(words)]
+}
+
+/** Makes neighbouring text blocks one, with line breaks between them, which DSH would not add. */
+export function joinTexts(blocks: readonly ContentBlock[]): ContentBlock[] {
+  const joined: ContentBlock[] = []
+  for (const block of blocks) {
+    const last = joined.at(-1)
+    if (last && isTextBlock(last) && isTextBlock(block)) last.text += `\n${block.text}`
+    else joined.push({ ...block })
+  }
+  return joined
 }
 
 /** Prose stands for itself. */

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto'
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { closeSync, existsSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 
@@ -29,9 +29,13 @@ export class SavedOutputs {
     return output
   }
 
-  read(id: string): { output: SavedOutput; bytes: Buffer } | undefined {
+  /** Up to `length` bytes from `start`. Undefined once the text is gone, as after a sweep of the temporary folder. */
+  read(id: string, start: number, length: number): { output: SavedOutput; bytes: Buffer } | undefined {
     const output = this.#saved.get(id)
-    return output && { output, bytes: output.bytes ?? readFileSync(output.path as string) }
+    if (!output) return undefined
+    const end = Math.min(output.size, start + length)
+    const bytes = output.path ? readPart(output.path, start, end) : output.bytes?.subarray(start, end)
+    return bytes && { output, bytes }
   }
 
   readonly clear = (): void => {
@@ -61,5 +65,16 @@ export class SavedOutputs {
     this.#saved.delete(id)
     this.#total -= size
     if (path) rmSync(path, { force: true })
+  }
+}
+
+function readPart(path: string, start: number, end: number): Buffer | undefined {
+  if (!existsSync(path)) return undefined
+  const bytes = Buffer.allocUnsafe(Math.max(0, end - start))
+  const file = openSync(path, 'r')
+  try {
+    return bytes.subarray(0, readSync(file, bytes, { position: start }))
+  } finally {
+    closeSync(file)
   }
 }

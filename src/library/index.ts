@@ -2,12 +2,12 @@ import { resolveConfig } from '../config/resolve.ts'
 import type { Config } from '../config/types.ts'
 import { type Answer, type Caller, failure } from '../gateway/answer.ts'
 import { Gateway } from '../gateway/gateway.ts'
-import { structureInWords } from '../gateway/plain-content.ts'
+import { withStructureInWords } from '../gateway/plain-content.ts'
 import { cacheFolder } from '../support/folders.ts'
 import { logToStderr } from '../support/product.ts'
 import { inheritedEnvironment } from '../upstream/environment.ts'
 import { toPlainValue } from '../wire/digits.ts'
-import { type ToolResult, textBlock } from '../wire/mcp.ts'
+import type { ToolResult } from '../wire/mcp.ts'
 import type * as Api from './api.d.ts'
 
 export const openGateway: typeof Api.openGateway = async (options) => {
@@ -59,6 +59,8 @@ function askFirst(
 
 function forModel({ guard }: Gateway, { result, paged }: Answer): ToolResult {
   if (paged) return result
-  const words = result.content.length === 0 ? structureInWords(result) : undefined
-  return { ...result, content: guard.apply(words === undefined ? result.content : [textBlock(words)]) }
+  return {
+    ...result,
+    content: guard.apply(result.content.length > 0 ? result.content : withStructureInWords(result)),
+  }
 }

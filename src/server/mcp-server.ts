@@ -1,15 +1,15 @@
-import { ProtocolError, ProtocolErrorCode, SERVER_INFO_META_KEY, Server } from '@modelcontextprotocol/server'
-import type { Answer } from '../gateway/answer.ts'
+import { ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server'
 import type { Gateway } from '../gateway/gateway.ts'
-import { structureInWords } from '../gateway/plain-content.ts'
-import { isObject, type JsonObject } from '../support/json.ts'
+import type { JsonObject } from '../support/json.ts'
 import { PRODUCT } from '../support/product.ts'
 import { quote } from '../support/text.ts'
 import type { CallOptions } from '../upstream/caller.ts'
-import { changeMethod, type Era, type Tool, type ToolResult, textBlock } from '../wire/mcp.ts'
+import { changeMethod, type Era, type Tool } from '../wire/mcp.ts'
+import { META } from '../wire/modern.ts'
 import { admitLegacyClient } from './legacy-client.ts'
-import { ModernClient } from './modern-client.ts'
+import { envelopeOf, ModernClient } from './modern-client.ts'
 import { notifyVia, progressOf } from './passing-on.ts'
+import { useTool } from './use-tool.ts'
 import { watchesOf } from './watches.ts'
 
 /** Which servers there are, and what they offer, may change. So we declare all that any of them could need. */
@@ -33,13 +33,18 @@ export function createMcpServer(gateway: Gateway, era: Era): Server {
     if (kind === 'resources') watches.follow()
   }
 
-  const answer = async (method: string, params: JsonObject, caller: CallOptions): Promise<JsonObject> => {
+  const answer = async (
+    method: string,
+    params: JsonObject,
+    caller: CallOptions,
+    clientInfo: unknown,
+  ): Promise<JsonObject> => {
     switch (method) {
       case 'tools/list':
         return { tools: listTools(gateway) }
       case 'tools/call': {
         const input = toInput(gateway, String(params.name), params.arguments)
-        return toWire(gateway, await gateway.handle(input, caller), era)
+        return useTool(gateway, input, caller, { era, info: clientInfo })
       }
       case 'resources/subscribe':
         await watches.add(String(params.uri), server)
@@ -58,12 +63,17 @@ export function createMcpServer(gateway: Gateway, era: Era): Server {
     const client = new ModernClient(gateway, server)
     server.fallbackRequestHandler = ({ method, params = {} }, { mcpReq }) =>
       client.serve(mcpReq, `${method} ${params.name ?? params.uri}`, (caller) =>
-        answer(method, params, caller),
+        answer(method, params, caller, envelopeOf(mcpReq)[META.client]),
       )
   } else {
     const client = admitLegacyClient(gateway, server)
     server.fallbackRequestHandler = ({ method, params = {} }, { mcpReq }) =>
-      answer(method, params, { ...client(), signal: mcpReq.signal, onProgress: progressOf(mcpReq) })
+      answer(
+        method,
+        params,
+        { ...client(), signal: mcpReq.signal, onProgress: progressOf(mcpReq) },
+        server.getClientVersion(),
+      )
   }
   return server
 }
@@ -82,16 +92,4 @@ function toInput({ definition, promotions }: Gateway, name: string, args: unknow
   if (direct) return { server: direct.server, tool: direct.tool.name, args }
   const advice = `Call the tool "mcp" with {"tool":${quote(name)},"args":{...}}.`
   throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${quote(name)} here. ${advice}`)
-}
-
-function toWire({ guard }: Gateway, { result, paged }: Answer, era: Era): ToolResult {
-  const wire = { ...result }
-  // The legacy era has no place for a structure that is not an object.
-  const isUnsendable = era === 'legacy' && !isObject(result.structuredContent)
-  const words = isUnsendable || result.content.length === 0 ? structureInWords(result) : undefined
-  if (words !== undefined) wire.content = [...wire.content, textBlock(words)]
-  if (isUnsendable) wire.structuredContent = undefined
-  if (isObject(wire._meta)) wire._meta = { ...wire._meta, [SERVER_INFO_META_KEY]: undefined }
-  if (!paged) wire.content = guard.apply(wire.content)
-  return wire
 }

@@ -145,6 +145,6 @@ class Exchange {
   }
 }
 
-function envelopeOf({ envelope }: McpRequest): JsonObject {
+export function envelopeOf({ envelope }: McpRequest): JsonObject {
   return envelope ?? {}
 }

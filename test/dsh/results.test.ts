@@ -93,3 +93,12 @@ test('Code Mode gets structured values, never cut', async ({ dsh, w }) => {
     expect.stringContaining('nothing ran'),
   ])
 })
+
+test('a long result does not push the notice of a reset onto a later page', async ({ dsh, w }) => {
+  dsh.configure([w.scripted('s')])
+  const { results } = await dsh.run([
+    ['mcp', { tool: 's__crash' }],
+    ['mcp', { tool: 's__big', args: { unit: 'x', times: 60_000 } }],
+  ])
+  expect(results[1]).toMatch(/^x+\n\[Cut: .*\n\[Server "s" was restarted.*\]$/)
+})

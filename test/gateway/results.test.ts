@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs'
 import fc from 'fast-check'
 import { OutputGuard } from '../../src/gateway/output-guard.ts'
 import { LAZY_MCP, realEntry } from '../support/paths.ts'
@@ -152,4 +152,14 @@ test('garbage from the client is refused, and the session goes on', async ({ w }
   expect((await peer.answerTo(null)).error.code).toBe(-32700)
   await expect(peer.call('s__echo')).rejects.toThrow('Call the tool "mcp"')
   expect(await peer.toolNames()).toEqual(['mcp'])
+})
+
+test('a page may start inside a character, and a text whose file was swept is reported gone', () => {
+  const guard = new OutputGuard({ enabled: true, maxBytes: 8, maxLines: 9 })
+  const [, notice]: any[] = guard.apply([{ type: 'text', text: '😀😁😂😃😄' }])
+  const { more } = JSON.parse(/mcp\((.*?)\)/.exec(notice.text)![1])
+  expect(textOf({ content: guard.page(more, 7) })).toMatch(/^😁😂\n\[Cut: this is bytes 4 to 12 of 20\./)
+  rmSync(/ in (\S+) /.exec(notice.text)![1])
+  expect(() => guard.page(more, 8)).toThrow('There is no saved output')
+  guard.close()
 })

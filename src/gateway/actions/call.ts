@@ -5,8 +5,8 @@ import { type JsonObject, mapKeys, mapStrings } from '../../support/json.ts'
 import { Refusal, SessionExpired } from '../../upstream/failures.ts'
 import type { Session } from '../../upstream/session/session.ts'
 import type { Visit } from '../../upstream/visit.ts'
-import { type Tool, type ToolResult, textBlock, textOf } from '../../wire/mcp.ts'
-import { type Answer, type Caller, failure, type RunCall, type Spell } from '../answer.ts'
+import { type Tool, type ToolResult, textOf } from '../../wire/mcp.ts'
+import { type Answer, type Caller, failure, notice, type RunCall, type Spell } from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import type { Context } from '../context.ts'
 import type { DiscoveryOptions } from '../discovery.ts'
@@ -90,16 +90,14 @@ async function runCall(
       if (isUnmarked) ledger.acknowledge(backend.name, caller.identity)
       if (!backend.config.stateless) notices.add(resetNotice(backend.name))
     },
-    onNotice: (notice) => notices.add(notice),
+    onNotice: (text) => notices.add(text),
   })
     .then((answer) => (answer.isError === true ? teach(answer, found, args, spell) : answer))
     .catch((error: unknown) =>
       caller.signal?.aborted ? failure('The call was cancelled.') : explain(error, found, args, spell),
     )
   backend.noteLinks(result.content)
-  return notices.size > 0
-    ? { ...result, content: [...result.content, ...[...notices].map(textBlock)] }
-    : result
+  return notices.size > 0 ? { ...result, content: [...result.content, ...[...notices].map(notice)] } : result
 }
 
 /** Looks the tool up again, as the server has just been listed. */
@@ -148,7 +146,7 @@ function teach(
   if (!lacksOne && !ABOUT_ARGUMENTS.test(textOf(masked.content))) return masked
   const name = qualifiedName(backend.name, tool.name)
   const usage = `Signature: ${name}${signature(tool)}. ${spell({ describe: name })} gives the full schema.`
-  return { ...masked, content: [...masked.content, textBlock(usage)] }
+  return { ...masked, content: [...masked.content, notice(usage)] }
 }
 
 function resetNotice(server: string): string {

@@ -1,0 +1,41 @@
+import { parse } from 'valibot'
+import { outputGuardSchema } from '../config/schema.ts'
+import type { OutputGuardConfig } from '../config/types.ts'
+import { asText, isObject } from '../support/json.ts'
+
+/** What a client does to a tool's result before its model reads it. */
+export interface Habits {
+  /** It cuts long text itself, and with it our notice of how to read on. */
+  cutsText?: boolean
+  /** Its own cut keeps the end of the first block, and no later block. */
+  keepsOneBlock?: boolean
+  /** Where a result has a structure, the model gets that and none of the text. */
+  hidesText?: boolean
+}
+
+/** By the name in `clientInfo`. */
+const HABITS: [name: RegExp, habits: Habits][] = [
+  [/^claude-code$/, { cutsText: true, hidesText: true }],
+  [/^codex-mcp-client$/, { cutsText: true, keepsOneBlock: true, hidesText: true }],
+  [/^(?:gemini-cli-mcp-client|opencode)$/, { cutsText: true }],
+  [/^Visual Studio Code/, { hidesText: true }],
+]
+
+/**
+ * With room for notices, this is under each of their cuts: 40,000 characters in Gemini CLI, 10,000 tokens of four
+ * bytes in Codex, 50,000 characters in Claude Code, and 50 KiB or 2,000 lines in opencode.
+ */
+const UNDER_THEIR_CUT = { maxBytes: 38_000, maxLines: 1980 }
+const DEFAULTS = parse(outputGuardSchema, {})
+
+export function habitsOf(clientInfo: unknown): Habits {
+  const name = isObject(clientInfo) ? asText(clientInfo.name) : ''
+  return HABITS.find(([pattern]) => pattern.test(name))?.[1] ?? {}
+}
+
+/** A limit above the default stands, since the user who set it may have raised the client's too. */
+export function limitsFor({ cutsText }: Habits, limits: OutputGuardConfig): OutputGuardConfig {
+  const lowered = (limit: 'maxBytes' | 'maxLines'): number =>
+    limits[limit] > DEFAULTS[limit] ? limits[limit] : Math.min(limits[limit], UNDER_THEIR_CUT[limit])
+  return cutsText ? { ...limits, maxBytes: lowered('maxBytes'), maxLines: lowered('maxLines') } : limits
+}

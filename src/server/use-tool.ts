@@ -1,0 +1,37 @@
+import { isNotice } from '../gateway/answer.ts'
+import type { Gateway } from '../gateway/gateway.ts'
+import { OutputGuard } from '../gateway/output-guard.ts'
+import { joinTexts, withStructureInWords } from '../gateway/plain-content.ts'
+import { isObject } from '../support/json.ts'
+import type { CallOptions } from '../upstream/caller.ts'
+import { stringifyExact } from '../wire/digits.ts'
+import type { Era, ToolResult } from '../wire/mcp.ts'
+import { META } from '../wire/modern.ts'
+import { habitsOf, limitsFor } from './client-habits.ts'
+
+/** Answers one use of the `mcp` tool, in a form that this client passes on to its model whole. */
+export async function useTool(
+  gateway: Gateway,
+  input: unknown,
+  caller: CallOptions,
+  client: { era: Era; info: unknown },
+): Promise<ToolResult> {
+  const habits = habitsOf(client.info)
+  const guard = new OutputGuard(limitsFor(habits, gateway.config.outputGuard), gateway.guard)
+  const { result, paged } = await gateway.handle(input, caller, guard)
+  const { structuredContent, _meta } = result
+  const dropsStructure =
+    structuredContent !== undefined &&
+    // The legacy era has no place for a structure that is not an object.
+    ((client.era === 'legacy' && !isObject(structuredContent)) ||
+      (habits.hidesText &&
+        (result.content.some(isNotice) || !guard.admits(stringifyExact(structuredContent)))))
+  const whole = dropsStructure || result.content.length === 0 ? withStructureInWords(result) : result.content
+  const content = paged ? whole : guard.apply(whole)
+  return {
+    ...result,
+    content: habits.keepsOneBlock && content.some(isNotice) ? joinTexts(content) : content,
+    structuredContent: dropsStructure ? undefined : structuredContent,
+    _meta: isObject(_meta) ? { ..._meta, [META.server]: undefined } : _meta,
+  }
+}
