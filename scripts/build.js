@@ -72,6 +72,19 @@ const loadLater = (outputs) => ({
   },
 })
 
+/** For a default import of one of Node's modules, esbuild would first copy each of its properties. */
+const plainBuiltins = {
+  name: 'plain-builtins',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ path, importer }) =>
+      importer.includes('env-paths') ? { path, namespace: 'builtin' } : undefined,
+    )
+    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `export default require('${path}')`,
+    }))
+  },
+}
+
 /** The wrapper's path is CommonJS, because Node starts that a few milliseconds sooner. */
 const commonJs = {
   ...common,
@@ -94,7 +107,7 @@ const wrapper = {
   banner: { js: '(function(require){const module={};' },
   footer: { js: 'return module.exports})' },
   supported: { 'dynamic-import': false },
-  plugins: [loadLater({ 'wrapped-server.ts': './wrapped-server.cjs', 'record.ts': './record.cjs' })],
+  plugins: [plainBuiltins, loadLater({ 'wrapped-server.ts': './wrapped-server.cjs', 'record.ts': './record.cjs' })],
 }
 
 const awakeWrapper = {
