@@ -24,7 +24,7 @@ export class Promotions {
   ) {}
 
   list(): readonly DirectTool[] {
-    for (const backend of this.backends) if (backend.config.directTools) backend.followSignIn()
+    for (const backend of this.backends) if (backend.config.directTools) backend.known.followSignIn()
     this.#current ??= this.#choose()
     return this.#current
   }

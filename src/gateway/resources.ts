@@ -29,18 +29,16 @@ export function allResources({ backends }: Roster): Resource[] {
 }
 
 export function allTemplates({ backends }: Roster): ResourceTemplate[] {
-  return backends.flatMap((backend) => {
-    const rivals = backends
-      .filter((other) => other !== backend)
-      .flatMap(templatesOf)
-      .map(stemOf)
-    return templatesOf(backend).map((template) => {
-      const stem = stemOf(template)
-      const isContested = !stem || rivals.some((rival) => rival.startsWith(stem))
-      const uriTemplate = isContested ? qualify(backend, template.uriTemplate) : template.uriTemplate
-      return { ...template, name: `${backend.name}: ${template.name}`, uriTemplate }
-    })
-  })
+  const contested = contestedStems(backends)
+  return backends.flatMap((backend) =>
+    templatesOf(backend).map((template) => ({
+      ...template,
+      name: `${backend.name}: ${template.name}`,
+      uriTemplate: contested.has(stemOf(template))
+        ? qualify(backend, template.uriTemplate)
+        : template.uriTemplate,
+    })),
+  )
 }
 
 /** Finds the one server that a URI or template belongs to, or throws an error that says what to write instead. */
@@ -90,6 +88,21 @@ function claimants(backends: readonly Backend[], uri: string): Backend[] {
   })
   const best = Math.max(1, ...claims)
   return backends.filter((_, at) => claims[at] === best)
+}
+
+/** The stems that say nothing, or with which another server's stem begins too. */
+function contestedStems(backends: readonly Backend[]): Set<string> {
+  const claims = backends.flatMap((owner) =>
+    [...new Set(templatesOf(owner).map(stemOf))].map((stem) => ({ stem, owner })),
+  )
+  const contested = new Set([''])
+  let prefixes: typeof claims = []
+  // In this order, all that begin with a stem come straight after it.
+  for (const claim of claims.sort((a, b) => (a.stem < b.stem ? -1 : 1))) {
+    prefixes = [...prefixes.filter(({ stem }) => claim.stem.startsWith(stem)), claim]
+    for (const { stem, owner } of prefixes) if (owner !== claim.owner) contested.add(stem)
+  }
+  return contested
 }
 
 /** What comes before the first variable. */

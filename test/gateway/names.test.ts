@@ -105,3 +105,34 @@ test('a disabled server shows in status only', async ({ w }) => {
   expect(await peer.toolNames()).toEqual(['mcp'])
   expect(w.starts('off')).toEqual([])
 })
+
+test("a template is named for its server only where another server's could be taken for it", async ({
+  w,
+}) => {
+  const offering = (name: string, templates: string[]) =>
+    w.scripted(name, {
+      capabilities: { resources: {} },
+      answers: {
+        'resources/list': { resources: [] },
+        'resources/templates/list': {
+          resourceTemplates: templates.map((uriTemplate) => ({ name: 't', uriTemplate })),
+        },
+      },
+    })
+  const peer = await w.serve([
+    offering('a', ['db://{x}', 'db://a/{x}', 'same://{x}', 'own://{x}', 'own://deep/{x}', '{x}']),
+    offering('b', ['db://b/{x}', 'same://{y}']),
+  ])
+  await peer.ask({ search: 'anything' })
+  const { resourceTemplates } = (await peer.request('resources/templates/list')).result
+  expect(resourceTemplates.map(({ uriTemplate }) => uriTemplate)).toEqual([
+    'lazy-mcp://a/db://{x}',
+    'db://a/{x}',
+    'lazy-mcp://a/same://{x}',
+    'own://{x}',
+    'own://deep/{x}',
+    'lazy-mcp://a/{x}',
+    'db://b/{x}',
+    'lazy-mcp://b/same://{y}',
+  ])
+})

@@ -19,7 +19,7 @@ export async function connect(
   const release = backend.upstream.hold()
   try {
     backend.upstream.recovery.forgive()
-    backend.wasCalled = false
+    backend.known.wasCalled = false
     npxChoices.delete(backend.config.launch)
     await finishesWithin(refreshIfRunning(backend), MAX_TIMER_MS, caller.signal)
     await wakeForUse(backend, spell, caller.signal)
