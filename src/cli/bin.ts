@@ -2,7 +2,8 @@
 import { loadProgram, loadWrapper } from './compiled.ts'
 
 /** The words after which `--` belongs to a command of ours. Any others before it are ignored. */
-const NOT_WRAPPER = /^(?:measure|search|describe|instructions|call|connect|login|logout|-h|--help)$/
+const NOT_WRAPPER =
+  /^(?:measure|search|describe|instructions|call|read|prompt|connect|login|logout|-h|--help)$/
 
 const args = process.argv.slice(2)
 const split = args.indexOf('--')

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { realEntry } from '../support/paths.ts'
 import { isAlive } from '../support/processes.ts'
 import { expect, test } from '../support/test.ts'
@@ -105,4 +106,17 @@ test('every command has help with an example', async ({ w }) => {
   )
   for (const command of commands)
     expect((await w.cli([command, '--help'])).stdout).toContain(`Examples:\n  lazy-mcp ${command}`)
+})
+
+test('after a command that takes words, -- ends the options and runs no program', async ({ w }) => {
+  const env = { LAZY_MCP_CONFIG: w.config([]) }
+  const help = (await w.cli(['--help'])).stdout
+  const commands = [...help.matchAll(/^ {2}([a-z]+) (?:\[options\] )?(?:<\w+>|\[words)/gm)].map(
+    ([, name]) => name,
+  )
+  expect(commands).toEqual(expect.arrayContaining(['read', 'prompt', 'search', 'login']))
+  const input = '{"jsonrpc":"2.0","id":1,"method":"tools/list"}\n'
+  const program = w.write('program', `#!/bin/sh\ntouch "${w.path('ran')}"\n`, 0o755)
+  for (const command of commands) await w.cli([command, '--', program], { env, input })
+  expect(existsSync(w.path('ran'))).toBe(false)
 })
