@@ -1,6 +1,6 @@
 import { messageOf } from '../support/errors.ts'
-import { logToStderr } from '../support/product.ts'
 import type { DshContext } from './host.ts'
+import { onceServed } from './optional-service.ts'
 
 interface CommandResult {
   kind: 'success' | 'error'
@@ -10,7 +10,6 @@ interface CommandResult {
 interface CommandHost {
   /** The profile's folder. */
   baseUrl: string
-  inject(services: string[], apply: (ctx: CommandHost) => void): unknown
   commands: {
     register(command: {
       name: string
@@ -30,27 +29,14 @@ const FLAGS = new Map([
 
 /** Adds `/mcp-adopt` once DSH has commands. A host without them, or with the name taken, goes without. */
 export function registerAdoptCommand(ctx: DshContext): void {
-  const host = ctx as unknown as CommandHost
-  tolerate(() =>
-    host.inject(['commands'], ({ commands }) =>
-      tolerate(() =>
-        commands.register({
-          name: 'mcp-adopt',
-          description: "Preview moving this profile's native MCP rows behind the mcp tool",
-          input: { hint: '[apply | undo | undo apply]' },
-          handler: ({ rawInput }) => run(host.baseUrl, rawInput),
-        }),
-      ),
-    ),
+  onceServed<CommandHost>(ctx, 'commands', '/mcp-adopt', ({ commands, baseUrl }) =>
+    commands.register({
+      name: 'mcp-adopt',
+      description: "Preview moving this profile's native MCP rows behind the mcp tool",
+      input: { hint: '[apply | undo | undo apply]' },
+      handler: ({ rawInput }) => run(baseUrl, rawInput),
+    }),
   )
-}
-
-function tolerate(work: () => unknown): void {
-  try {
-    work()
-  } catch (error) {
-    logToStderr(`/mcp-adopt is not available: ${messageOf(error)}`)
-  }
 }
 
 async function run(profileUrl: string, input: string): Promise<CommandResult> {

@@ -1,9 +1,8 @@
 import type { Gateway } from '../gateway/gateway.ts'
 import type { AnyHandlers } from '../server/ui/dispatch.ts'
 import type { Outcome } from '../server/ui/protocol.ts'
-import { messageOf } from '../support/errors.ts'
-import { logToStderr } from '../support/product.ts'
 import type { DshContext } from './host.ts'
+import { onceServed } from './optional-service.ts'
 import { CHANNEL, ROUTE } from './settings-address.ts'
 
 interface Connection {
@@ -26,7 +25,6 @@ interface Connection {
 }
 
 interface WebHost extends Pick<DshContext, 'effect'> {
-  inject(services: string[], apply: (ctx: WebHost) => void): unknown
   connection: Connection
 }
 
@@ -55,13 +53,5 @@ export function registerSettings(ctx: DshContext, gateway: Gateway): void {
       )
     }
   }
-  tolerate(() => (ctx as unknown as WebHost).inject(['connection'], (host) => tolerate(() => mount(host))))
-}
-
-function tolerate(work: () => unknown): void {
-  try {
-    work()
-  } catch (error) {
-    logToStderr(`the "MCP servers" settings are not available: ${messageOf(error)}`)
-  }
+  onceServed(ctx, 'connection', 'the settings section "MCP servers"', mount)
 }
