@@ -107,7 +107,10 @@ const wrapper = {
   banner: { js: '(function(require){const module={};' },
   footer: { js: 'return module.exports})' },
   supported: { 'dynamic-import': false },
-  plugins: [plainBuiltins, loadLater({ 'wrapped-server.ts': './wrapped-server.cjs', 'record.ts': './record.cjs' })],
+  plugins: [
+    plainBuiltins,
+    loadLater({ 'wrapped-server.ts': './wrapped-server.cjs', 'record.ts': './record.cjs' }),
+  ],
 }
 
 const awakeWrapper = {
