@@ -9,9 +9,7 @@ export const TOOL_NAME = 'mcp'
 export function defineTool(serverNames: readonly string[]): Tool {
   return {
     name: TOOL_NAME,
-    description:
-      `Use the tools of MCP servers: ${serverNames.join(', ') || '(none configured)'}. ` +
-      'First {search:"words"}, then {tool,args}. {} is status.',
+    description: `${introduce(serverNames)} First {search:"words"}, then {tool,args}. {} is status.`,
     inputSchema: {
       type: 'object',
       properties: {
@@ -24,4 +22,8 @@ export function defineTool(serverNames: readonly string[]): Tool {
       additionalProperties: true,
     },
   }
+}
+
+export function introduce(serverNames: readonly string[]): string {
+  return `Use the tools of MCP servers: ${serverNames.join(', ') || '(none configured)'}.`
 }

@@ -1,9 +1,9 @@
 import { parse } from 'valibot'
 import { outputGuardSchema } from '../config/schema.ts'
 import type { OutputGuardConfig } from '../config/types.ts'
-import { asText, isObject } from '../support/json.ts'
+import { asText, isObject, type JsonObject } from '../support/json.ts'
 
-/** What a client does to a tool's result before its model reads it. */
+/** What a client does to our tool and its results before its model reads them. */
 export interface Habits {
   /** It cuts long text itself, and with it our notice of how to read on. */
   cutsText?: boolean
@@ -11,12 +11,16 @@ export interface Habits {
   keepsOneBlock?: boolean
   /** Where a result has a structure, the model gets that and none of the text. */
   hidesText?: boolean
+  /** Until its model searches for a tool, it shows only the server's `instructions`. */
+  hidesTools?: boolean
+  /** The `_meta` that exempts a tool from such a search. */
+  alwaysShown?: JsonObject
 }
 
 /** By the name in `clientInfo`. */
 const HABITS: [name: RegExp, habits: Habits][] = [
-  [/^claude-code$/, { cutsText: true, hidesText: true }],
-  [/^codex-mcp-client$/, { cutsText: true, keepsOneBlock: true, hidesText: true }],
+  [/^claude-code$/, { cutsText: true, hidesText: true, alwaysShown: { 'anthropic/alwaysLoad': true } }],
+  [/^codex-mcp-client$/, { cutsText: true, keepsOneBlock: true, hidesText: true, hidesTools: true }],
   [/^(?:gemini-cli-mcp-client|opencode)$/, { cutsText: true }],
   [/^Visual Studio Code/, { hidesText: true }],
 ]

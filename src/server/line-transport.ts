@@ -6,6 +6,7 @@ import type { Send } from '../wire/conversation.ts'
 import { toLine } from '../wire/envelope.ts'
 import { INTERNAL_ERROR, INVALID_REQUEST } from '../wire/error-codes.ts'
 import { parseMessages } from '../wire/messages.ts'
+import { Introductions } from './introductions.ts'
 import { createMcpServer } from './mcp-server.ts'
 import { watchesOf } from './watches.ts'
 
@@ -24,9 +25,10 @@ export interface ServedGateway {
 
 /** Serves a gateway over lines, in either era. The SDK's transports would round long numbers. */
 export function serveOverLines(gateway: Gateway, send: Send): ServedGateway {
+  const introductions = new Introductions(gateway)
   const transport: Transport = {
     start: async () => {},
-    send: async (message) => send(lineOf(message)),
+    send: async (message) => send(lineOf(introductions.addTo(message))),
     close: async () => transport.onclose?.(),
   }
   serveStdio(({ era }) => createMcpServer(gateway, era), { transport })
@@ -42,6 +44,7 @@ export function serveOverLines(gateway: Gateway, send: Send): ServedGateway {
           continue
         }
         watchesOf(gateway).see(message)
+        introductions.see(message)
         try {
           transport.onmessage?.(message as JSONRPCMessage)
         } catch {

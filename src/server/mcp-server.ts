@@ -6,6 +6,7 @@ import { quote } from '../support/text.ts'
 import type { CallOptions } from '../upstream/caller.ts'
 import { changeMethod, type Era, type Tool } from '../wire/mcp.ts'
 import { META } from '../wire/modern.ts'
+import { type Habits, habitsOf } from './client-habits.ts'
 import { admitLegacyClient } from './legacy-client.ts'
 import { envelopeOf, ModernClient } from './modern-client.ts'
 import { notifyVia, progressOf } from './passing-on.ts'
@@ -41,10 +42,10 @@ export function createMcpServer(gateway: Gateway, era: Era): Server {
   ): Promise<JsonObject> => {
     switch (method) {
       case 'tools/list':
-        return { tools: listTools(gateway) }
+        return { tools: listTools(gateway, habitsOf(clientInfo)) }
       case 'tools/call': {
         const input = toInput(gateway, String(params.name), params.arguments)
-        return useTool(gateway, input, caller, { era, info: clientInfo })
+        return useTool(gateway, input, caller, era, habitsOf(clientInfo))
       }
       case 'resources/subscribe':
         await watches.add(String(params.uri), server)
@@ -78,12 +79,12 @@ export function createMcpServer(gateway: Gateway, era: Era): Server {
   return server
 }
 
-function listTools({ definition, promotions }: Gateway): Tool[] {
+function listTools({ definition, promotions }: Gateway, { alwaysShown }: Habits): Tool[] {
   // With an output schema, a client would refuse the answers that we write ourselves. Tasks are not passed on.
   const direct = promotions
     .list()
     .map(({ name, tool: { outputSchema: _schema, execution: _tasks, ...tool } }) => ({ ...tool, name }))
-  return [definition, ...direct]
+  return [alwaysShown ? { ...definition, _meta: alwaysShown } : definition, ...direct]
 }
 
 function toInput({ definition, promotions }: Gateway, name: string, args: unknown): unknown {

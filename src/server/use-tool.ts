@@ -7,23 +7,23 @@ import type { CallOptions } from '../upstream/caller.ts'
 import { stringifyExact } from '../wire/digits.ts'
 import type { Era, ToolResult } from '../wire/mcp.ts'
 import { META } from '../wire/modern.ts'
-import { habitsOf, limitsFor } from './client-habits.ts'
+import { type Habits, limitsFor } from './client-habits.ts'
 
 /** Answers one use of the `mcp` tool, in a form that this client passes on to its model whole. */
 export async function useTool(
   gateway: Gateway,
   input: unknown,
   caller: CallOptions,
-  client: { era: Era; info: unknown },
+  era: Era,
+  habits: Habits,
 ): Promise<ToolResult> {
-  const habits = habitsOf(client.info)
   const guard = new OutputGuard(limitsFor(habits, gateway.config.outputGuard), gateway.guard)
   const { result, paged } = await gateway.handle(input, caller, guard)
   const { structuredContent, _meta } = result
   const dropsStructure =
     structuredContent !== undefined &&
     // The legacy era has no place for a structure that is not an object.
-    ((client.era === 'legacy' && !isObject(structuredContent)) ||
+    ((era === 'legacy' && !isObject(structuredContent)) ||
       (habits.hidesText &&
         (result.content.some(isNotice) || !guard.admits(stringifyExact(structuredContent)))))
   const whole = dropsStructure || result.content.length === 0 ? withStructureInWords(result) : result.content

@@ -51,7 +51,9 @@ const APIS: Api[] = [
   {
     path: /\/responses$/,
     toolNames: (body) =>
-      body.tools.flatMap((tool) => tool.tools?.map(({ name }) => `${tool.name}__${name}`) ?? tool.name ?? []),
+      body.tools?.flatMap(
+        (tool) => tool.tools?.map(({ name }) => `${tool.name}__${name}`) ?? tool.name ?? [],
+      ) ?? [],
     results: (body) => body.input.filter(({ type }) => type === 'function_call_output'),
     reply: (name, call) => [
       { type: 'response.created', response: { id: 'r' } },
@@ -126,6 +128,8 @@ export class Model {
   /** The tools offered, and the tool results sent back as JSON text, since `reset`. */
   offered: string[] = []
   results = ''
+  /** The body of each request since `reset`. */
+  requests: string[] = []
   /** Runs just before the planned call is made. */
   onCall?: () => void
 
@@ -134,6 +138,7 @@ export class Model {
     model.url = await listen(w, (request, response, text) => {
       const api = APIS.find(({ path }) => path.test(request.url!))
       if (!api) return response.writeHead(404).end()
+      model.requests.push(text)
       const events = model
         .#reply(api, JSON.parse(text))
         .map(
@@ -145,7 +150,7 @@ export class Model {
   }
 
   reset(planned?: PlannedCall) {
-    Object.assign(this, { planned, offered: [], results: '' })
+    Object.assign(this, { planned, offered: [], results: '', requests: [] })
   }
 
   #reply(api: Api, body) {
