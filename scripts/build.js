@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
 import { buildProgram, writeBytecode } from './build-program.js'
 import { buildWeb } from './build-web.js'
+import { importSource } from './import-source.js'
 import { licences } from './licences.js'
 import { writeTypes } from './write-types.js'
 
@@ -92,8 +93,11 @@ const commonJs = {
   define: { 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
 }
 
+const { runtimeId } = await importSource(join(root, 'src/cli/runtime.ts'))
+
 const bin = {
   ...commonJs,
+  define: { ...commonJs.define, BUILT_BY: JSON.stringify(runtimeId()) },
   entryPoints: ['src/cli/bin.ts'],
   outfile: join(dist, 'lazy-mcp.cjs'),
   banner: { js: '#!/usr/bin/env node' },

@@ -4,7 +4,7 @@ import { execSync } from 'node:child_process'
 import { existsSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { DSH_MAJORS, installedNode, nodeOfMajor } from './nodes.js'
+import { DSH_MAJORS, installedNode, nodeOfMajor, OLDEST } from './nodes.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
 
@@ -15,6 +15,7 @@ if (process.argv.includes('--dsh')) {
   for (const major of DSH_MAJORS) if (nodeOfMajor(major) !== process.execPath) installNode(major)
 }
 
+if (process.argv.includes('--oldest')) installNode(OLDEST)
 if (process.argv.includes('--conformance')) install(join(root, 'test/conformance/host'))
 if (process.argv.includes('--clients')) install(join(root, 'test/clients/host'))
 if (process.argv.includes('--real')) {
@@ -29,16 +30,16 @@ function install(folder) {
   run('npm ci --ignore-scripts --include=dev --loglevel=error', folder)
 }
 
-function installNode(major) {
-  if (existsSync(installedNode(major))) return
+function installNode(version) {
+  if (existsSync(installedNode(version))) return
   try {
     run(
-      `micromamba create --yes --quiet --prefix ./.tools/node${major} --channel conda-forge nodejs=${major}`,
+      `micromamba create --yes --quiet --prefix ./.tools/node${version} --channel conda-forge nodejs=${version}`,
       root,
     )
   } catch (error) {
     if (process.env.CI) throw error
-    console.error(`Node ${major} was not installed, which takes micromamba. What needs DSH on it is skipped.`)
+    console.error(`Node ${version} was not installed, which takes micromamba. What needs it is skipped.`)
   }
 }
 

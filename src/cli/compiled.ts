@@ -2,8 +2,11 @@ import { existsSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { Script } from 'node:vm'
+import { runtimeId } from './runtime.ts'
 
-// Compiling would be half of our start, so the build leaves bytecode. V8 ignores bytecode of another version.
+// Compiling would be half of our start, so the build leaves bytecode for the Node that ran it.
+declare const BUILT_BY: string
+const bytecodeFits = runtimeId() === BUILT_BY
 
 const chunks = new Map<string, unknown>()
 
@@ -28,6 +31,6 @@ function loadChunk(file: string): unknown {
 
 function compile(filename: string): ReturnType<Script['runInThisContext']> {
   const bytecode = filename.replace(/\.js$/, '.bytecode')
-  const cachedData = existsSync(bytecode) ? readFileSync(bytecode) : undefined
+  const cachedData = bytecodeFits && existsSync(bytecode) ? readFileSync(bytecode) : undefined
   return new Script(readFileSync(filename, 'utf8'), { filename, cachedData }).runInThisContext()
 }

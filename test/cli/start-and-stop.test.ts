@@ -27,11 +27,11 @@ test('status lines up a name in wide characters', async ({ w }) => {
   expect(stdout).toMatch(/^茶 {6}invalid/m)
 })
 
-test('commands work with bytecode of another version of Node', async ({ w }) => {
+test('commands work with damaged bytecode', async ({ w }) => {
   for (const name of ['package.json', 'dist']) cpSync(join(ROOT, name), w.path(name), { recursive: true })
   const compiled = readdirSync(w.path('dist/program')).filter((file) => file.endsWith('.bytecode'))
   expect(compiled).toContain('program.bytecode')
-  for (const file of compiled) writeFileSync(w.path('dist/program', file), 'from another version of Node')
+  for (const file of compiled) writeFileSync(w.path('dist/program', file), 'damaged')
   const call = ['call', 's__echo', '{"drink":"茶"}', '--config', w.config([w.scripted('s')])]
   expect((await w.run([process.execPath, w.path('dist/lazy-mcp.cjs'), ...call])).stdout).toContain('茶')
 })

@@ -29,8 +29,8 @@ test('all that is installed takes at most 15 MiB, with a licence for each bundle
   expect(notices.filter((notice) => !GRANT.test(notice))).toEqual([])
 })
 
-for (const { major, node } of NODES) {
-  test.skipIf(!node)(`the example compiles against the package, and runs on Node ${major}`, async ({ w }) => {
+for (const { version, node } of NODES) {
+  test.skipIf(!node)(`the example compiles against the package, and runs on Node ${version}`, async ({ w }) => {
     const { run, attempt } = await install(w, node)
     const compile = (file: string, compilerOptions: object) => {
       const strict = { strict: true, module: 'nodenext', target: 'es2023' }

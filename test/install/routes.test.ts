@@ -24,13 +24,13 @@ const ROUTES = [
   { install: 'npm install GIT_URL', bin: LOCAL_BIN },
 ]
 
-for (const { major, node } of NODES) {
-  describe.skipIf(!node).concurrent(`on Node ${major}`, () => {
+for (const { version, node } of NODES) {
+  describe.skipIf(!node).concurrent(`on Node ${version}`, () => {
     for (const { install, bin, inDsh } of ROUTES) {
       test(`the main job runs after: ${install}`, async ({ w }) => {
         const user = userOf(w, node!)
         if (!install.includes('GIT_URL')) user.takeTarball()
-        expect(await user.run('node --version')).toMatch(`v${major}.`)
+        expect(await user.run('node --version')).toMatch(`v${version}.`)
         await user.run(install)
         await runsAsCli(w, [w.path(bin)])
         await runsAsWrapper(w, [w.path(bin)])

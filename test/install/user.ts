@@ -1,15 +1,16 @@
 import { copyFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { inject } from 'vitest'
-import { nodeOfMajor } from '../../scripts/nodes.js'
+import { expectedNode, nodeOfMajor, OLDEST } from '../../scripts/nodes.js'
 import { DSH_MODULES } from '../support/dsh.ts'
 import type { Workspace } from '../support/workspace.ts'
 import { TARBALL } from './commands.ts'
 
-export const NODES = [20, 24].map((major) => ({
-  major,
-  node: process.versions.node.startsWith(`${major}.`) ? process.execPath : nodeOfMajor(major),
-}))
+/** Neither need be the one that builds the tarball, whose bytecode they must then leave alone. */
+export const NODES = [
+  { version: OLDEST, node: expectedNode(OLDEST) },
+  { version: '24', node: nodeOfMajor(24) },
+]
 
 /** Someone with this Node, its npm, pnpm and an empty project. A command is offline unless it has the git URL. */
 export function userOf(w: Workspace, node: string) {
