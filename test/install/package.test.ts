@@ -30,27 +30,32 @@ test('all that is installed takes at most 15 MiB, with a licence for each bundle
 })
 
 for (const { version, node } of NODES) {
-  test.skipIf(!node)(`the example compiles against the package, and runs on Node ${version}`, async ({ w }) => {
-    const { run, attempt } = await install(w, node)
-    const compile = (file: string, compilerOptions: object) => {
-      const strict = { strict: true, module: 'nodenext', target: 'es2023' }
-      w.write('tsconfig.json', { compilerOptions: { ...strict, ...compilerOptions }, files: [file] })
-      return attempt(`"${join(ROOT, 'node_modules/.bin/tsc')}"`)
-    }
-    copyFileSync(join(ROOT, 'example/embed.ts'), w.path('embed.ts'))
-    const withNode = { types: ['node'], typeRoots: [join(ROOT, 'node_modules/@types')] }
-    expect(await compile('embed.ts', withNode)).toMatchObject({ code: 0, stdout: '' })
-    expect(await run(`node embed.js node "${realServer('everything')}"`)).toMatch(
-      /^demo__get-sum\(.*The sum of 20 and 22 is 42\.\n$/ms,
-    )
+  test.skipIf(!node)(
+    `the example compiles against the package, and runs on Node ${version}`,
+    async ({ w }) => {
+      const { run, attempt } = await install(w, node)
+      const compile = (file: string, compilerOptions: object) => {
+        const strict = { strict: true, module: 'nodenext', target: 'es2023' }
+        w.write('tsconfig.json', { compilerOptions: { ...strict, ...compilerOptions }, files: [file] })
+        return attempt(`"${join(ROOT, 'node_modules/.bin/tsc')}"`)
+      }
+      copyFileSync(join(ROOT, 'example/embed.ts'), w.path('embed.ts'))
+      const withNode = { types: ['node'], typeRoots: [join(ROOT, 'node_modules/@types')] }
+      expect(await compile('embed.ts', withNode)).toMatchObject({ code: 0, stdout: '' })
+      expect(await run(`node embed.js node "${realServer('everything')}"`)).toMatch(
+        /^demo__get-sum\(.*The sum of 20 and 22 is 42\.\n$/ms,
+      )
 
-    // The types need no other package, and are not `any`.
-    w.write(
-      'wrong.ts',
-      "import { openGateway } from 'lazy-mcp-gateway/library'\nopenGateway({ config: 1 })\n",
-    )
-    expect((await compile('wrong.ts', { types: [] })).stdout).toMatch(/^wrong\.ts\(2,15\): error TS2322.*\n$/)
-  })
+      // The types need no other package, and are not `any`.
+      w.write(
+        'wrong.ts',
+        "import { openGateway } from 'lazy-mcp-gateway/library'\nopenGateway({ config: 1 })\n",
+      )
+      expect((await compile('wrong.ts', { types: [] })).stdout).toMatch(
+        /^wrong\.ts\(2,15\): error TS2322.*\n$/,
+      )
+    },
+  )
 }
 
 test('the main entry is the DSH plugin, and the schema can be imported by name', async ({ w }) => {

@@ -42,10 +42,12 @@ export class ServerProcess implements ServerChannel {
   static async start(launch: StdioLaunch, context: LaunchContext): Promise<ServerProcess> {
     const { inherited, secrets, signal } = context
     const fetched = await resolveEnvFrom(launch, inherited, secrets, signal)
+    const own = { ...launch.env, ...fetched }
     const written = {
       command: expandHome(launch.command),
       args: fillPlaceholders(launch.args, fetched),
-      env: { ...withhold(inherited, launch.withheld), ...launch.env, ...fetched },
+      // On Windows, an inherited `PATH` would otherwise win over the entry's `Path`.
+      env: { ...withhold(inherited, [...(launch.withheld ?? []), ...Object.keys(own)]), ...own },
       cwd: directoryOf(launch),
     }
     const npx = basename(written.command) === 'npx' ? findProgram(launch, inherited) : undefined
