@@ -5,19 +5,19 @@ import { oneLine } from '../support/text.ts'
 import { METHOD_NOT_FOUND } from '../wire/error-codes.ts'
 import { abilityFor } from './abilities.ts'
 import type { CallOptions, Clients } from './caller.ts'
+import { Departures } from './departures.ts'
 import { Refusal } from './failures.ts'
 import { Roots } from './roots.ts'
 import { Visit } from './visit.ts'
 
-/** A server may work on after a cancellation. For this long, a question may still be that call's. */
-const ABANDONED_MS = 60_000
-const UNCLEAR = 'another conversation is using the server too, and it does not say whom it asks'
+const UNCLEAR =
+  'another conversation is using the server too, or did just now, and it does not say whom it asks'
 
 /** Those who use one server now. Decides whom its questions and log messages are for. */
 export class Audience {
   roots = new Roots()
   readonly #visits = new Set<Visit>()
-  #abandoned: { caller: CallOptions; until: number }[] = []
+  readonly #departures = new Departures()
 
   constructor(
     private readonly server: string,
@@ -31,7 +31,7 @@ export class Audience {
 
   beginRun(): void {
     this.roots = new Roots()
-    this.#abandoned = []
+    this.#departures.beginRun()
   }
 
   enter(caller: CallOptions, onNotice?: (notice: string) => void): Visit {
@@ -41,11 +41,9 @@ export class Audience {
   }
 
   leave(visit: Visit): void {
-    const { caller, signal } = visit
-    if (signal.aborted)
-      this.#abandoned = [...this.#stillAbandoned(), { caller, until: performance.now() + ABANDONED_MS }]
     this.#visits.delete(visit)
     visit.end()
+    this.#departures.add(visit)
   }
 
   /** Whether no other conversation has a request under way. */
@@ -53,16 +51,19 @@ export class Audience {
     return [...this.#visits].every((other) => other.caller.identity === caller.identity)
   }
 
-  /** Answers a legacy server's request, which does not name the call that caused it. */
-  async ask(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
-    const visits = [...this.#visits]
+  /** Answers a legacy server's request. Only over HTTP can `cause` tell which visit it came with. */
+  async ask(method: string, params: JsonObject, signal: AbortSignal, cause?: unknown): Promise<JsonObject> {
+    const visits = [...this.#visits].filter(({ id }) => cause === undefined || id === cause)
     const { resident } = this.clients
     if (method === 'roots/list' && this.clients.abilities.includes('roots')) {
-      const caller = resident ?? this.roots.ownerAmong(visits.map((visit) => visit.caller))
+      const caller = resident ?? this.roots.ownerAmong([...this.#visits].map((visit) => visit.caller))
       return this.roots.answer(caller, () => this.#put(caller, method, params, signal, []))
     }
-    const visit = this.#addressee()
-    if (!visit && !resident && visits.length > 0) return this.#decline(method, params, visits, UNCLEAR)
+    if (this.#visits.size === 0 && abilityFor(method, params)) this.#departures.noteUnprompted()
+    const visit = cause === undefined ? this.#soleVisit() : visits[0]
+    const isUnclear =
+      cause === undefined && (!visit || this.#departures.mayAskOtherThan(visit.caller.identity))
+    if (isUnclear && !resident && visits.length > 0) return this.#decline(method, params, visits, UNCLEAR)
     // A resident can answer after the call has returned, so only a cancellation withdraws the question.
     const ending = resident ? visits.length === 1 && visit?.caller.signal : visit?.signal
     const wanted = ending ? AbortSignal.any([signal, ending]) : signal
@@ -75,7 +76,10 @@ export class Audience {
   }
 
   log(params: JsonObject, secrets: Secrets): void {
-    const caller = this.clients.resident ?? this.#addressee()?.caller
+    const sole = this.#soleVisit()?.caller
+    const caller =
+      this.clients.resident ??
+      (sole && !this.#departures.mayWorkForOtherThan(sole.identity) ? sole : undefined)
     if (caller?.isStateless && this.#visits.size > 1) return
     const logger = typeof params.logger === 'string' ? `${this.server}/${params.logger}` : this.server
     caller?.onLog?.({
@@ -85,16 +89,11 @@ export class Audience {
     })
   }
 
-  /** A visit of the one conversation that the server can be working for. */
-  #addressee(): Visit | undefined {
+  /** A visit of the only conversation that has any. */
+  #soleVisit(): Visit | undefined {
     const visits = [...this.#visits]
     const visit = visits.findLast(({ isAsked }) => !isAsked) ?? visits.at(-1)
-    const isSure = this.#stillAbandoned().every(({ caller }) => caller.identity === visit?.caller.identity)
-    return visit && isSure && this.isAlone(visit) ? visit : undefined
-  }
-
-  #stillAbandoned(): { caller: CallOptions; until: number }[] {
-    return this.#abandoned.filter(({ until }) => until > performance.now())
+    return visit && this.isAlone(visit) ? visit : undefined
   }
 
   /** `waiting` are the visits that may depend on the answer. */

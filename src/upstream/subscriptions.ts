@@ -6,7 +6,7 @@ export type OnUpdate = (params: JsonObject & { uri: string }) => void
 interface Watched {
   listeners: Set<OnUpdate>
   /** Resolves with the function that ends it on the server. */
-  opened: Promise<() => Promise<unknown>>
+  opened: Promise<() => unknown>
   release(): void
 }
 

@@ -183,6 +183,7 @@ export class Upstream {
       signal: this.#closing.signal,
       echo: config.debug ? (line) => host.log(`[${config.name}] ${line}`) : undefined,
       onNotification: (notification) => this.#hear(notification),
+      warn: (message) => host.log(host.secrets().mask(`server "${config.name}": ${message}`)),
       onAbandoned: (stopped) => {
         this.#stopped = stopped
       },

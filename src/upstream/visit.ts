@@ -1,8 +1,12 @@
 import type { CallOptions } from './caller.ts'
 
+let visits = 0
+
 /** One request's stay with a server. Its clock stands still while a person is being asked. */
 export class Visit {
+  readonly id = ++visits
   isOverdue = false
+  wasAsked = false
   readonly #over = new AbortController()
   readonly #cancel = (): void => this.#over.abort(this.caller.signal?.reason)
   #isEnded = false
@@ -45,6 +49,7 @@ export class Visit {
 
   /** Stops the clock until the returned function is called. The server then has its full time again. */
   pause(): () => void {
+    this.wasAsked = true
     this.#questions++
     this.resetClock()
     return () => {

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
+import { vi } from 'vitest'
+import { everythingOverHttp } from '../support/http.ts'
 import { LAZY_MCP, realEntry, realServer } from '../support/paths.ts'
 import { MODERN_META, textOf } from '../support/peer.ts'
 import { isAlive } from '../support/processes.ts'
@@ -136,6 +138,41 @@ describe('two conversations on one process', () => {
     // The server may still be at work on the cancelled call.
     expect(await put(a)).toContain('"action":"decline"')
     expect([a.asked.length, b.asked.length]).toEqual([1, 1])
+  })
+
+  const LATE = JSON.stringify({ jsonrpc: '2.0', id: 'late', ...form() })
+  const answerToLate = (w) => eventually(() => w.events('s').find(({ id }) => id === 'late').result)
+
+  test("a legacy question just after another's call does not reach the next caller", async ({ w }) => {
+    const gateway = gatewayOver(w, [w.scripted('s')])
+    const [a, b] = [conversation('a'), conversation('b')]
+    await gateway.handle({ tool: 's__echo' }, a)
+    const { result } = await gateway.handle({ tool: 's__ask', args: form() }, b)
+    expect([b.asked, textOf(result)]).toEqual([[], expect.stringContaining('or did just now')])
+  })
+
+  test('a server that has asked outside a call is trusted only with one conversation', async ({ w }) => {
+    const gateway = gatewayOver(w, [w.scripted('s')])
+    const [a, b] = [conversation('a'), conversation('b')]
+    const put = async (caller) =>
+      textOf((await gateway.handle({ tool: 's__ask', args: form() }, caller)).result)
+    expect(await put(a)).toContain('"name":"a"')
+    await gateway.handle({ tool: 's__print', args: { text: `${LATE}\n`, answer: 'done', afterMs: 200 } }, a)
+    expect(await answerToLate(w)).toEqual({ action: 'decline' })
+    expect(await put(a)).toContain('"name":"a"')
+    vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 3_600_000)
+    w.onDispose(() => vi.restoreAllMocks())
+    expect(await put(b)).toContain('"action":"decline"')
+  })
+
+  test('over HTTP, a legacy question finds its own by the stream that it came on', async ({ w }) => {
+    const { url } = await everythingOverHttp(w)
+    const gateway = gatewayOver(w, [{ serverName: 'e', url }])
+    const names = ['c0', 'c1', 'c2', 'c3']
+    const answers = await Promise.all(
+      names.map((name) => gateway.handle({ tool: 'e__trigger-elicitation-request' }, conversation(name))),
+    )
+    expect(answers.map(({ result }) => /"name": "(\w+)"/.exec(textOf(result))?.[1])).toEqual(names)
   })
 
   test('a modern question always finds its own', async ({ w }) => {

@@ -16,6 +16,10 @@ const EVENTS = { 'content-type': 'text/event-stream' }
 async function faultyServer(w: Workspace, probeStatus: number | 'silence' = 400) {
   const state = {
     session: 0,
+    closed: 0,
+    resumed: { id: 0, times: 0 },
+    /** The resumed connection that brings the answer. */
+    answersAt: 0,
     seen: [] as any[],
     count: (method) => state.seen.filter((request) => request.method === method).length,
   }
@@ -39,11 +43,37 @@ async function faultyServer(w: Workspace, probeStatus: number | 'silence' = 400)
       end: () => response.writeHead(200, EVENTS).end(': open\n\n'),
       charge: () => response.writeHead(400).end('Charged the card, but the yoga session is full'),
       garbage: () => response.writeHead(200, json).end('{"jsonrpc":"2.0","result":5}'),
+      accepted: () => response.writeHead(202).end(),
+      none: () => response.writeHead(200, json).end('[]'),
+      otherId: () => response.writeHead(200, json).end('{"jsonrpc":"2.0","id":999,"result":{}}'),
+      noId: () => response.writeHead(200, json).end('{"jsonrpc":"2.0","error":{"code":1,"message":"no"}}'),
+      otherIdOpen: () =>
+        response.writeHead(200, EVENTS).write('data: {"jsonrpc":"2.0","id":999,"result":{}}\n\n'),
+      resumable() {
+        state.resumed = { id, times: 0 }
+        response.writeHead(200, EVENTS).end('id: e1\nretry: 5\ndata:\n\n')
+      },
+      silent: () =>
+        response
+          .on('close', () => state.closed++)
+          .writeHead(200, EVENTS)
+          .write(': open\n\n'),
+      scoped: () =>
+        response.writeHead(403, { 'www-authenticate': 'Bearer error="insufficient_scope"' }).end(),
       reset: () => response.destroy(),
       json: () => response.writeHead(200, json).end(mirrored),
       events: () =>
         response.writeHead(200, EVENTS).end(`id: 12345678901234567891\r\ndata: ${mirrored}\r\n\r\n`),
       denied: () => response.writeHead(401).end(`bad token ${request.headers.authorization?.slice(7)}`),
+    }
+    if (request.headers['last-event-id'] === 'e1') {
+      const late = {
+        jsonrpc: '2.0',
+        id: state.resumed.id,
+        result: { content: [{ type: 'text', text: 'late' }] },
+      }
+      const isDue = ++state.resumed.times === state.answersAt
+      return response.writeHead(200, EVENTS).end(isDue ? `data: ${JSON.stringify(late)}\n\n` : '')
     }
     if (method === 'server/discover')
       return probeStatus === 'silence' || response.writeHead(probeStatus).end()
@@ -146,16 +176,49 @@ test('a 404 with no session is a wrong URL', async ({ w }) => {
   )
 })
 
-test.for(['drop', 'end', 'reset', 'charge', 'garbage'])(
-  'an exchange that goes wrong mid-call (%s) fails it once, and the next works',
-  async (tool, { w }) => {
-    const { state, entry } = await faultyServer(w)
-    const peer = await w.serve([{ ...entry, toolCallTimeoutMs: 0 }])
-    expect(await peer.ask({ tool })).toContain('may have run, and was not repeated')
-    expect(await peer.ask({ tool: 'hello' })).toBe('hi')
-    expect(state.count('tools/call')).toBe(2)
-  },
-)
+test.for([
+  'drop',
+  'end',
+  'reset',
+  'charge',
+  'garbage',
+  'accepted',
+  'none',
+  'otherId',
+  'noId',
+  'otherIdOpen',
+  'resumable',
+])('an exchange that goes wrong mid-call (%s) fails it once, and the next works', async (tool, { w }) => {
+  const { state, entry } = await faultyServer(w)
+  const peer = await w.serve([{ ...entry, toolCallTimeoutMs: 0 }])
+  expect(await peer.ask({ tool })).toContain('may have run, and was not repeated')
+  expect(await peer.ask({ tool: 'hello' })).toBe('hi')
+  expect(state.count('tools/call')).toBe(2)
+})
+
+test('a stream is resumed from its last event, however often it is cut', async ({ w }) => {
+  const { state, entry } = await faultyServer(w)
+  state.answersAt = 3
+  expect(await (await w.serve([entry])).ask({ tool: 'resumable' })).toBe('late')
+})
+
+test('the hub fails a call that is accepted and never answered', async ({ w }) => {
+  const client = await (await startHub(w, [(await faultyServer(w)).entry])).client('h').open()
+  expect(await client.call('accepted')).toMatch(/HTTP 202.*may have run/)
+  expect(await client.call('hello')).toBe('hi')
+})
+
+test('a call that timed out is cancelled, and leaves no connection open', async ({ w }) => {
+  const { state, entry } = await faultyServer(w)
+  const peer = await w.serve([{ ...entry, toolCallTimeoutMs: 1000 }])
+  expect(await peer.ask({ tool: 'silent' })).toContain('timed out')
+  await eventually(() => expect([state.count('notifications/cancelled'), state.closed]).toEqual([1, 1]))
+})
+
+test('a key that lacks a scope is named as the cause, and the call did not run', async ({ w }) => {
+  const peer = await w.serve([{ ...(await faultyServer(w)).entry, headers: { Authorization: 'Bearer k' } }])
+  expect(await peer.ask({ tool: 'scoped' })).toMatch(/HTTP 403.*credentials.*did not run/)
+})
 
 test.for(['json', 'events'])('long numbers keep their digits in %s', async (tool, { w }) => {
   const peer = await w.serve([(await faultyServer(w)).entry])

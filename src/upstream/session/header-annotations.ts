@@ -1,5 +1,7 @@
 import { isObject } from '../../support/json.ts'
+import { toPlainValue } from '../../wire/digits.ts'
 import type { Tool } from '../../wire/mcp.ts'
+import { encodeHeader, mirroredParams } from '../../wire/modern.ts'
 
 const KEY = 'x-mcp-header'
 const HTTP_TOKEN = /^[!#$%&'*+.^_`|~\w-]+$/
@@ -7,6 +9,15 @@ const TYPES = new Set<unknown>(['string', 'integer', 'boolean'])
 /** Keywords that hold data, and those that map names to schemas. */
 const DATA = new Set(['const', 'default', 'enum', 'examples'])
 const MAPS = new Set(['properties', 'patternProperties', 'dependentSchemas', '$defs', 'definitions'])
+
+/** The `Mcp-Param-*` headers of a call over modern HTTP. */
+export function paramHeaders(inputSchema: unknown, args: unknown): Record<string, string> {
+  return Object.fromEntries(
+    mirroredParams(inputSchema, args).flatMap(([name, value]) =>
+      value === undefined ? [] : [[name, encodeHeader(toPlainValue(value))]],
+    ),
+  )
+}
 
 /**
  * Whether each `x-mcp-header` is a unique header name, on a primitive that `properties` alone leads to.

@@ -6,9 +6,10 @@ import type { Secrets } from '../../support/secrets.ts'
 import { toLine } from '../../wire/envelope.ts'
 import { INTERNAL_ERROR, METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
 import { parseMessages } from '../../wire/messages.ts'
-import { encodeHeader, META, metaOf, mirroredParams } from '../../wire/modern.ts'
+import { META, metaOf } from '../../wire/modern.ts'
 import type { ServerChannel } from '../channel.ts'
 import { NoAnswer, SessionExpired } from '../failures.ts'
+import { paramHeaders } from './header-annotations.ts'
 import { httpLink } from './http-link.ts'
 import { type Link, LOST_ANSWER } from './link.ts'
 
@@ -119,7 +120,8 @@ export class HttpChannel implements ServerChannel {
     if (isObject(result) && Array.isArray(result.tools)) {
       for (const tool of result.tools.filter(isObject)) this.#schemas.set(tool.name, tool.inputSchema)
     }
-    const lost = isObject(error) && error.code === LOST_ANSWER && failed(id, `${error.message}`, true)
+    const lost =
+      isObject(error) && error.code === LOST_ANSWER && failed(id, this.secrets.mask(`${error.message}`), true)
     if (id !== REPLAY_ID) this.#deliver(toLine(lost || message))
   }
 
@@ -148,10 +150,7 @@ export class HttpChannel implements ServerChannel {
 
   #headersFor({ method, params }: JsonObject): Record<string, string> | undefined {
     if (method !== 'tools/call' || !isObject(params) || !(META.version in metaOf(params))) return undefined
-    const mirrored = mirroredParams(this.#schemas.get(params.name), params.arguments)
-    return Object.fromEntries(
-      mirrored.flatMap(([name, value]) => (value === undefined ? [] : [[name, encodeHeader(value)]])),
-    )
+    return paramHeaders(this.#schemas.get(params.name), params.arguments)
   }
 }
 

@@ -14,24 +14,27 @@ export function createFetch(): { fetch: FetchLike; close(): Promise<void> } {
       const body = typeof init?.body === 'string' ? restoreDigits(init.body) : init?.body
       const dispatcher = router.to(new URL(url))
       const response = await fetch(url, { ...init, body, dispatcher } as RequestInit)
-      const isEventStream = /^text\/event-stream/i.test(response.headers.get('content-type') ?? '')
-      const stream = response.body?.pipeThrough(protectBody(isEventStream))
-      const { status, statusText, headers } = response
-      return new Response(stream, { status, statusText, headers: [...headers] })
+      const { status, headers } = response
+      const stream = response.body?.pipeThrough(protectBody(isEventStream(headers)))
+      return new Response(stream, { status, headers: [...headers] })
     },
   }
 }
 
+export function isEventStream(headers: Pick<Headers, 'get'>): boolean {
+  return /^text\/event-stream/i.test(headers.get('content-type') ?? '')
+}
+
 /** Passes on whole lines of an event stream, or a whole body, so that no number is split. */
-function protectBody(isEventStream: boolean): TransformStream<Uint8Array, Uint8Array> {
+function protectBody(hasEvents: boolean): TransformStream<Uint8Array, Uint8Array> {
   const decoder = new TextDecoder()
   const protect = (text: string): Uint8Array =>
-    Buffer.from(isEventStream ? text.replace(/^data:[^\r\n]*/gm, protectDigits) : protectDigits(text))
+    Buffer.from(hasEvents ? text.replace(/^data:[^\r\n]*/gm, protectDigits) : protectDigits(text))
   let pending = ''
   return new TransformStream({
     transform(bytes, controller) {
       const text = decoder.decode(bytes, { stream: true })
-      const whole = isEventStream ? Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1 : 0
+      const whole = hasEvents ? Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1 : 0
       if (whole > 0) controller.enqueue(protect(pending + text.slice(0, whole)))
       pending = whole > 0 ? text.slice(whole) : pending + text
       if (pending.length > MAX_MESSAGE_MIB * 2 ** 20) {

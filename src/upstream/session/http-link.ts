@@ -1,13 +1,20 @@
 import { unescape as percentDecode } from 'node:querystring'
-import { type FetchLike, type Middleware, SdkHttpError } from '@modelcontextprotocol/client'
+import {
+  type FetchLike,
+  InsufficientScopeError,
+  type Middleware,
+  SdkHttpError,
+} from '@modelcontextprotocol/client'
 import type { HttpLaunch } from '../../config/types.ts'
 import { codeOf, messageOf } from '../../support/errors.ts'
 import type { Secrets } from '../../support/secrets.ts'
 import { oneLine } from '../../support/text.ts'
 import { finishesWithin } from '../../support/time.ts'
+import { METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
+import { parseMessages } from '../../wire/messages.ts'
 import { Bearer } from '../auth/bearer.ts'
 import { usesOAuth } from '../auth/credentials.ts'
-import { NoAnswer, rootCause, SessionExpired } from '../failures.ts'
+import { NoAnswer, Refusal, rootCause, SessionExpired } from '../failures.ts'
 import { createFetch } from './http-fetch.ts'
 import type { Link } from './link.ts'
 import { RemoteTransport } from './remote-transport.ts'
@@ -49,6 +56,7 @@ export function httpLink(launch: HttpLaunch, secrets: Secrets, authorize?: Middl
     }),
     holdsState: () => current?.hasSession === true,
     lastOutput: () => '',
+    causeOf: (question) => current?.causeOf(question),
     explain: (error) => explain(error, url, current?.hasSession === true, secrets),
     openTransport() {
       const onLost = (): void => {
@@ -56,6 +64,7 @@ export function httpLink(launch: HttpLaunch, secrets: Secrets, authorize?: Middl
         void transport.close()
       }
       const transport = new RemoteTransport({ url, headers, fetch, onLost }, launch.transport === 'sse')
+      current?.stopListening()
       current = transport
       return transport
     },
@@ -90,12 +99,17 @@ function explain(error: unknown, url: URL, hasSession: boolean, secrets: Secrets
     if (hasSession && (status === 404 || (status === 400 && UNKNOWN_SESSION.test(text)))) {
       return new SessionExpired(`${url.origin} no longer knows the session (HTTP ${status})`)
     }
+    // A modern server says this of a method that it lacks.
+    if (status === 404 && codeOf(parseMessages(text)[0]?.error) === METHOD_NOT_FOUND)
+      return new Refusal(METHOD_NOT_FOUND, 'Method not found')
     const body = oneLine(secrets.mask(text), 300)
     return new NoAnswer(
       `${url.origin} answered HTTP ${status}${body && ` (${body})`}${advice(status)}`,
       !(status < 400 || REFUSED_UNREAD.includes(status)),
     )
   }
+  if (error instanceof InsufficientScopeError)
+    return new NoAnswer(`${url.origin} answered HTTP 403 (${error.message})${advice(403)}`, false)
   const cause = rootCause(error)
   if (cause instanceof NoAnswer || cause instanceof SessionExpired) return cause
   if (cause instanceof Error && ['ZodError', 'SyntaxError'].includes(cause.name))

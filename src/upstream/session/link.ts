@@ -1,4 +1,4 @@
-import type { Transport } from '@modelcontextprotocol/client'
+import type { RequestId, Transport } from '@modelcontextprotocol/client'
 
 /** The way to one running server, below the protocol. */
 export interface Link {
@@ -10,6 +10,8 @@ export interface Link {
   holdsState(): boolean
   /** A transport for one handshake. Closing it leaves the server running, for a try in the other era. */
   openTransport(): Transport
+  /** The `relatedRequestId` of the request that a server's question came with, where the transport tells. */
+  causeOf?(question: RequestId): RequestId | undefined
   /** Puts a transport's own error into our terms. */
   explain(error: unknown): Error | undefined
   lastOutput(): string

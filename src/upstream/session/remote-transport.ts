@@ -1,58 +1,163 @@
 import {
+  type FetchLike,
   type JSONRPCMessage,
+  type JSONRPCRequest,
+  type RequestId,
   SdkHttpError,
   StreamableHTTPClientTransport,
+  type StreamableHTTPClientTransportOptions,
+  type Transport,
+  type TransportSendOptions,
 } from '@modelcontextprotocol/client'
 import { finishesWithin } from '../../support/time.ts'
 import { METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
 import { SignInNeeded } from '../failures.ts'
-import { lostAnswer } from './link.ts'
+import { Exchange } from './exchange.ts'
+import { reopenDelayMs } from './listening.ts'
 import { SseStream, type Wiring } from './sse-stream.ts'
-
-type SendOptions = Parameters<StreamableHTTPClientTransport['send']>[1]
 
 /** A Streamable HTTP server may open a stream on GET too, and never name an address on it. */
 const FALLBACK_MS = 5000
 
+/** The SDK would give up the stream of notifications after two tries, and tell nobody. */
+const UNTIL_CLOSED: StreamableHTTPClientTransportOptions = {
+  reconnectionOptions: {
+    maxRetries: Number.POSITIVE_INFINITY,
+    initialReconnectionDelay: 0,
+    maxReconnectionDelay: 0,
+    reconnectionDelayGrowFactor: 1,
+  },
+  reconnectionScheduler(reconnect, askedMs, failures) {
+    const timer = setTimeout(reconnect, Math.max(askedMs, reopenDelayMs(failures))).unref()
+    return () => clearTimeout(timer)
+  },
+}
+
 /** Streamable HTTP, or legacy SSE when it is configured or the server refuses `initialize` as such a server would. */
-export class RemoteTransport extends StreamableHTTPClientTransport {
+export class RemoteTransport implements Transport {
+  readonly hasPerRequestStream = true
+  onmessage?: Transport['onmessage']
+  onclose?: () => void
+  readonly #exchanges = new Map<unknown, Exchange>()
+  #sessionId?: string
+  #version?: string
+  /** Has the legacy stream for what belongs to no request. */
+  #listener?: StreamableHTTPClientTransport
+  #hasSubscribed = false
   #sse?: SseStream
   #isOnSse = false
 
   constructor(
     private readonly wiring: Wiring,
     private readonly isSseOnly: boolean,
-  ) {
-    super(wiring.url, { requestInit: { headers: wiring.headers }, fetch: wiring.fetch })
-  }
+  ) {}
 
   get hasSession(): boolean {
-    return this.#isOnSse || this.sessionId !== undefined
+    return this.#isOnSse || this.#sessionId !== undefined
   }
 
-  override async send(message: JSONRPCMessage, options?: SendOptions): Promise<void> {
+  async start(): Promise<void> {}
+
+  async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (this.isSseOnly || this.#isOnSse) return this.#sendOnSse(message)
-    if (!('method' in message && 'id' in message)) return super.send(message, options)
-    // Fails a request as soon as its stream ends for good. The SDK would wait for the timeout.
-    // It ignores this for a request that has had its answer.
-    const fail = (): void =>
-      this.onmessage?.(lostAnswer(message.id, 'the connection closed before the answer'))
+    if (!('method' in message && 'id' in message)) return this.#tell(message)
+    this.#hasSubscribed ||= message.method === 'resources/subscribe'
     try {
-      await super.send(message, { ...options, onRequestStreamEnd: options?.onRequestStreamEnd ?? fail })
+      await this.#request(message, options)
     } catch (error) {
       if (message.method !== 'initialize' || !suggestsSse(error) || !(await this.#speaksSse())) throw error
       await this.#sendOnSse(message)
     }
   }
 
-  override setProtocolVersion(version: string): void {
-    super.setProtocolVersion(version)
+  /** The `relatedRequestId` of the request on whose stream the server asked this. */
+  causeOf(question: RequestId): RequestId | undefined {
+    return [...this.#exchanges.values()].find(({ questions }) => questions.has(question))?.options
+      .relatedRequestId
+  }
+
+  setProtocolVersion(version: string): void {
+    this.#version = version
     this.#sse?.transport.setProtocolVersion(version)
   }
 
-  override async close(): Promise<void> {
+  terminateSession(): Promise<void> {
+    return this.#open().terminateSession()
+  }
+
+  stopListening(): void {
+    void this.#listener?.close()
+  }
+
+  async close(): Promise<void> {
+    this.stopListening()
+    for (const exchange of this.#exchanges.values()) exchange.close()
     await this.#sse?.transport.close()
-    await super.close()
+    this.onclose?.()
+  }
+
+  async #request(request: JSONRPCRequest, options?: TransportSendOptions): Promise<void> {
+    const { id, method } = request
+    const exchanges = this.#exchanges
+    const noteSession = (): void => {
+      if (method === 'initialize') this.#sessionId = exchange.sessionId
+    }
+    const exchange: Exchange = new Exchange(
+      id,
+      {
+        fetch: this.wiring.fetch,
+        openTransport: (fetch) => this.#open({ fetch }),
+        awaits: (other) => exchanges.has(other),
+        deliver: (message) => {
+          noteSession()
+          this.#deliver(message)
+        },
+        onEnd: () => exchanges.get(id) === exchange && exchanges.delete(id),
+      },
+      options,
+    )
+    exchanges.set(id, exchange)
+    await exchange.send(request)
+    noteSession()
+  }
+
+  /** Sends a notification or an answer. */
+  async #tell(message: JSONRPCMessage): Promise<void> {
+    const { method, params } = 'method' in message ? message : { method: undefined, params: undefined }
+    // A server does not answer a cancelled request, and so would keep its connection for good.
+    if (method === 'notifications/cancelled') this.#exchanges.get(params?.requestId)?.settle()
+    const transport = method === 'notifications/initialized' ? this.#listen() : this.#open()
+    await transport.start()
+    await transport.send(message)
+  }
+
+  #listen(): StreamableHTTPClientTransport {
+    let wasOpen = false
+    const fetch: FetchLike = async (url, init) => {
+      const response = await this.wiring.fetch(url, init)
+      if (wasOpen && [400, 404].includes(response.status)) {
+        this.stopListening()
+        // The next request finds out that the session is gone, but a subscriber sends none.
+        if (this.#hasSubscribed) this.wiring.onLost()
+      }
+      wasOpen ||= init?.method === 'GET' && response.ok
+      return response
+    }
+    this.stopListening()
+    this.#listener = this.#open({ ...UNTIL_CLOSED, fetch })
+    this.#listener.onmessage = (message) => this.#deliver(message)
+    return this.#listener
+  }
+
+  #deliver(message: JSONRPCMessage): void {
+    if (!('method' in message)) this.#exchanges.get(message.id)?.settle()
+    this.onmessage?.(message)
+  }
+
+  #open(options?: StreamableHTTPClientTransportOptions): StreamableHTTPClientTransport {
+    const { url, headers, fetch } = this.wiring
+    const session = { sessionId: this.#sessionId, protocolVersion: this.#version }
+    return new StreamableHTTPClientTransport(url, { requestInit: { headers }, fetch, ...session, ...options })
   }
 
   async #sendOnSse(message: JSONRPCMessage): Promise<void> {

@@ -1,20 +1,21 @@
+import { isDeepStrictEqual } from 'node:util'
 import {
   CLIENT_CAPABILITIES_META_KEY,
   type Client,
   LOG_LEVEL_META_KEY,
   ProtocolError,
   type RequestOptions,
-  type Tool as SdkTool,
   type Transport,
 } from '@modelcontextprotocol/client'
 import { codeOf, messageOf } from '../../support/errors.ts'
 import type { JsonObject } from '../../support/json.ts'
-import { formatDuration } from '../../support/text.ts'
+import { formatDuration, quote } from '../../support/text.ts'
 import { MAX_TIMER_MS, timerMs } from '../../support/time.ts'
 import { stringifyExact } from '../../wire/digits.ts'
-import { METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
+import { HEADER_MISMATCH, METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
 import {
   AS_IT_CAME,
+  changeMethod,
   type Era,
   LIST_KINDS,
   type ListKind,
@@ -29,15 +30,17 @@ import type { Audience } from '../audience.ts'
 import { NoAnswer, Refusal } from '../failures.ts'
 import type { Visit } from '../visit.ts'
 import { handshake } from './handshake.ts'
-import { hasValidHeaders } from './header-annotations.ts'
+import { hasValidHeaders, paramHeaders } from './header-annotations.ts'
 import { withInput } from './input-rounds.ts'
 import { type Link, LOST_ANSWER } from './link.ts'
+import { listen } from './listening.ts'
 import { carryListsUnchecked, listPrompts, listResources, listTools } from './listing.ts'
 
 export interface SessionHost {
   knownEra?: Era
   audience: Audience
   onNotification(notification: Notification): void
+  warn(message: string): void
 }
 
 /** The protocol with one running server. Its errors are those of `failures.ts`. */
@@ -47,13 +50,15 @@ export class Session {
   #tools: Tool[] = []
   #logLevel?: string
 
-  static async open(link: Link, { knownEra, audience, onNotification }: SessionHost): Promise<Session> {
+  static async open(link: Link, host: SessionHost): Promise<Session> {
+    const { knownEra, audience, onNotification } = host
     const { abilities } = audience.clients
     const { client, transport } = await handshake(
       link,
       {
         abilities,
-        onRequest: ({ method, params }, { mcpReq }) => audience.ask(method, params ?? {}, mcpReq.signal),
+        onRequest: ({ id, method, params }, { mcpReq }) =>
+          audience.ask(method, params ?? {}, mcpReq.signal, link.causeOf?.(id)),
         onNotification: async (notification) => onNotification(notification),
       },
       knownEra,
@@ -62,13 +67,8 @@ export class Session {
     })
     carryListsUnchecked(transport)
     if (client.getProtocolEra() === 'modern') assumeComplete(transport)
-    const changing = LIST_KINDS.filter((kind) => client.getServerCapabilities()?.[kind]?.listChanged)
-    if (client.getProtocolEra() === 'modern' && changing.length > 0) {
-      client
-        .listen(Object.fromEntries(changing.map((kind) => [`${kind}ListChanged`, true])))
-        .catch(() => 'the lists are still read at every start')
-    }
-    const session = new Session(client, link, audience, abilities)
+    const session = new Session(client, link, host, abilities)
+    session.#followLists()
     session.setLogLevel(audience.clients.resident?.logLevel)
     return session
   }
@@ -76,7 +76,7 @@ export class Session {
   private constructor(
     private readonly client: Client,
     private readonly link: Link,
-    private readonly audience: Audience,
+    private readonly host: SessionHost,
     /** What we declared in the handshake. */
     readonly abilities: Abilities,
   ) {}
@@ -114,33 +114,80 @@ export class Session {
   }
 
   async call(tool: Tool, args: JsonObject, timeoutMs: number, visit: Visit): Promise<ToolResult> {
-    const params = { name: tool.name, arguments: args }
-    if (!this.#mirrorsHeaders(tool))
-      return toResult(await this.request('tools/call', params, timeoutMs, visit))
-    // Only the SDK's `callTool` copies arguments into `Mcp-Param-*` headers.
-    const toolDefinition = { name: tool.name, inputSchema: tool.inputSchema } as SdkTool
-    return toResult(
-      await this.#exchange(timeoutMs, visit, (more, options) =>
-        this.client.callTool({ ...params, ...more }, { ...options, toolDefinition }),
-      ),
-    )
+    const send = (headers?: Record<string, string>): Promise<ToolResult> =>
+      this.request('tools/call', { name: tool.name, arguments: args }, timeoutMs, visit, headers).then(
+        toResult,
+      )
+    if (!this.#mirrorsHeaders) return send()
+    const mirror = (): Record<string, string> =>
+      paramHeaders((this.#tools.find(({ name }) => name === tool.name) ?? tool).inputSchema, args)
+    const headers = mirror()
+    return send(headers).catch(async (error: unknown) => {
+      if (!(error instanceof Refusal && error.code === HEADER_MISMATCH)) throw error
+      await this.#readTools(timeoutMs).catch(() => 'the refusal is what the caller needs')
+      // Only a change in what the tool asks for shows that the call was refused unread.
+      return isDeepStrictEqual(mirror(), headers) ? Promise.reject(error) : send(mirror())
+    })
   }
 
-  request(method: string, params: JsonObject, timeoutMs: number, visit: Visit): Promise<JsonObject> {
-    return this.#exchange(timeoutMs, visit, (more, options) =>
-      this.client.request({ method, params: { ...params, ...more } }, AS_IT_CAME, options),
-    )
+  async request(
+    method: string,
+    params: JsonObject,
+    timeoutMs: number,
+    visit: Visit,
+    headers?: Record<string, string>,
+  ): Promise<JsonObject> {
+    const { audience } = this.host
+    const { signal, onProgress, respondent, logLevel } = visit.caller
+    this.isUsed = true
+    this.setLogLevel(logLevel)
+    const announce = audience.isAlone(visit) ? () => this.announceRoots() : undefined
+    if (!visit.caller.keepsRoots) await audience.roots.settle(visit.caller, announce)
+    const envelope = this.era === 'modern' && {
+      _meta: {
+        [CLIENT_CAPABILITIES_META_KEY]: toCapabilities(respondent?.abilities ?? [], 'modern'),
+        ...(logLevel && { [LOG_LEVEL_META_KEY]: logLevel }),
+      },
+    }
+    const options: RequestOptions = {
+      // The visit keeps the time, since the SDK's timer cannot be paused while a person thinks.
+      signal: visit.startClock(timerMs(timeoutMs)),
+      timeout: MAX_TIMER_MS,
+      allowInputRequired: true,
+      relatedRequestId: visit.id,
+      headers,
+      // A token always goes out, so that a long call that reports progress is not timed out.
+      onprogress: (progress) => {
+        visit.resetClock()
+        onProgress?.(progress)
+      },
+    }
+    try {
+      return await withInput(audience, visit, (input) =>
+        this.client.request({ method, params: { ...params, ...input, ...envelope } }, AS_IT_CAME, options),
+      )
+    } catch (error) {
+      signal?.throwIfAborted()
+      if (!visit.isOverdue) throw await translate(error, this.link)
+      throw new NoAnswer(`it timed out after ${formatDuration(timeoutMs)} (toolCallTimeoutMs)`, true)
+    }
   }
 
   /** Asks for a resource's updates. Returns the function that ends them. */
-  async subscribe(uri: string, timeoutMs: number): Promise<() => Promise<unknown>> {
+  async subscribe(uri: string, timeoutMs: number): Promise<() => unknown> {
     const { client } = this
-    const options = { timeout: timerMs(timeoutMs) }
+    const timeout = timerMs(timeoutMs)
     this.isUsed = true
     try {
-      if (this.era === 'modern') return (await client.listen({ resourceSubscriptions: [uri] }, options)).close
-      await client.request({ method: 'resources/subscribe', params: { uri } }, AS_IT_CAME, options)
-      return () => client.request({ method: 'resources/unsubscribe', params: { uri } }, AS_IT_CAME, options)
+      if (this.era === 'modern') {
+        return await listen(client, { resourceSubscriptions: [uri] }, timeout, () =>
+          this.host.onNotification({ method: 'notifications/resources/updated', params: { uri } }),
+        )
+      }
+      const ask = (method: string): Promise<unknown> =>
+        client.request({ method, params: { uri } }, AS_IT_CAME, { timeout })
+      await ask('resources/subscribe')
+      return () => ask('resources/unsubscribe')
     } catch (error) {
       throw await translate(error, this.link)
     }
@@ -161,53 +208,33 @@ export class Session {
       this.client.sendRootsListChanged().catch(() => 'the server has gone')
   }
 
-  async #exchange(
-    timeoutMs: number,
-    visit: Visit,
-    send: (more: JsonObject, options: RequestOptions) => Promise<JsonObject>,
-  ): Promise<JsonObject> {
-    const { signal, onProgress, respondent, logLevel } = visit.caller
-    this.isUsed = true
-    this.setLogLevel(logLevel)
-    const announce = this.audience.isAlone(visit) ? () => this.announceRoots() : undefined
-    if (!visit.caller.keepsRoots) await this.audience.roots.settle(visit.caller, announce)
-    const envelope = this.era === 'modern' && {
-      _meta: {
-        [CLIENT_CAPABILITIES_META_KEY]: toCapabilities(respondent?.abilities ?? [], 'modern'),
-        ...(logLevel && { [LOG_LEVEL_META_KEY]: logLevel }),
-      },
-    }
-    const options: RequestOptions = {
-      // The visit keeps the time, since the SDK's timer cannot be paused while a person thinks.
-      signal: visit.startClock(timerMs(timeoutMs)),
-      timeout: MAX_TIMER_MS,
-      allowInputRequired: true,
-      // A token always goes out, so that a long call that reports progress is not timed out.
-      onprogress: (progress) => {
-        visit.resetClock()
-        onProgress?.(progress)
-      },
-    }
-    try {
-      return await withInput(this.audience, visit, (input) => send({ ...input, ...envelope }, options))
-    } catch (error) {
-      signal?.throwIfAborted()
-      if (!visit.isOverdue) throw await translate(error, this.link)
-      throw new NoAnswer(`it timed out after ${formatDuration(timeoutMs)} (toolCallTimeoutMs)`, true)
-    }
+  /** A legacy server announces changes unasked. */
+  #followLists(): void {
+    const kinds = LIST_KINDS.filter((kind) => this.client.getServerCapabilities()?.[kind]?.listChanged)
+    if (this.era === 'legacy' || kinds.length === 0) return
+    const filter = Object.fromEntries(kinds.map((kind) => [`${kind}ListChanged`, true]))
+    listen(this.client, filter, undefined, () => {
+      for (const kind of kinds) this.host.onNotification({ method: changeMethod(kind) })
+    }).catch(() => 'the lists are still read at every start')
   }
 
   async #readTools(timeoutMs: number): Promise<void> {
     const tools = await listTools(this.client, timerMs(timeoutMs)).catch(async (error: unknown) => {
-      if (codeOf(error) === METHOD_NOT_FOUND) return []
-      throw await translate(error, this.link)
+      const failure = await translate(error, this.link)
+      // Some servers have tools and do not declare them, so all are asked.
+      const hasNone = codeOf(failure) === METHOD_NOT_FOUND || !this.client.getServerCapabilities()?.tools
+      if (failure instanceof Refusal && hasNone) return []
+      throw failure
     })
-    this.#tools = tools.filter((tool) => !this.#mirrorsHeaders(tool) || hasValidHeaders(tool))
+    this.#tools = tools.filter((tool) => {
+      const isValid = !this.#mirrorsHeaders || hasValidHeaders(tool)
+      if (!isValid) this.host.warn(`its tool ${quote(tool.name)} is left out: an x-mcp-header is not valid`)
+      return isValid
+    })
   }
 
-  #mirrorsHeaders(tool: Tool): boolean {
-    const isModernHttp = this.link.kind === 'http' && this.era === 'modern'
-    return isModernHttp && JSON.stringify(tool.inputSchema).includes('"x-mcp-header"')
+  get #mirrorsHeaders(): boolean {
+    return this.link.kind === 'http' && this.era === 'modern'
   }
 }
 

@@ -13,7 +13,7 @@ export interface Wiring {
   url: URL
   headers: Headers
   fetch: FetchLike
-  /** Called when an SSE stream has ended, and its session with it. */
+  /** Called when an event stream has ended, and its session with it. */
   onLost(): void
 }
 
