@@ -2,14 +2,15 @@ import { messageOf } from '../support/errors.ts'
 import { isObject, type JsonObject, mapStrings } from '../support/json.ts'
 import type { Secrets } from '../support/secrets.ts'
 import { oneLine } from '../support/text.ts'
-import { METHOD_NOT_FOUND } from '../wire/error-codes.ts'
-import { abilityFor } from './abilities.ts'
+import { INVALID_PARAMS, METHOD_NOT_FOUND } from '../wire/error-codes.ts'
+import { type Abilities, type Ability, abilityFor } from './abilities.ts'
 import type { CallOptions, Clients } from './caller.ts'
 import { Departures } from './departures.ts'
 import { Refusal } from './failures.ts'
 import { Roots } from './roots.ts'
 import { Visit } from './visit.ts'
 
+const NOBODY = 'nobody here can answer it'
 const UNCLEAR =
   'another conversation is using the server too, or did just now, and it does not say whom it asks'
 
@@ -46,11 +47,6 @@ export class Audience {
     this.#departures.add(visit)
   }
 
-  /** Whether no other conversation has a request under way. */
-  isAlone({ caller }: Visit): boolean {
-    return [...this.#visits].every((other) => other.caller.identity === caller.identity)
-  }
-
   /** Answers a legacy server's request. Only over HTTP can `cause` tell which visit it came with. */
   async ask(method: string, params: JsonObject, signal: AbortSignal, cause?: unknown): Promise<JsonObject> {
     const visits = [...this.#visits].filter(({ id }) => cause === undefined || id === cause)
@@ -59,7 +55,12 @@ export class Audience {
       const caller = resident ?? this.roots.ownerAmong([...this.#visits].map((visit) => visit.caller))
       return this.roots.answer(caller, () => this.#put(caller, method, params, signal, []))
     }
-    if (this.#visits.size === 0 && abilityFor(method, params)) this.#departures.noteUnprompted()
+    const ability = abilityFor(method, params)
+    if (isUndeclaredMode(ability, this.clients.abilities)) {
+      this.#decline(method, params, visits, NOBODY)
+      throw new Refusal(INVALID_PARAMS, `elicitation in ${ability} mode was not declared`)
+    }
+    if (ability && this.#visits.size === 0) this.#departures.noteUnprompted()
     const visit = cause === undefined ? this.#soleVisit() : visits[0]
     const isUnclear =
       cause === undefined && (!visit || this.#departures.mayAskOtherThan(visit.caller.identity))
@@ -93,7 +94,7 @@ export class Audience {
   #soleVisit(): Visit | undefined {
     const visits = [...this.#visits]
     const visit = visits.findLast(({ isAsked }) => !isAsked) ?? visits.at(-1)
-    return visit && this.isAlone(visit) ? visit : undefined
+    return visits.every(({ caller }) => caller.identity === visit?.caller.identity) ? visit : undefined
   }
 
   /** `waiting` are the visits that may depend on the answer. */
@@ -107,12 +108,13 @@ export class Audience {
     const respondent = caller?.respondent
     const ability = abilityFor(method, params)
     if (!ability || !respondent?.abilities.includes(ability))
-      return this.#decline(method, params, waiting, 'nobody here can answer it')
+      return this.#decline(method, params, waiting, NOBODY)
     if (ability === 'roots' && respondent.roots) return { roots: respondent.roots }
     // No person is behind roots, so a client that never gives them keeps nothing waiting.
     const resumes = ability === 'roots' ? [] : [this.hold(), ...waiting.map((visit) => visit.pause())]
     try {
-      return withDefaults(await respondent.answer({ server: this.server, method, params }, signal), params)
+      const question = { server: this.server, method, params: withOwnContext(params) }
+      return withDefaults(await respondent.answer(question, signal), params)
     } catch (error) {
       if (method !== 'elicitation/create') throw error
       return signal.aborted ? { action: 'cancel' } : this.#decline(method, params, waiting, messageOf(error))
@@ -130,6 +132,17 @@ export class Audience {
     for (const visit of waiting) visit.onNotice?.(notice)
     return { action: 'decline' }
   }
+}
+
+/** The protocol wants an error for this, where a client with no elicitation at all just declines. */
+function isUndeclaredMode(asked: Ability | undefined, declared: Abilities): boolean {
+  const other = asked === 'form' ? 'url' : asked === 'url' && 'form'
+  return !!other && declared.includes(other) && !declared.includes(asked as Ability)
+}
+
+/** To our client, "this server" is the gateway, and its context is that of all the servers behind it. */
+function withOwnContext(params: JsonObject): JsonObject {
+  return params.includeContext === 'thisServer' ? { ...params, includeContext: 'none' } : params
 }
 
 /** Fills in the fields of an accepted form that were left out and have a default. */

@@ -83,6 +83,28 @@ test('a question that nobody can answer is declined, and the model is told', asy
   expect(await peer.ask({ tool: 's__ask', args: { method: 'sampling/createMessage' } })).toContain('-32601')
 })
 
+test('a mode of elicitation that was not declared is an error', async ({ w }) => {
+  const mcp = await connect(w, sdkClient('legacy', { elicitation: { form: {} } }), [w.scripted('s')])
+  const params = { mode: 'url', message: 'Sign in', url: 'https://example.com/in' }
+  expect(await mcp({ tool: 's__ask', args: { method: 'elicitation/create', params } })).toMatch(
+    /-32602.*tried to ask the user to open a page/s,
+  )
+})
+
+test("sampling with a server's own context does not get that of the others", async ({ w }) => {
+  const client = sdkClient('legacy', { sampling: { context: {} } })
+  client.setRequestHandler('sampling/createMessage', ({ params }) => ({
+    model: 'm',
+    role: 'assistant',
+    content: { type: 'text', text: `context: ${params.includeContext}` },
+  }))
+  const mcp = await connect(w, client, [w.scripted('s')])
+  const params = { messages: [], maxTokens: 5, includeContext: 'thisServer' }
+  expect(await mcp({ tool: 's__ask', args: { method: 'sampling/createMessage', params } })).toContain(
+    'context: none',
+  )
+})
+
 test('a legacy client is asked between calls too, and its change of roots is passed on', async ({ w }) => {
   const peer = w.peer([...LAZY_MCP, 'serve', '--config', w.config([w.scripted('s')])])
   await peer.initialize(EVERYTHING)
@@ -184,17 +206,50 @@ describe('two conversations on one process', () => {
     expect(answers.map(({ result }) => JSON.parse(textOf(result)).content.name)).toEqual(names)
   })
 
+  const inWorkspace = (w, name: string, more = {}) => {
+    w.write(`${name}/file`, name)
+    const respondent = { abilities: ['roots'], roots: [{ uri: pathToFileURL(w.path(name)).href }] }
+    return conversation(name, { respondent, ...more })
+  }
+
+  test('calls from two workspaces take turns, each with its own roots', async ({ w }) => {
+    const gateway = gatewayOver(w, [w.scripted('s', { asksAtStart: 'roots/list' })])
+    const [a, b] = [inWorkspace(w, 'a'), inWorkspace(w, 'b')]
+    const callers = [a, b, b, a, b, a, a]
+    const answers = await Promise.all(
+      callers.map((caller) => gateway.handle({ tool: 's__ask', args: { method: 'roots/list' } }, caller)),
+    )
+    expect(answers.map(({ result }) => JSON.parse(textOf(result)).result.roots)).toEqual(
+      callers.map(({ respondent }) => respondent.roots),
+    )
+  })
+
+  test('a call that gets no turn, or is cancelled first, does not run', async ({ w }) => {
+    const gateway = gatewayOver(w, [
+      w.scripted('s', { asksAtStart: 'roots/list' }, { toolCallTimeoutMs: 2000 }),
+    ])
+    const leaving = new AbortController()
+    const [a, b] = ['a', 'b'].map((name) => inWorkspace(w, name, { signal: leaving.signal }))
+    const long = gateway.handle({ tool: 's__sleep', args: { ms: 60_000, steps: 600 } }, a)
+    await eventually(() => expect(w.received('s', 'tools/call')).toHaveLength(1))
+    const put = async () => textOf((await gateway.handle({ tool: 's__echo' }, b)).result)
+    expect(await put()).toMatch(/another workspace.*did not run/)
+    const cancelled = put()
+    await sleep(100)
+    leaving.abort()
+    await long
+    expect([await cancelled, w.received('s', 'tools/call').length]).toEqual(['The call was cancelled.', 1])
+  })
+
   test('the filesystem server is given the roots of each in turn', async ({ w }) => {
     const gateway = gatewayOver(w, [
       { serverName: 'fs', command: process.execPath, args: [realServer('filesystem')] },
     ])
     for (const name of ['a', 'b', 'a']) {
-      w.write(`${name}/file`, '')
-      const respondent = { abilities: ['roots'], roots: [{ uri: pathToFileURL(w.path(name)).href }] }
       await eventually(async () => {
         const { result } = await gateway.handle(
           { tool: 'fs__list_allowed_directories' },
-          conversation(name, { respondent }),
+          inWorkspace(w, name),
         )
         expect(textOf(result).split('\n').slice(1)).toEqual([w.path(name)])
       })

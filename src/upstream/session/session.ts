@@ -130,47 +130,17 @@ export class Session {
     })
   }
 
-  async request(
+  request(
     method: string,
     params: JsonObject,
     timeoutMs: number,
     visit: Visit,
     headers?: Record<string, string>,
   ): Promise<JsonObject> {
-    const { audience } = this.host
-    const { signal, onProgress, respondent, logLevel } = visit.caller
     this.isUsed = true
-    this.setLogLevel(logLevel)
-    const announce = audience.isAlone(visit) ? () => this.announceRoots() : undefined
-    if (!visit.caller.keepsRoots) await audience.roots.settle(visit.caller, announce)
-    const envelope = this.era === 'modern' && {
-      _meta: {
-        [CLIENT_CAPABILITIES_META_KEY]: toCapabilities(respondent?.abilities ?? [], 'modern'),
-        ...(logLevel && { [LOG_LEVEL_META_KEY]: logLevel }),
-      },
-    }
-    const options: RequestOptions = {
-      // The visit keeps the time, since the SDK's timer cannot be paused while a person thinks.
-      signal: visit.startClock(timerMs(timeoutMs)),
-      timeout: MAX_TIMER_MS,
-      allowInputRequired: true,
-      relatedRequestId: visit.id,
-      headers,
-      // A token always goes out, so that a long call that reports progress is not timed out.
-      onprogress: (progress) => {
-        visit.resetClock()
-        onProgress?.(progress)
-      },
-    }
-    try {
-      return await withInput(audience, visit, (input) =>
-        this.client.request({ method, params: { ...params, ...input, ...envelope } }, AS_IT_CAME, options),
-      )
-    } catch (error) {
-      signal?.throwIfAborted()
-      if (!visit.isOverdue) throw await translate(error, this.link)
-      throw new NoAnswer(`it timed out after ${formatDuration(timeoutMs)} (toolCallTimeoutMs)`, true)
-    }
+    const send = (): Promise<JsonObject> => this.#send(method, params, timeoutMs, visit, headers)
+    if (visit.caller.keepsRoots || this.era === 'modern') return send()
+    return this.host.audience.roots.within(visit.caller, timerMs(timeoutMs), () => this.announceRoots(), send)
   }
 
   /** Asks for a resource's updates. Returns the function that ends them. */
@@ -206,6 +176,45 @@ export class Session {
   announceRoots(): void {
     if (this.era === 'legacy' && this.abilities.includes('roots'))
       this.client.sendRootsListChanged().catch(() => 'the server has gone')
+  }
+
+  async #send(
+    method: string,
+    params: JsonObject,
+    timeoutMs: number,
+    visit: Visit,
+    headers?: Record<string, string>,
+  ): Promise<JsonObject> {
+    const { signal, onProgress, respondent, logLevel } = visit.caller
+    this.setLogLevel(logLevel)
+    const envelope = this.era === 'modern' && {
+      _meta: {
+        [CLIENT_CAPABILITIES_META_KEY]: toCapabilities(respondent?.abilities ?? [], 'modern'),
+        ...(logLevel && { [LOG_LEVEL_META_KEY]: logLevel }),
+      },
+    }
+    const options: RequestOptions = {
+      // The visit keeps the time, since the SDK's timer cannot be paused while a person thinks.
+      signal: visit.startClock(timerMs(timeoutMs)),
+      timeout: MAX_TIMER_MS,
+      allowInputRequired: true,
+      relatedRequestId: visit.id,
+      headers,
+      // A token always goes out, so that a long call that reports progress is not timed out.
+      onprogress: (progress) => {
+        visit.resetClock()
+        onProgress?.(progress)
+      },
+    }
+    try {
+      return await withInput(this.host.audience, visit, (input) =>
+        this.client.request({ method, params: { ...params, ...input, ...envelope } }, AS_IT_CAME, options),
+      )
+    } catch (error) {
+      signal?.throwIfAborted()
+      if (!visit.isOverdue) throw await translate(error, this.link)
+      throw new NoAnswer(`it timed out after ${formatDuration(timeoutMs)} (toolCallTimeoutMs)`, true)
+    }
   }
 
   /** A legacy server announces changes unasked. */
