@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto'
-import { readFileSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AuthorizationServerMetadata, OAuthClientInformationMixed } from '@modelcontextprotocol/client'
 import envPaths from 'env-paths'
@@ -48,10 +48,21 @@ export function usesOAuth(launch: Launch): launch is OAuthLaunch {
   return launch.transport !== 'stdio' && launch.oauth !== undefined
 }
 
+/** The account last read for each entry. Every change replaces the file, and so its stamp. */
+const accounts = new WeakMap<Launch, { file: string; stamp?: string; account: string }>()
+
 /** Differs after each login and logout, and is empty when signed out. A catalog belongs to one value. */
 export function accountOf(launch: Launch): string {
+  if (!usesOAuth(launch)) return ''
   try {
-    return (usesOAuth(launch) && readCredentials(launch).signIn?.account) || ''
+    const known = accounts.get(launch)
+    const file = known?.file ?? credentialsFile(launch)
+    const stats = statSync(file, { throwIfNoEntry: false })
+    const stamp = stats && `${stats.ino} ${stats.size} ${stats.ctimeMs}`
+    if (known && known.stamp === stamp) return known.account
+    const account = readCredentials(launch).signIn?.account ?? ''
+    accounts.set(launch, { file, stamp, account })
+    return account
   } catch {
     // A request to the server reports the file.
     return 'unreadable'
