@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from 'node:querystring'
 import type { Launch, Variables } from '../config/types.ts'
 import { Secrets } from '../support/secrets.ts'
 
@@ -30,12 +31,23 @@ export function secretsOf(launch: Launch, inherited: Variables, expanded: Variab
     for (const [name, value] of Object.entries(inherited)) secrets.addInherited(name, value)
   } else {
     secrets.addEmbedded('url', launch.url)
+    const user = userOf(launch.url)
+    secrets.addCertain('url password', user?.password ?? '')
+    secrets.addCertain('url credentials', user?.basic ?? '')
     secrets.addCertain('clientSecret', launch.oauth?.clientSecret ?? '')
     // Some services put their key in the path.
     for (const [part] of new URL(launch.url).pathname.matchAll(/[^/]{20,}/g))
       secrets.addConfigured('url', part)
   }
   return secrets
+}
+
+/** The credentials that a URL has before its host. `basic` is their form in a header. */
+export function userOf(url: string): { password: string; basic: string } | undefined {
+  const { username, password } = new URL(url)
+  if (!username) return undefined
+  const basic = Buffer.from(percentDecode(`${username}:${password}`)).toString('base64')
+  return { password: percentDecode(password), basic }
 }
 
 function environmentWithout(names: RegExp): Variables {

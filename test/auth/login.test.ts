@@ -1,5 +1,6 @@
-import { existsSync, statSync, writeFileSync } from 'node:fs'
+import { existsSync, statSync, utimesSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
+import { gzipSync } from 'node:zlib'
 import { listen } from '../support/http.ts'
 import { eventually, expect, test } from '../support/test.ts'
 import { configure, credentials, filesIn, login, protectedServer, startLogin } from './support.ts'
@@ -123,6 +124,63 @@ test.for([
   expect([code, stderr]).toEqual([1, expect.stringContaining(message)])
   expect(stderr).not.toContain('open this address')
 })
+
+test('oauth.issuer picks among the authorization servers that a server names', async ({ w }) => {
+  const [{ entry, state, issuer }, other] = [await protectedServer(w), await protectedServer(w)]
+  state.otherIssuers = [other.issuer]
+  configure(w, { ...entry, oauth: { issuer } })
+  expect([(await login(w)).code, other.state.atIssuer]).toEqual([0, []])
+})
+
+test('an outage of the metadata is not taken for a server with no sign-in', async ({ w }) => {
+  const { entry, state } = await protectedServer(w)
+  state.resourceStatus = 503
+  configure(w, entry)
+  expect((await w.cli(['login', 'p'])).stderr).toContain('HTTP 503')
+})
+
+test.for([
+  ['is not JSON', 'sesame-1234', 'its answer was not JSON'],
+  ['has no token', '{"token_type":"Bearer"}', 'its answer has no valid access_token'],
+  ['grows past the limit', `"${'x'.repeat(2 ** 21)}"`, 'over the limit of 1 MiB'],
+])('a token answer that %s is named, and not quoted', async ([, body, message], { w }) => {
+  const { entry, state } = await protectedServer(w)
+  const token_endpoint = await listen(w, (_, response) =>
+    response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync(body)),
+  )
+  state.metadata = { token_endpoint }
+  configure(w, entry)
+  const { stderr } = await login(w)
+  expect(stderr).toContain(message)
+  expect(stderr).not.toContain('sesame')
+})
+
+test('logout revokes at an OpenID provider too, and a client with a secret names itself once', async ({
+  w,
+}) => {
+  const { entry, state, issuer } = await protectedServer(w)
+  state.metadataPath = '/.well-known/openid-configuration'
+  state.metadata = {
+    jwks_uri: `${issuer}/keys`,
+    subject_types_supported: ['public'],
+    id_token_signing_alg_values_supported: ['RS256'],
+  }
+  configure(w, { ...entry, oauth: { clientId: 'mine', clientSecret: 'hunter22' } })
+  await login(w)
+  await w.cli(['logout', 'p'])
+  expect(state.atIssuer.filter(({ pathname }) => pathname === '/revoke').map(({ form }) => form)).toEqual(
+    state.issued.toReversed().map((token) => ({ token })),
+  )
+})
+
+test('a lock that cannot be taken for another cause than a holder fails at once', async ({ w }) => {
+  configure(w, (await protectedServer(w)).entry)
+  await login(w)
+  const lock = `${credentials(w)[0].path}.lock`
+  writeFileSync(lock, '')
+  utimesSync(lock, 0, 0)
+  expect(await w.cli(['logout', 'p'])).toMatchObject({ code: 1, stderr: expect.stringContaining(lock) })
+}, 50_000)
 
 test('a callback port that is taken is named', async ({ w }) => {
   const { entry, url } = await protectedServer(w)

@@ -57,6 +57,16 @@ test('a token is renewed before it expires, and the catalog stays', async ({ w }
   expect(state.atServer).toEqual([])
 })
 
+test('a refresh whose answer has null fields keeps its new tokens', async ({ w }) => {
+  const { state } = await setUp(w)
+  await login(w)
+  state.granted = { scope: null, id_token: null, expires_in: null }
+  for (const refreshes of [1, 2]) {
+    state.access.clear()
+    expect([(await w.cli(['call', 'p__whoami'])).stdout, state.refreshes]).toEqual(['ann\n', refreshes])
+  }
+})
+
 test('an outage of the authorization server loses nothing, and a dead grant asks for a login', async ({
   w,
 }) => {

@@ -33,7 +33,13 @@ test.for([
 
 // Names are resolved from this table, and nothing is connected to.
 const addresses = async (name: string) =>
-  isIP(name) ? [name] : name.endsWith('corp.example') ? ['10.1.2.3'] : ['203.0.113.9']
+  isIP(name)
+    ? [name]
+    : name.endsWith('corp.example')
+      ? ['10.1.2.3']
+      : name.endsWith('here.example')
+        ? ['127.0.0.1']
+        : ['203.0.113.9']
 
 test.for([
   ['https://mcp.example', 'https://id.example', true],
@@ -46,6 +52,10 @@ test.for([
   ['https://mcp.example', 'http://a.localhost', false],
   ['https://mcp.corp.example', 'https://id.corp.example', true],
   ['https://mcp.corp.example', 'http://localhost', false],
+  ['https://mcp.corp.example', 'https://here.example', false],
+  ['https://mcp.corp.example', 'https://0.0.0.0', false],
+  ['https://mcp.here.example', 'https://id.here.example', true],
+  ['https://mcp.here.example', 'http://localhost', false],
   ['http://localhost:1', 'http://127.0.0.1:2', true],
   ['http://localhost:1', 'https://id.corp.example', true],
   ['http://localhost:1', 'javascript:1', false],

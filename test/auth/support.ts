@@ -24,6 +24,10 @@ export async function protectedServer(w: Workspace) {
     tokenStatus: 200,
     tokenDelayMs: 0,
     metadata: {} as object,
+    metadataPath: '/.well-known/oauth-authorization-server',
+    resourceStatus: 200,
+    otherIssuers: [] as string[],
+    granted: {} as object,
     answer: {} as Record<string, string>,
     access: new Map<string, any>(),
     refresh: new Map<string, any>(),
@@ -42,7 +46,7 @@ export async function protectedServer(w: Workspace) {
     state.atIssuer.push({ pathname, form, headers: request.headers })
     const json = (value, status = 200) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value))
-    if (pathname === '/.well-known/oauth-authorization-server') {
+    if (pathname === state.metadataPath) {
       const endpoints = {
         authorization: 'authorize',
         token: 'token',
@@ -88,15 +92,25 @@ export async function protectedServer(w: Workspace) {
     state.refresh.set(refresh_token, grant)
     state.issued.push(access_token, refresh_token)
     await sleep(state.tokenDelayMs)
-    return json({ access_token, refresh_token, token_type: 'Bearer', expires_in: state.expiresIn })
+    return json({
+      access_token,
+      refresh_token,
+      token_type: 'Bearer',
+      expires_in: state.expiresIn,
+      ...state.granted,
+    })
   })
 
   /** Answers for the request unless it may pass, and then gives its user. */
   const admit = (request, response, body: string): string | undefined => {
     state.atServer.push(request.headers)
     if (request.url.startsWith('/.well-known/')) {
-      response.end(
-        JSON.stringify({ resource: url, authorization_servers: [server.issuer], scopes_supported: ['read'] }),
+      response.writeHead(state.resourceStatus).end(
+        JSON.stringify({
+          resource: url,
+          authorization_servers: [...state.otherIssuers, server.issuer],
+          scopes_supported: ['read'],
+        }),
       )
       return undefined
     }

@@ -64,7 +64,7 @@ async function faultyServer(w: Workspace, probeStatus: number | 'silence' = 400)
       json: () => response.writeHead(200, json).end(mirrored),
       events: () =>
         response.writeHead(200, EVENTS).end(`id: 12345678901234567891\r\ndata: ${mirrored}\r\n\r\n`),
-      denied: () => response.writeHead(401).end(`bad token ${request.headers.authorization?.slice(7)}`),
+      denied: () => response.writeHead(401).end(`bad token ${request.headers.authorization?.split(' ')[1]}`),
     }
     if (request.headers['last-event-id'] === 'e1') {
       const late = {
@@ -240,13 +240,11 @@ test('headers are sent and never shown, and an idle session is ended', async ({ 
   )
 })
 
-test('a password in the URL becomes basic authentication', async ({ w }) => {
+test('a password in the URL becomes basic authentication, and is not shown in that form', async ({ w }) => {
   const { state, entry } = await faultyServer(w)
-  expect(
-    await (await w.serve([{ ...entry, url: entry.url.replace('//', '//me:p%40ss@') }])).ask({
-      tool: 'hello',
-    }),
-  ).toBe('hi')
+  const peer = await w.serve([{ ...entry, url: entry.url.replace('//', '//me:p%40ss@') }])
+  expect(await peer.ask({ tool: 'hello' })).toBe('hi')
+  expect(await peer.ask({ tool: 'denied' })).toContain('bad token [hidden url credentials]')
   expect(state.seen[0].headers.authorization).toBe(`Basic ${btoa('me:p@ss')}`)
 })
 

@@ -2,13 +2,16 @@ import { lookup } from 'node:dns/promises'
 import { BlockList, isIPv6 } from 'node:net'
 import { isLoopback } from '../session/http-route.ts'
 
-const PRIVATE = new BlockList()
-for (const range of '0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.168.0.0/16 ::/127 fc00::/7 fe80::/10'.split(
-  ' ',
-)) {
-  const [address = '', bits] = range.split('/')
-  PRIVATE.addSubnet(address, Number(bits), isIPv6(address) ? 'ipv6' : 'ipv4')
-}
+/** From the outside in. An address in neither is public. */
+const DEPTHS = [
+  '10.0.0.0/8 100.64.0.0/10 169.254.0.0/16 172.16.0.0/12 192.168.0.0/16 fc00::/7 fe80::/10',
+  '0.0.0.0/8 127.0.0.0/8 ::/127',
+].map((ranges) => {
+  const list = new BlockList()
+  for (const [address = '', bits] of ranges.split(' ').map((range) => range.split('/')))
+    list.addSubnet(address, Number(bits), familyOf(address))
+  return list
+})
 
 type Resolve = (hostname: string) => Promise<string[]>
 
@@ -27,14 +30,21 @@ export async function whyOutOfReach(
 ): Promise<string | undefined> {
   if (!isSecure(target)) return 'is not an https:// address'
   if (isLoopback(server) || target.origin === server.origin) return undefined
-  const isPrivate = async ({ hostname }: URL): Promise<boolean> =>
-    (await resolve(hostname.replace(/^\[|\]$/g, ''))).some((address) =>
-      PRIVATE.check(address, isIPv6(address) ? 'ipv6' : 'ipv4'),
+  const depthOf = async (url: URL): Promise<number> => {
+    // Deeper than a name with that address, which anyone can register.
+    if (isLoopback(url)) return DEPTHS.length + 1
+    const addresses = await resolve(url.hostname.replace(/^\[|\]$/g, ''))
+    return (
+      1 + DEPTHS.findLastIndex((list) => addresses.some((address) => list.check(address, familyOf(address))))
     )
-  const isInside = isLoopback(target) || ((await isPrivate(target)) && !(await isPrivate(server)))
-  return isInside
+  }
+  return (await depthOf(target)) > (await depthOf(server))
     ? 'is a private address. If it is your authorization server, set oauth.issuer to it'
     : undefined
+}
+
+function familyOf(address: string): 'ipv4' | 'ipv6' {
+  return isIPv6(address) ? 'ipv6' : 'ipv4'
 }
 
 async function addressesOf(hostname: string): Promise<string[]> {

@@ -2,6 +2,7 @@ import {
   type OAuthClientInformationMixed,
   OAuthError,
   OAuthErrorCode,
+  type OAuthMetadata,
   type OAuthTokens,
   refreshAuthorization,
   selectClientAuthMethod,
@@ -32,7 +33,11 @@ export function hideSignIn({ tokens, client }: Pick<SignIn, 'tokens' | 'client'>
 /** An authorization server's error as one line. It may quote what we sent. */
 export function describeFailure(error: unknown, secrets: Secrets): string {
   const code = error instanceof OAuthError && error.code !== error.message ? `${error.code}: ` : ''
-  const text = messageOf(error).replace(/Invalid OAuth error response:.*?Raw body: /s, '')
+  // The SDK's check of an answer fails with pages of JSON.
+  const field = (error as { issues?: { path: unknown[] }[] } | undefined)?.issues?.[0]?.path.join('.')
+  const text = field
+    ? `its answer has no valid ${field}`
+    : messageOf(error).replace(/Invalid OAuth error response:.*?Raw body: /s, '')
   return oneLine(secrets.mask(code + text), 400)
 }
 
@@ -61,19 +66,26 @@ export async function renew(launch: OAuthLaunch, stale: Tokens): Promise<void> {
 
 /** RFC 7009, which the SDK lacks. Does nothing where it is not offered. */
 export async function revoke(launch: OAuthLaunch, signIn: SignIn, tokens: Tokens): Promise<void> {
-  const metadata = signIn.authorizationServer
-  const endpoint = 'revocation_endpoint' in metadata && metadata.revocation_endpoint
+  const metadata = signIn.authorizationServer as OAuthMetadata
+  const endpoint = metadata.revocation_endpoint
   if (typeof endpoint !== 'string') return
   const client = clientOf(signIn, launch)
   const { client_id, client_secret = '' } = client
-  const method = selectClientAuthMethod(client, metadata.token_endpoint_auth_methods_supported ?? [])
-  const headers = new Headers()
-  if (method === 'client_secret_basic')
-    headers.set('authorization', `Basic ${btoa(`${client_id}:${client_secret}`)}`)
+  const method = selectClientAuthMethod(
+    client,
+    metadata.revocation_endpoint_auth_methods_supported ??
+      metadata.token_endpoint_auth_methods_supported ??
+      [],
+  )
+  // A client may name itself in only one way.
+  const isBasic = method === 'client_secret_basic'
+  const headers = new Headers(
+    isBasic ? { authorization: `Basic ${btoa(`${client_id}:${client_secret}`)}` } : {},
+  )
   for (const token of [tokens.refresh ?? [], tokens.access].flat()) {
     const body = new URLSearchParams({
       token,
-      client_id,
+      ...(!isBasic && { client_id }),
       ...(method === 'client_secret_post' && { client_secret }),
     })
     const { ok, status } = await oauthFetch(launch)(endpoint, { method: 'POST', headers, body })

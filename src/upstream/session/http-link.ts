@@ -1,4 +1,3 @@
-import { unescape as percentDecode } from 'node:querystring'
 import {
   type FetchLike,
   InsufficientScopeError,
@@ -14,6 +13,7 @@ import { METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
 import { parseMessages } from '../../wire/messages.ts'
 import { Bearer } from '../auth/bearer.ts'
 import { usesOAuth } from '../auth/credentials.ts'
+import { userOf } from '../environment.ts'
 import { NoAnswer, Refusal, rootCause, SessionExpired } from '../failures.ts'
 import { createFetch } from './http-fetch.ts'
 import type { Link } from './link.ts'
@@ -81,10 +81,8 @@ export function httpLink(launch: HttpLaunch, secrets: Secrets, authorize?: Middl
 function withoutUserInfo(launch: HttpLaunch): { url: URL; headers: Headers } {
   const url = new URL(launch.url)
   const headers = new Headers(launch.headers)
-  if (url.username && !headers.has('authorization')) {
-    const pair = percentDecode(`${url.username}:${url.password}`)
-    headers.set('authorization', `Basic ${Buffer.from(pair).toString('base64')}`)
-  }
+  const user = userOf(launch.url)
+  if (user && !headers.has('authorization')) headers.set('authorization', `Basic ${user.basic}`)
   url.username = ''
   url.password = ''
   return { url, headers }
