@@ -1,5 +1,5 @@
 import { lookup } from 'node:dns/promises'
-import { BlockList, isIPv6 } from 'node:net'
+import { BlockList } from 'node:net'
 import { isLoopback } from '../session/http-route.ts'
 
 /** From the outside in. An address in neither is public. */
@@ -44,7 +44,7 @@ export async function whyOutOfReach(
 }
 
 function familyOf(address: string): 'ipv4' | 'ipv6' {
-  return isIPv6(address) ? 'ipv6' : 'ipv4'
+  return address.includes(':') ? 'ipv6' : 'ipv4'
 }
 
 async function addressesOf(hostname: string): Promise<string[]> {

@@ -92,10 +92,13 @@ export class Child {
       this.#cutGraceShort = resolve
     })
     // Descendants are noted while their parents still live.
-    const members = await findMembers(this.#tree)
+    let members = await findMembers(this.#tree)
     this.process.stdin.end()
-    if (graceMs > 0) await finishesWithin(Promise.race([this.exited, cutShort]), graceMs)
-    await endTree(this.#tree, () => (exiting ? HURRIED_GRACE_MS : TERM_GRACE_MS), members)
+    if (graceMs > 0) {
+      await finishesWithin(Promise.race([this.exited, cutShort]), graceMs)
+      members = await findMembers(this.#tree, members)
+    }
+    await endTree(this.#tree, members, () => (exiting ? HURRIED_GRACE_MS : TERM_GRACE_MS))
     await finishesWithin(this.exited, 2 * DRAIN_MS)
     await this.release()
   }

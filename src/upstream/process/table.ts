@@ -65,7 +65,8 @@ function readStat(pid: number): (ProcessRow & { born: number }) | undefined {
 
 function readProc(pid: number, file: string): string {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, 'latin1')
+    // Only UTF-8 has a fast path, with no 64 KiB buffer for each file of unknown size.
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8')
   } catch {
     // The process has ended, or is another user's.
     return ''

@@ -20,13 +20,18 @@ export async function findMembers(tree: Tree, known: Iterable<number> = []): Pro
   return [...members].filter(isAlive)
 }
 
-/** Sends SIGTERM to the whole tree, and SIGKILL to what outlasts the grace, which may shrink meanwhile. */
-export async function endTree(tree: Tree, graceMs: () => number, known: number[] = []): Promise<void> {
-  let members = await findMembers(tree, known)
+/**
+ * Sends SIGTERM to the members that were just found, and SIGKILL to all of the tree that outlasts the grace,
+ * which may shrink meanwhile.
+ */
+export async function endTree(tree: Tree, found: number[], graceMs: () => number): Promise<void> {
+  let members = found
   if (members.length === 0) return signalAll(tree, [], 'SIGKILL')
   for (const pid of members) signal(pid, 'SIGTERM')
   const signalledAt = performance.now()
-  while (members.some(isAlive) && performance.now() - signalledAt < graceMs()) await sleep(POLL_MS)
+  // Most servers are gone within 2 ms.
+  for (let pollMs = 1; members.some(isAlive) && performance.now() - signalledAt < graceMs(); pollMs++)
+    await sleep(Math.min(pollMs, POLL_MS))
   for (let round = 0; round < MAX_KILL_ROUNDS; round++) {
     members = await findMembers(tree, members)
     signalAll(tree, members, 'SIGKILL')
