@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import { sleep } from '../support/time.ts'
 import type { ListKind } from '../wire/mcp.ts'
 import type { Run } from './run.ts'
@@ -30,11 +31,14 @@ export class StaleLists {
   read(): void {
     const run = this.source.run()
     if (!run || this.reading || this.#kinds.size === 0) return
-    const kinds = [...this.#kinds]
-    this.#kinds.clear()
     const release = this.source.hold()
-    this.reading = this.source
-      .relist(run, kinds)
+    // The call that woke the server goes first.
+    this.reading = setImmediate()
+      .then(() => {
+        const kinds = [...this.#kinds]
+        this.#kinds.clear()
+        return this.source.relist(run, kinds)
+      })
       .catch(() => 'the last good list stays in use')
       .then(async () => {
         release?.()

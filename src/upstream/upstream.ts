@@ -2,7 +2,7 @@ import type { ServerConfig, Variables } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
 import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
-import { MAX_TIMER_MS } from '../support/time.ts'
+import { finishesWithin, MAX_TIMER_MS } from '../support/time.ts'
 import {
   changeMethod,
   type Era,
@@ -19,6 +19,9 @@ import { Recovery } from './recovery.ts'
 import { type OpenChannel, type Run, startRun } from './run.ts'
 import { StaleLists } from './stale-lists.ts'
 import { Subscriptions } from './subscriptions.ts'
+
+/** A terminal command closes right after its call, and the lists that were asked for behind it are nearly in. */
+const LAST_LISTING_MS = 100
 
 export type UpstreamState = 'asleep' | 'starting' | 'running' | 'failed'
 
@@ -136,6 +139,7 @@ export class Upstream {
     clearTimeout(this.#restartTimer)
     this.subscriptions.clear()
     await this.#idle.drained()
+    if (this.relisting) await finishesWithin(this.relisting, LAST_LISTING_MS)
     // A pending idle timer would keep a closed gateway in memory.
     this.#wanted = false
     this.hold()()
