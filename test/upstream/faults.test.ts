@@ -66,6 +66,12 @@ test('stray output is tolerated, and a broken answer fails its call', async ({ w
   expect(await print('{"jsonrpc":"2.0","id":$ID,"result":null}\n')).toContain('neither a result nor an error')
 })
 
+test('an answer with an id that was never sent is shown when its call times out', async ({ w }) => {
+  const peer = await w.serve([w.scripted('s', {}, { toolCallTimeoutMs: 1000 })])
+  const text = '{"jsonrpc":"2.0","id":999,"result":{}}\n'
+  expect(await peer.ask({ tool: 's__print', args: { text } })).toMatch(/timed out.*"id":999/s)
+})
+
 test.for([
   ['garbage', 'noise\n', 'flooded stdout'],
   ['notifications', '{"jsonrpc":"2.0","method":"notifications/message","params":{}}\n', 'flooded stdout'],

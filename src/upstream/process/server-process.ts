@@ -49,14 +49,17 @@ export class ServerProcess implements ServerChannel {
       cwd: directoryOf(launch),
     }
     const npx = basename(written.command) === 'npx' ? findProgram(launch, inherited) : undefined
-    const plan = npx
+    const plan: Plan = npx
       ? (await import('../npx/plan.ts')).planNpx(launch, { ...written, command: npx })
       : written
-    signal.throwIfAborted()
-    const child = await Child.spawn(plan).catch((error: unknown) => {
+    try {
+      signal.throwIfAborted()
+      return new ServerProcess(await Child.spawn(plan), plan, context)
+    } catch (error) {
+      plan.settle?.()
+      signal.throwIfAborted()
       throw new Error(launchFault(launch, inherited) ?? `the command could not run: ${messageOf(error)}`)
-    })
-    return new ServerProcess(child, plan, context)
+    }
   }
 
   private constructor(

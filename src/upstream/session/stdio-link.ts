@@ -10,6 +10,7 @@ import { type Link, lostAnswer } from './link.ts'
 export function stdioLink(server: ServerChannel): Link {
   let current: Transport | undefined
   let gone = false
+  let highestId = 0
   const deliver = (message: object): void => current?.onmessage?.(message as JSONRPCMessage)
 
   server.read((line) => {
@@ -22,7 +23,7 @@ export function stdioLink(server: ServerChannel): Link {
     for (const message of messages) {
       if ('method' in message) server.noteUnasked?.(line)
       // It answers no request, but may well say why one of them will time out.
-      else if (message.id == null) server.noteStray(line)
+      else if (message.id == null || Number(message.id) > highestId) server.noteStray(line)
       try {
         deliver('method' in message ? message : asAnswer(message))
       } catch {
@@ -52,6 +53,8 @@ export function stdioLink(server: ServerChannel): Link {
         },
         async send(message) {
           if (gone) return transport.close()
+          if ('method' in message && 'id' in message && Number(message.id) > highestId)
+            highestId = Number(message.id)
           server.send(toLine({ ...message }))
         },
         async close() {
