@@ -66,6 +66,23 @@ test("a project's or a global copy wins, as with npx", async ({ w }) => {
   expect(await launch(w, `${NAME}@1.0.0`)).toEqual({ mark: 'global', hasNpm: false })
 })
 
+test('inside a workspace, the server starts in the directory that npx gives it', async ({ w }) => {
+  await published(w)
+  w.write('repo/package.json', { workspaces: ['app'] })
+  w.write('repo/app/package.json', { name: 'app' })
+  w.write('repo/app/src/file', '')
+  const directoryUnder = async (...wrapper: string[]) => {
+    const peer = w.peer([...wrapper, 'npx', ...npxArgs(w, `${NAME}@1.0.0`)], { cwd: w.path('repo/app/src') })
+    await peer.initialize()
+    const { cwd } = JSON.parse(textOf(await peer.call('env', { name: 'MARK' })))
+    await peer.close()
+    return cwd
+  }
+  expect([await directoryUnder(), await directoryUnder(...LAZY_MCP, '--')]).toEqual(
+    Array(2).fill(w.path('repo/app')),
+  )
+})
+
 test('a damaged install goes back to npx, and settings that we do not copy run as written', async ({ w }) => {
   await published(w)
   await launch(w, `${NAME}@1.0.0`)

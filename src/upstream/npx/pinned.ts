@@ -4,10 +4,11 @@ import { delimiter, join } from 'node:path'
 import { isObject } from '../../support/json.ts'
 import { ancestorsOf, type NpmConfig, readOrEmpty } from './npm-config.ts'
 
-/** What npx would run, and with which PATH. */
+/** What npx would run, with which PATH, and where. */
 export interface Choice {
   program: string
   path: string
+  cwd: string
 }
 
 const EXACT = /^(.+)@(\d+\.\d+\.\d+(?:-[\w.-]+)?)$/
@@ -39,7 +40,11 @@ export function findPinned(
     prefixes.some(
       (prefix) => holdsCopy(join(prefix, 'lib/node_modules')) || existsSync(join(prefix, 'bin', spec)),
     )
-  if (mayWin) return undefined
+  // From anywhere below a workspace's own folder, npx moves up to that.
+  const mayMove =
+    !existsSync(join(cwd, 'package.json')) &&
+    folders.some((folder) => readOrEmpty(join(folder, 'package.json')).includes('"workspaces"'))
+  if (mayWin || mayMove) return undefined
 
   const modules = join(
     cache,
@@ -53,7 +58,7 @@ export function findPinned(
   const bins = [modules, ...folders.map((folder) => join(folder, 'node_modules'))].map((folder) =>
     join(folder, '.bin'),
   )
-  return { program: join(modules, '.bin', bin), path: [...bins, path].join(delimiter) }
+  return { program: join(modules, '.bin', bin), path: [...bins, path].join(delimiter), cwd }
 }
 
 /** The sole bin, else the one named like the package. */

@@ -29,8 +29,8 @@ const DECIDE_THEN_RUN = `
 shell=$1 skip=$2; shift 2
 LAZY_MCP_NPX_CHOICE=$0 npm_config_script_shell=$shell "$@" || exit
 [ -s "$0" ] || exit 0
-{ read -r program; read -r PATH; } <"$0"
-shift "$skip"; exec "$program" "$@"`
+{ read -r program; read -r PATH; read -r folder; } <"$0"
+shift "$skip"; cd "$folder" && exec "$program" "$@"`
 
 /** How to start `npx SPEC ARGS` with as little of npx as is safe. In any doubt, the command runs as written. */
 export function planNpx(launch: StdioLaunch, written: Written): Plan {
@@ -46,7 +46,12 @@ export function planNpx(launch: StdioLaunch, written: Written): Plan {
       npxChoices.get(launch) ?? (isPlain ? findPinned(spec, config, cwd, written.env.PATH ?? '') : undefined)
     const env = { ...written.env, INIT_CWD: cwd, npm_command: 'exec', npm_lifecycle_event: 'npx' }
     if (!choice || !isReady(choice)) return letNpxDecide(launch, { ...written, env }, at)
-    return { command: choice.program, args: args.slice(at + 1), cwd, env: { ...env, PATH: choice.path } }
+    return {
+      command: choice.program,
+      args: args.slice(at + 1),
+      cwd: choice.cwd,
+      env: { ...env, PATH: choice.path, PWD: choice.cwd },
+    }
   } catch {
     // A file that we could not read or write is a doubt like any other.
     return written
@@ -68,8 +73,8 @@ function letNpxDecide(launch: StdioLaunch, written: Written, specAt: number): Pl
     command: '/bin/sh',
     args: ['-c', DECIDE_THEN_RUN, file, shell, String(specAt + 2), written.command, ...written.args],
     settle() {
-      const [program, path] = readOrEmpty(file).split('\n')
-      if (program && path) npxChoices.set(launch, { program, path })
+      const [program, path, cwd] = readOrEmpty(file).split('\n')
+      if (program && path && cwd) npxChoices.set(launch, { program, path, cwd })
       rmSync(folder, { recursive: true, force: true })
     },
   }

@@ -5,4 +5,4 @@ unset npm_config_script_shell
 [ "$npm_lifecycle_event" = npx ] || exec /bin/sh "$@"
 eval "set -- $2"
 program=$(command -v "$1") || { echo "$1: command not found" >&2; exit 127; }
-printf '%s\n%s\n' "$program" "$PATH" >"$LAZY_MCP_NPX_CHOICE"
+printf '%s\n' "$program" "$PATH" "$PWD" >"$LAZY_MCP_NPX_CHOICE"
