@@ -1,6 +1,9 @@
+import { PassThrough } from 'node:stream'
+import { setTimeout as sleep } from 'node:timers/promises'
 import { toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler, fromJsonSchema, McpServer } from '@modelcontextprotocol/server'
 import { everythingOverHttp, listen } from '../support/http.ts'
+import { startHub } from '../support/hub.ts'
 import { eventually, expect, test } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
 
@@ -24,6 +27,46 @@ async function modernServer(w: Workspace, build: (server: McpServer) => unknown,
   })
   return { entry: { serverName: 'm', url }, listens, notify: handler.notify }
 }
+
+/** A legacy server that takes each request after the handshake with 202, and opens a stream on GET. */
+async function acceptingServer(w: Workspace, answered: string[]) {
+  const events = { 'content-type': 'text/event-stream' }
+  const side = new PassThrough()
+  const results = {
+    initialize: {
+      protocolVersion: '2025-06-18',
+      capabilities: { tools: {} },
+      serverInfo: { name: 'a', version: '1' },
+    },
+    'tools/list': { tools: [{ name: 'slow' }] },
+    'tools/call': say('done'),
+  }
+  const url = await listen(w, async (request, response, body) => {
+    if (request.method === 'GET') return side.pipe(response.writeHead(200, events))
+    const { id, method } = JSON.parse(body)
+    const event = `data: ${JSON.stringify({ jsonrpc: '2.0', id, result: results[method] })}\n\n`
+    if (method === 'initialize' && answered.includes(method))
+      return response.writeHead(200, events).end(event)
+    response.writeHead(202).end()
+    if (answered.includes(method)) side.write(await sleep(method === 'tools/call' ? 2500 : 0, event))
+  })
+  return { serverName: 'a', url, toolCallTimeoutMs: 0, startupTimeoutMs: 0 }
+}
+
+test('HTTP 202 is waited out only for a server that answers on its GET stream', async ({ w }) => {
+  const call = async (...answered: string[]) =>
+    (await w.serve([await acceptingServer(w, answered)])).ask({ tool: 'a__slow' })
+  expect(await call('initialize', 'tools/list', 'tools/call')).toBe('done')
+  expect(await call('initialize')).toContain('HTTP 202, held no result')
+})
+
+test('the hub keeps no lost answer to a handshake as what the server offers', async ({ w }) => {
+  const answered: string[] = []
+  const hub = await startHub(w, [await acceptingServer(w, answered)])
+  expect((await hub.client('a').initialize()).raw).toContain('HTTP 202')
+  answered.push('initialize')
+  await eventually(async () => expect((await hub.client('a').initialize()).raw).toContain('serverInfo'))
+})
 
 const addNote = (server: McpServer) =>
   server.registerResource('note', 'm://note', {}, () => ({ contents: [{ uri: 'm://note', text: 'noted' }] }))

@@ -20,6 +20,8 @@ export interface ExchangeHost {
   deliver(message: JSONRPCMessage): void
   /** Whether another request awaits the answer with this id. */
   awaits(id: RequestId | undefined): boolean
+  /** Whether the server sends answers on the stream that belongs to no request. */
+  answersApart(): Promise<boolean>
   onEnd(): void
 }
 
@@ -72,9 +74,9 @@ export class Exchange {
       this.close()
       if (wasAwaited) throw error
     }
-    const response = this.#response
-    if (response && (response.status === 202 || !isEventStream(response.headers)))
-      this.#end(`its answer, HTTP ${response.status}, held no result`)
+    const { status, headers: answered } = this.#response ?? {}
+    if (!answered || (status === 202 ? await this.host.answersApart() : isEventStream(answered))) return
+    this.#end(`its answer, HTTP ${status}, held no result`)
   }
 
   /** Stops waiting for the answer. A request that has yet to go out, as behind a token's refresh, never does. */

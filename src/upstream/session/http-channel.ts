@@ -17,6 +17,13 @@ import { type Link, LOST_ANSWER } from './link.ts'
 const OPENING = /^(?:initialize|notifications\/initialized|logging\/setLevel|resources\/(?:un)?subscribe)$/
 const REPLAY_ID = 'lazy-mcp-reopen'
 
+interface Open {
+  method?: unknown
+  abort?: AbortController
+  /** Wakes those that wait for the answer. */
+  answered(): void
+}
+
 /** A remote server as a channel of lines, for a relay. */
 export class HttpChannel implements ServerChannel {
   #fail!: (cause: string) => void
@@ -26,8 +33,8 @@ export class HttpChannel implements ServerChannel {
   readonly #link: Link
   readonly #opening: JsonObject[] = []
   readonly #schemas = new Map<unknown, unknown>()
-  /** The requests under way. Each has what wakes those that wait for its answer. */
-  readonly #open = new Map<unknown, { abort?: AbortController; answered(): void }>()
+  /** The requests under way. */
+  readonly #open = new Map<unknown, Open>()
   #deliver: (line: Buffer) => void = () => {}
   #transport: Promise<Transport>
   /** HTTP keeps no order, so what must come first holds the rest back. */
@@ -56,7 +63,9 @@ export class HttpChannel implements ServerChannel {
       if (cancelled?.abort) return void cancelled.abort.abort()
       const abort = isModern ? new AbortController() : undefined
       const answered =
-        method && id !== undefined && new Promise<void>((answered) => this.#open.set(id, { abort, answered }))
+        method &&
+        id !== undefined &&
+        new Promise<void>((answered) => this.#open.set(id, { method, abort, answered }))
       // A reply never waits: the handshake itself may be waiting for it.
       const sent = (method ? this.#barrier : Promise.resolve()).then(() => this.#post(message, abort?.signal))
       // A modern call needs its tool's schema for its headers.
@@ -114,18 +123,20 @@ export class HttpChannel implements ServerChannel {
 
   #receive(message: JsonObject, transport?: Transport): void {
     const { id, method, result, error } = message
-    if (!method && !this.#close(id)) return
+    const request = method ? undefined : this.#close(id)
+    if (!method && !request) return
     if (isObject(result) && typeof result.protocolVersion === 'string')
       transport?.setProtocolVersion?.(result.protocolVersion)
     if (isObject(result) && Array.isArray(result.tools)) {
       for (const tool of result.tools.filter(isObject)) this.#schemas.set(tool.name, tool.inputSchema)
     }
-    const lost =
-      isObject(error) && error.code === LOST_ANSWER && failed(id, this.secrets.mask(`${error.message}`), true)
-    if (id !== REPLAY_ID) this.#deliver(toLine(lost || message))
+    const loss = isObject(error) && error.code === LOST_ANSWER && this.secrets.mask(`${error.message}`)
+    // The relay would take an error for what the server offers.
+    if (loss && request?.method === 'initialize') this.#fail(loss)
+    else if (id !== REPLAY_ID) this.#deliver(toLine(loss ? failed(id, loss, true) : message))
   }
 
-  #close(id: unknown): { abort?: AbortController } | undefined {
+  #close(id: unknown): Open | undefined {
     const request = this.#open.get(id)
     this.#open.delete(id)
     request?.answered()

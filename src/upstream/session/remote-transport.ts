@@ -1,5 +1,4 @@
 import {
-  type FetchLike,
   type JSONRPCMessage,
   type JSONRPCRequest,
   type RequestId,
@@ -13,25 +12,11 @@ import { finishesWithin } from '../../support/time.ts'
 import { METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
 import { SignInNeeded } from '../failures.ts'
 import { Exchange } from './exchange.ts'
-import { reopenDelayMs } from './listening.ts'
+import { SideStream } from './side-stream.ts'
 import { SseStream, type Wiring } from './sse-stream.ts'
 
 /** A Streamable HTTP server may open a stream on GET too, and never name an address on it. */
 const FALLBACK_MS = 5000
-
-/** The SDK would give up the stream of notifications after two tries, and tell nobody. */
-const UNTIL_CLOSED: StreamableHTTPClientTransportOptions = {
-  reconnectionOptions: {
-    maxRetries: Number.POSITIVE_INFINITY,
-    initialReconnectionDelay: 0,
-    maxReconnectionDelay: 0,
-    reconnectionDelayGrowFactor: 1,
-  },
-  reconnectionScheduler(reconnect, askedMs, failures) {
-    const timer = setTimeout(reconnect, Math.max(askedMs, reopenDelayMs(failures))).unref()
-    return () => clearTimeout(timer)
-  },
-}
 
 /** Streamable HTTP, or legacy SSE when it is configured or the server refuses `initialize` as such a server would. */
 export class RemoteTransport implements Transport {
@@ -41,8 +26,7 @@ export class RemoteTransport implements Transport {
   readonly #exchanges = new Map<unknown, Exchange>()
   #sessionId?: string
   #version?: string
-  /** Has the legacy stream for what belongs to no request. */
-  #listener?: StreamableHTTPClientTransport
+  #side?: SideStream
   #hasSubscribed = false
   #sse?: SseStream
   #isOnSse = false
@@ -86,7 +70,7 @@ export class RemoteTransport implements Transport {
   }
 
   stopListening(): void {
-    void this.#listener?.close()
+    this.#side?.close()
   }
 
   async close(): Promise<void> {
@@ -108,6 +92,7 @@ export class RemoteTransport implements Transport {
         fetch: this.wiring.fetch,
         openTransport: (fetch) => this.#open({ fetch }),
         awaits: (other) => exchanges.has(other),
+        answersApart: async () => (await this.#side?.bringsAnswers()) === true,
         deliver: (message) => {
           noteSession()
           this.#deliver(message)
@@ -132,21 +117,15 @@ export class RemoteTransport implements Transport {
   }
 
   #listen(): StreamableHTTPClientTransport {
-    let wasOpen = false
-    const fetch: FetchLike = async (url, init) => {
-      const response = await this.wiring.fetch(url, init)
-      if (wasOpen && [400, 404].includes(response.status)) {
-        this.stopListening()
-        // The next request finds out that the session is gone, but a subscriber sends none.
-        if (this.#hasSubscribed) this.wiring.onLost()
-      }
-      wasOpen ||= init?.method === 'GET' && response.ok
-      return response
-    }
     this.stopListening()
-    this.#listener = this.#open({ ...UNTIL_CLOSED, fetch })
-    this.#listener.onmessage = (message) => this.#deliver(message)
-    return this.#listener
+    this.#side = new SideStream({
+      fetch: this.wiring.fetch,
+      openTransport: (options) => this.#open(options),
+      deliver: (message) => this.#deliver(message),
+      // The next request would find that out, but a subscriber sends none.
+      onExpired: () => this.#hasSubscribed && this.wiring.onLost(),
+    })
+    return this.#side.transport
   }
 
   #deliver(message: JSONRPCMessage): void {
