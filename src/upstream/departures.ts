@@ -4,27 +4,31 @@ import type { Visit } from './visit.ts'
 const AFTER_CANCEL_MS = 60_000
 const AFTER_ANSWER_MS = 10_000
 
+/** Until when each conversation, by its number, is in doubt. */
+type Doubts = Map<number, number>
+
 /** The conversations whose calls have ended, and that a legacy server may still be working for. */
 export class Departures {
   /** Whether the server has been seen to ask outside a call. Time then proves nothing, in any run. */
   #asksLate = false
-  #earlier = new WeakSet<object>()
+  /** Those who have used this run. Only numbers are kept, as an identity may be an agent with all its history. */
+  #numbers = new WeakMap<object, number>()
   #count = 0
-  readonly #cancelled = new Map<object, number>()
-  readonly #answered = new Map<object, number>()
+  readonly #cancelled: Doubts = new Map()
+  readonly #answered: Doubts = new Map()
 
   beginRun(): void {
-    this.#earlier = new WeakSet()
+    this.#numbers = new WeakMap()
     this.#count = 0
     this.#cancelled.clear()
     this.#answered.clear()
   }
 
   add({ caller: { identity }, signal, wasAsked }: Visit): void {
-    if (!this.#earlier.has(identity)) this.#count++
-    this.#earlier.add(identity)
-    if (signal.aborted) extend(this.#cancelled, identity, AFTER_CANCEL_MS)
-    else if (!wasAsked) extend(this.#answered, identity, AFTER_ANSWER_MS)
+    const number = this.#numbers.get(identity) ?? ++this.#count
+    this.#numbers.set(identity, number)
+    if (signal.aborted) extend(this.#cancelled, number, AFTER_CANCEL_MS)
+    else if (!wasAsked) extend(this.#answered, number, AFTER_ANSWER_MS)
   }
 
   /** Takes a question that came with no call under way. A cancelled call explains one. */
@@ -33,26 +37,22 @@ export class Departures {
   }
 
   mayWorkForOtherThan(identity: object): boolean {
-    return hasOther(this.#cancelled, identity)
+    return hasOther(this.#cancelled, this.#numbers.get(identity))
   }
 
   mayAskOtherThan(identity: object): boolean {
-    if (this.#asksLate) return this.#count > (this.#earlier.has(identity) ? 1 : 0)
-    return this.mayWorkForOtherThan(identity) || hasOther(this.#answered, identity)
+    const number = this.#numbers.get(identity)
+    if (this.#asksLate) return this.#count > (number ? 1 : 0)
+    return hasOther(this.#cancelled, number) || hasOther(this.#answered, number)
   }
 }
 
-/** Keeps the map in order of time, so that what has lapsed is at its start. */
-function extend(until: Map<object, number>, identity: object, ms: number): void {
+function extend(doubts: Doubts, number: number, ms: number): void {
   const now = performance.now()
-  until.delete(identity)
-  until.set(identity, now + ms)
-  for (const [oldest, at] of until) {
-    if (at > now) break
-    until.delete(oldest)
-  }
+  if (!doubts.has(number)) for (const [other, until] of doubts) if (until < now) doubts.delete(other)
+  doubts.set(number, now + ms)
 }
 
-function hasOther(until: Map<object, number>, identity?: object): boolean {
-  return [...until].some(([other, at]) => other !== identity && at > performance.now())
+function hasOther(doubts: Doubts, number?: number): boolean {
+  return [...doubts].some(([other, until]) => other !== number && until > performance.now())
 }

@@ -105,7 +105,7 @@ export async function protectedServer(w: Workspace) {
   const admit = (request, response, body: string): string | undefined => {
     state.atServer.push(request.headers)
     if (request.url.startsWith('/.well-known/')) {
-      response.writeHead(state.resourceStatus).end(
+      response.writeHead(request.url.includes('protected-resource') ? state.resourceStatus : 404).end(
         JSON.stringify({
           resource: url,
           authorization_servers: [...state.otherIssuers, server.issuer],

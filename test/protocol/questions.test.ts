@@ -179,7 +179,11 @@ describe('two conversations on one process', () => {
     const put = async (caller) =>
       textOf((await gateway.handle({ tool: 's__ask', args: form() }, caller)).result)
     expect(await put(a)).toContain('"name":"a"')
-    await gateway.handle({ tool: 's__print', args: { text: `${LATE}\n`, answer: 'done', afterMs: 200 } }, a)
+    await gateway.handle(
+      { tool: 's__print', args: { text: `${LATE}\n`, answer: 'done', afterFile: w.path('go') } },
+      a,
+    )
+    w.write('go', '')
     expect(await answerToLate(w)).toEqual({ action: 'decline' })
     expect(await put(a)).toContain('"name":"a"')
     vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 3_600_000)

@@ -1,17 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
-import {
-  CLIENT_CAPABILITIES_META_KEY,
-  type Client,
-  LOG_LEVEL_META_KEY,
-  ProtocolError,
-  type RequestOptions,
-  type Transport,
-} from '@modelcontextprotocol/client'
-import { codeOf, messageOf } from '../../support/errors.ts'
+import type { Client, Transport } from '@modelcontextprotocol/client'
+import { codeOf } from '../../support/errors.ts'
 import type { JsonObject } from '../../support/json.ts'
-import { formatDuration, quote } from '../../support/text.ts'
-import { MAX_TIMER_MS, timerMs } from '../../support/time.ts'
-import { stringifyExact } from '../../wire/digits.ts'
+import { quote } from '../../support/text.ts'
+import { timerMs } from '../../support/time.ts'
 import { HEADER_MISMATCH, METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
 import {
   AS_IT_CAME,
@@ -25,16 +17,16 @@ import {
   type ToolResult,
   toBlocks,
 } from '../../wire/mcp.ts'
-import { type Abilities, toCapabilities } from '../abilities.ts'
+import type { Abilities } from '../abilities.ts'
 import type { Audience } from '../audience.ts'
-import { NoAnswer, Refusal } from '../failures.ts'
+import { Refusal } from '../failures.ts'
 import type { Visit } from '../visit.ts'
 import { handshake } from './handshake.ts'
 import { hasValidHeaders, paramHeaders } from './header-annotations.ts'
-import { withInput } from './input-rounds.ts'
-import { type Link, LOST_ANSWER } from './link.ts'
+import type { Link } from './link.ts'
 import { listen } from './listening.ts'
 import { carryListsUnchecked, listPrompts, listResources, listTools } from './listing.ts'
+import { sendRequest, translate } from './request.ts'
 
 export interface SessionHost {
   knownEra?: Era
@@ -138,9 +130,13 @@ export class Session {
     headers?: Record<string, string>,
   ): Promise<JsonObject> {
     this.isUsed = true
-    const send = (): Promise<JsonObject> => this.#send(method, params, timeoutMs, visit, headers)
+    const { audience } = this.host
+    const send = (): Promise<JsonObject> => {
+      this.setLogLevel(visit.caller.logLevel)
+      return sendRequest(this.client, this.link, audience, visit, { method, params, headers, timeoutMs })
+    }
     if (visit.caller.keepsRoots || this.era === 'modern') return send()
-    return this.host.audience.roots.within(visit.caller, timerMs(timeoutMs), () => this.announceRoots(), send)
+    return audience.roots.within(visit.caller, timerMs(timeoutMs), () => this.announceRoots(), send)
   }
 
   /** Asks for a resource's updates. Returns the function that ends them. */
@@ -176,45 +172,6 @@ export class Session {
   announceRoots(): void {
     if (this.era === 'legacy' && this.abilities.includes('roots'))
       this.client.sendRootsListChanged().catch(() => 'the server has gone')
-  }
-
-  async #send(
-    method: string,
-    params: JsonObject,
-    timeoutMs: number,
-    visit: Visit,
-    headers?: Record<string, string>,
-  ): Promise<JsonObject> {
-    const { signal, onProgress, respondent, logLevel } = visit.caller
-    this.setLogLevel(logLevel)
-    const envelope = this.era === 'modern' && {
-      _meta: {
-        [CLIENT_CAPABILITIES_META_KEY]: toCapabilities(respondent?.abilities ?? [], 'modern'),
-        ...(logLevel && { [LOG_LEVEL_META_KEY]: logLevel }),
-      },
-    }
-    const options: RequestOptions = {
-      // The visit keeps the time, since the SDK's timer cannot be paused while a person thinks.
-      signal: visit.startClock(timerMs(timeoutMs)),
-      timeout: MAX_TIMER_MS,
-      allowInputRequired: true,
-      relatedRequestId: visit.id,
-      headers,
-      // A token always goes out, so that a long call that reports progress is not timed out.
-      onprogress: (progress) => {
-        visit.resetClock()
-        onProgress?.(progress)
-      },
-    }
-    try {
-      return await withInput(this.host.audience, visit, (input) =>
-        this.client.request({ method, params: { ...params, ...input, ...envelope } }, AS_IT_CAME, options),
-      )
-    } catch (error) {
-      signal?.throwIfAborted()
-      if (!visit.isOverdue) throw await translate(error, this.link)
-      throw new NoAnswer(`it timed out after ${formatDuration(timeoutMs)} (toolCallTimeoutMs)`, true)
-    }
   }
 
   /** A legacy server announces changes unasked. */
@@ -254,21 +211,6 @@ function assumeComplete(transport: Transport): void {
     if ('result' in message) message.result.resultType ??= 'complete'
     deliver?.(message, extra)
   }
-}
-
-async function translate(error: unknown, link: Link): Promise<Error> {
-  if (error instanceof NoAnswer) return error
-  if (error instanceof ProtocolError) {
-    return error.code === LOST_ANSWER
-      ? new NoAnswer(error.message, true)
-      : new Refusal(
-          error.code,
-          error.data == null ? error.message : `${error.message} ${stringifyExact(error.data)}`,
-        )
-  }
-  // A race prefers the first of two settled promises: the cause of a death, if there was one.
-  const cause = await Promise.race([link.ended, undefined])
-  return cause ? new NoAnswer(cause, true) : (link.explain(error) ?? new NoAnswer(messageOf(error), true))
 }
 
 function toResult(raw: JsonObject): ToolResult {
