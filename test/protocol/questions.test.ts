@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { pathToFileURL } from 'node:url'
+import { vi } from 'vitest'
+import { everythingOverHttp } from '../support/http.ts'
 import { LAZY_MCP, realEntry, realServer } from '../support/paths.ts'
 import { MODERN_META, textOf } from '../support/peer.ts'
 import { isAlive } from '../support/processes.ts'
@@ -81,6 +83,28 @@ test('a question that nobody can answer is declined, and the model is told', asy
   expect(await peer.ask({ tool: 's__ask', args: { method: 'sampling/createMessage' } })).toContain('-32601')
 })
 
+test('a mode of elicitation that was not declared is an error', async ({ w }) => {
+  const mcp = await connect(w, sdkClient('legacy', { elicitation: { form: {} } }), [w.scripted('s')])
+  const params = { mode: 'url', message: 'Sign in', url: 'https://example.com/in' }
+  expect(await mcp({ tool: 's__ask', args: { method: 'elicitation/create', params } })).toMatch(
+    /-32602.*tried to ask the user to open a page/s,
+  )
+})
+
+test("sampling with a server's own context does not get that of the others", async ({ w }) => {
+  const client = sdkClient('legacy', { sampling: { context: {} } })
+  client.setRequestHandler('sampling/createMessage', ({ params }) => ({
+    model: 'm',
+    role: 'assistant',
+    content: { type: 'text', text: `context: ${params.includeContext}` },
+  }))
+  const mcp = await connect(w, client, [w.scripted('s')])
+  const params = { messages: [], maxTokens: 5, includeContext: 'thisServer' }
+  expect(await mcp({ tool: 's__ask', args: { method: 'sampling/createMessage', params } })).toContain(
+    'context: none',
+  )
+})
+
 test('a legacy client is asked between calls too, and its change of roots is passed on', async ({ w }) => {
   const peer = w.peer([...LAZY_MCP, 'serve', '--config', w.config([w.scripted('s')])])
   await peer.initialize(EVERYTHING)
@@ -138,6 +162,45 @@ describe('two conversations on one process', () => {
     expect([a.asked.length, b.asked.length]).toEqual([1, 1])
   })
 
+  const LATE = JSON.stringify({ jsonrpc: '2.0', id: 'late', ...form() })
+  const answerToLate = (w) => eventually(() => w.events('s').find(({ id }) => id === 'late').result)
+
+  test("a legacy question just after another's call does not reach the next caller", async ({ w }) => {
+    const gateway = gatewayOver(w, [w.scripted('s')])
+    const [a, b] = [conversation('a'), conversation('b')]
+    await gateway.handle({ tool: 's__echo' }, a)
+    const { result } = await gateway.handle({ tool: 's__ask', args: form() }, b)
+    expect([b.asked, textOf(result)]).toEqual([[], expect.stringContaining('or did just now')])
+  })
+
+  test('a server that has asked outside a call is trusted only with one conversation', async ({ w }) => {
+    const gateway = gatewayOver(w, [w.scripted('s')])
+    const [a, b] = [conversation('a'), conversation('b')]
+    const put = async (caller) =>
+      textOf((await gateway.handle({ tool: 's__ask', args: form() }, caller)).result)
+    expect(await put(a)).toContain('"name":"a"')
+    await gateway.handle(
+      { tool: 's__print', args: { text: `${LATE}\n`, answer: 'done', afterFile: w.path('go') } },
+      a,
+    )
+    w.write('go', '')
+    expect(await answerToLate(w)).toEqual({ action: 'decline' })
+    expect(await put(a)).toContain('"name":"a"')
+    vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 3_600_000)
+    w.onDispose(() => vi.restoreAllMocks())
+    expect(await put(b)).toContain('"action":"decline"')
+  })
+
+  test('over HTTP, a legacy question finds its own by the stream that it came on', async ({ w }) => {
+    const { url } = await everythingOverHttp(w)
+    const gateway = gatewayOver(w, [{ serverName: 'e', url }])
+    const names = ['c0', 'c1', 'c2', 'c3']
+    const answers = await Promise.all(
+      names.map((name) => gateway.handle({ tool: 'e__trigger-elicitation-request' }, conversation(name))),
+    )
+    expect(answers.map(({ result }) => /"name": "(\w+)"/.exec(textOf(result))?.[1])).toEqual(names)
+  })
+
   test('a modern question always finds its own', async ({ w }) => {
     const gateway = gatewayOver(w, [whole(w, 's', 'modern')])
     const names = Array.from({ length: 20 }, (_, n) => `c${n}`)
@@ -147,17 +210,50 @@ describe('two conversations on one process', () => {
     expect(answers.map(({ result }) => JSON.parse(textOf(result)).content.name)).toEqual(names)
   })
 
+  const inWorkspace = (w, name: string, more = {}) => {
+    w.write(`${name}/file`, name)
+    const respondent = { abilities: ['roots'], roots: [{ uri: pathToFileURL(w.path(name)).href }] }
+    return conversation(name, { respondent, ...more })
+  }
+
+  test('calls from two workspaces take turns, each with its own roots', async ({ w }) => {
+    const gateway = gatewayOver(w, [w.scripted('s', { asksAtStart: 'roots/list' })])
+    const [a, b] = [inWorkspace(w, 'a'), inWorkspace(w, 'b')]
+    const callers = [a, b, b, a, b, a, a]
+    const answers = await Promise.all(
+      callers.map((caller) => gateway.handle({ tool: 's__ask', args: { method: 'roots/list' } }, caller)),
+    )
+    expect(answers.map(({ result }) => JSON.parse(textOf(result)).result.roots)).toEqual(
+      callers.map(({ respondent }) => respondent.roots),
+    )
+  })
+
+  test('a call that gets no turn, or is cancelled first, does not run', async ({ w }) => {
+    const gateway = gatewayOver(w, [
+      w.scripted('s', { asksAtStart: 'roots/list' }, { toolCallTimeoutMs: 2000 }),
+    ])
+    const leaving = new AbortController()
+    const [a, b] = ['a', 'b'].map((name) => inWorkspace(w, name, { signal: leaving.signal }))
+    const long = gateway.handle({ tool: 's__sleep', args: { ms: 60_000, steps: 600 } }, a)
+    await eventually(() => expect(w.received('s', 'tools/call')).toHaveLength(1))
+    const put = async () => textOf((await gateway.handle({ tool: 's__echo' }, b)).result)
+    expect(await put()).toMatch(/another workspace.*did not run/)
+    const cancelled = put()
+    await sleep(100)
+    leaving.abort()
+    await long
+    expect([await cancelled, w.received('s', 'tools/call').length]).toEqual(['The call was cancelled.', 1])
+  })
+
   test('the filesystem server is given the roots of each in turn', async ({ w }) => {
     const gateway = gatewayOver(w, [
       { serverName: 'fs', command: process.execPath, args: [realServer('filesystem')] },
     ])
     for (const name of ['a', 'b', 'a']) {
-      w.write(`${name}/file`, '')
-      const respondent = { abilities: ['roots'], roots: [{ uri: pathToFileURL(w.path(name)).href }] }
       await eventually(async () => {
         const { result } = await gateway.handle(
           { tool: 'fs__list_allowed_directories' },
-          conversation(name, { respondent }),
+          inWorkspace(w, name),
         )
         expect(textOf(result).split('\n').slice(1)).toEqual([w.path(name)])
       })
