@@ -1,11 +1,7 @@
 import type { Visit } from './visit.ts'
 
-/** A server may work on after a cancellation, and may leave a question for just after its answer. */
+/** A server may work on after a cancellation. */
 const AFTER_CANCEL_MS = 60_000
-const AFTER_ANSWER_MS = 10_000
-
-/** Until when each conversation, by its number, is in doubt. */
-type Doubts = Map<number, number>
 
 /** The conversations whose calls have ended, and that a legacy server may still be working for. */
 export class Departures {
@@ -14,45 +10,38 @@ export class Departures {
   /** Those who have used this run. Only numbers are kept, as an identity may be an agent with all its history. */
   #numbers = new WeakMap<object, number>()
   #count = 0
-  readonly #cancelled: Doubts = new Map()
-  readonly #answered: Doubts = new Map()
+  /** Until when each conversation that cancelled a call is in doubt. */
+  readonly #cancelled = new Map<number, number>()
 
   beginRun(): void {
     this.#numbers = new WeakMap()
     this.#count = 0
     this.#cancelled.clear()
-    this.#answered.clear()
   }
 
-  add({ caller: { identity }, signal, wasAsked }: Visit): void {
+  add({ caller: { identity }, signal }: Visit): void {
     const number = this.#numbers.get(identity) ?? ++this.#count
     this.#numbers.set(identity, number)
-    if (signal.aborted) extend(this.#cancelled, number, AFTER_CANCEL_MS)
-    else if (!wasAsked) extend(this.#answered, number, AFTER_ANSWER_MS)
+    if (signal.aborted) this.#cancelled.set(number, performance.now() + AFTER_CANCEL_MS)
   }
 
   /** Takes a question that came with no call under way. A cancelled call explains one. */
   noteUnprompted(): void {
-    this.#asksLate ||= this.#count > 0 && !hasOther(this.#cancelled)
+    this.#asksLate ||= this.#count > 0 && this.#inDoubt().length === 0
   }
 
   mayWorkForOtherThan(identity: object): boolean {
-    return hasOther(this.#cancelled, this.#numbers.get(identity))
+    return this.#inDoubt().some((number) => number !== this.#numbers.get(identity))
   }
 
   mayAskOtherThan(identity: object): boolean {
-    const number = this.#numbers.get(identity)
-    if (this.#asksLate) return this.#count > (number ? 1 : 0)
-    return hasOther(this.#cancelled, number) || hasOther(this.#answered, number)
+    if (this.#asksLate) return this.#count > (this.#numbers.has(identity) ? 1 : 0)
+    return this.mayWorkForOtherThan(identity)
   }
-}
 
-function extend(doubts: Doubts, number: number, ms: number): void {
-  const now = performance.now()
-  if (!doubts.has(number)) for (const [other, until] of doubts) if (until < now) doubts.delete(other)
-  doubts.set(number, now + ms)
-}
-
-function hasOther(doubts: Doubts, number?: number): boolean {
-  return [...doubts].some(([other, until]) => other !== number && until > performance.now())
+  #inDoubt(): number[] {
+    for (const [number, until] of this.#cancelled)
+      if (until < performance.now()) this.#cancelled.delete(number)
+    return [...this.#cancelled.keys()]
+  }
 }

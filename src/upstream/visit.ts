@@ -6,7 +6,6 @@ let visits = 0
 export class Visit {
   readonly id = ++visits
   isOverdue = false
-  wasAsked = false
   readonly #over = new AbortController()
   readonly #cancel = (): void => this.#over.abort(this.caller.signal?.reason)
   #isEnded = false
@@ -49,7 +48,6 @@ export class Visit {
 
   /** Stops the clock until the returned function is called. The server then has its full time again. */
   pause(): () => void {
-    this.wasAsked = true
     this.#questions++
     this.resetClock()
     return () => {

@@ -165,12 +165,12 @@ describe('two conversations on one process', () => {
   const LATE = JSON.stringify({ jsonrpc: '2.0', id: 'late', ...form() })
   const answerToLate = (w) => eventually(() => w.events('s').find(({ id }) => id === 'late').result)
 
-  test("a legacy question just after another's call does not reach the next caller", async ({ w }) => {
+  test("a legacy question just after another's finished call reaches its own caller", async ({ w }) => {
     const gateway = gatewayOver(w, [w.scripted('s')])
     const [a, b] = [conversation('a'), conversation('b')]
     await gateway.handle({ tool: 's__echo' }, a)
     const { result } = await gateway.handle({ tool: 's__ask', args: form() }, b)
-    expect([b.asked, textOf(result)]).toEqual([[], expect.stringContaining('or did just now')])
+    expect([a.asked, textOf(result)]).toEqual([[], expect.stringContaining('"name":"b"')])
   })
 
   test('a server that has asked outside a call is trusted only with one conversation', async ({ w }) => {
