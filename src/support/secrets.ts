@@ -130,7 +130,7 @@ function isSecret(name: string, value: string): boolean {
   return SECRET_NAME.test(name) || (PASSWORD_OR_FOLDER.test(name) && !value.startsWith('/'))
 }
 
-/** Servers print a value whole, without its `Bearer`, line by line, or escaped for JSON or a URL. */
+/** Servers print a value whole, without its `Bearer`, line by line, or escaped for JSON, a URL or a form. */
 function remember(known: Map<string, string>, label: string, value: string, minLength: number): void {
   const whole = value.trim()
   const parts = [whole, whole.replace(/^(?:bearer|basic|token)\s+/i, '')]
@@ -145,7 +145,10 @@ function remember(known: Map<string, string>, label: string, value: string, minL
     if (part.length < minLength || PLAIN_SETTING.test(part)) continue
     // A lone surrogate would make it throw.
     const escaped = encodeURIComponent(part.replace(/\p{Surrogate}/gu, '\ufffd'))
-    for (const spelling of [part, JSON.stringify(part).slice(1, -1), escaped]) known.set(spelling, label)
+    // Few values have a character that a form spells otherwise, and a dormant wrapper is spared the class.
+    const inForm = /[ ~!'()]/.test(part) ? String(new URLSearchParams([['', part]])).slice(1) : escaped
+    for (const spelling of [part, JSON.stringify(part).slice(1, -1), escaped, inForm])
+      known.set(spelling, label)
   }
 }
 

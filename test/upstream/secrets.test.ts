@@ -24,3 +24,9 @@ test('a working directory is no password', () => {
   ])
   expect(secrets.mask('no C:/the/project')).toBe('no C:/the/project')
 })
+
+test('a secret is hidden as a form spells it', () => {
+  const token = "it's (open)~sesame!"
+  const form = String(new URLSearchParams({ token }))
+  expect(secretsWith({ API_TOKEN: token }).mask(form)).toBe('token=[hidden API_TOKEN]')
+})
