@@ -14,6 +14,7 @@ const HOT = [
   'src/gateway/actions/describe.ts',
   'src/gateway/actions/search.ts',
   'src/upstream/npx/plan.ts',
+  'src/upstream/session/http-link.ts',
   'src/upstream/session/session.ts',
 ]
 

@@ -113,7 +113,11 @@ export class KnownOffer {
     else this.listedAt = Date.now()
     this.#listedFor = declared.join()
     this.#soughtFor = declared
-    this.#store(declared, this.#forNextRun ?? json, opening ? stringifyExact(offer.tools) : undefined)
+    const stored = this.#forNextRun ?? json
+    const store = (): void => this.#store(declared, stored, opening ? stringifyExact(offer.tools) : undefined)
+    // The call that woke the server goes out first.
+    if (opening && this.host.isBusy()) setImmediate(store)
+    else store()
     if (changed) this.host.onChange(before, after)
   }
 
