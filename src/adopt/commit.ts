@@ -3,7 +3,7 @@ import { applyChanges, type FileChange } from './files/apply.ts'
 import { narrowedMode } from './files/modes.ts'
 import { makeLauncherLast } from './launcher.ts'
 import type { Plan } from './plan.ts'
-import { hunksBetween } from './text/diff.ts'
+import { hunksBetween } from './undo/hunks.ts'
 import { recordBytes, type UndoRecord } from './undo/record.ts'
 
 /**

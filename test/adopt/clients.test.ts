@@ -28,7 +28,6 @@ describe('wrapping', () => {
 
     const preview = await adopt(w)
     expect(preview.stdout.match(/s: wrapped/g)).toHaveLength(8)
-    expect(preview.stdout).toContain('API_TOKEN = "[hidden API_TOKEN]"')
     expect(preview.stdout + JSON.stringify(await adoptJson(w))).not.toContain('hunter2')
     expect(snapshot(w.folder)).toEqual(before)
 

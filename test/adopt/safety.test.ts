@@ -113,7 +113,7 @@ test('a draft can be edited, shown and applied on its own', async ({ w }) => {
   const file = w.write('config.yml', '# Mine\nservers: []\n')
   const draft = new Draft(file, 'config')
   draft.set(['servers', 0], { serverName: 's', env: { TOKEN: 'hunter2' } })
-  expect(draft.diff()).toContain('+      TOKEN: [hidden TOKEN]')
+  expect(draft.diff()).toContain('+  env: {TOKEN: "[hidden]"}')
   await inHome(w, () => applyChanges([draft.change()!], { purpose: 'save' }))
   expect(read(file)).toBe('# Mine\nservers:\n  - serverName: s\n    env:\n      TOKEN: hunter2\n')
 })

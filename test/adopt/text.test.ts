@@ -2,9 +2,9 @@ import { applyPatch } from 'diff'
 import { build } from 'esbuild'
 import fc from 'fast-check'
 import { stringify } from 'yaml'
-import { hunksBetween, maskedDiff } from '../../src/adopt/text/diff.ts'
 import { editDocument, parseDocument, type SyntaxName } from '../../src/adopt/text/document.ts'
 import { setIn } from '../../src/adopt/text/values.ts'
+import { hunksBetween } from '../../src/adopt/undo/hunks.ts'
 import { ROOT } from '../support/paths.ts'
 import { expect, test } from '../support/test.ts'
 
@@ -117,38 +117,6 @@ test('any value can be turned into any other, in every layout', () => {
   )
 })
 
-test('a diff hides secrets, however they are written, and shows references', () => {
-  const secrets = [
-    'hunter2-env',
-    'hunter2-flag',
-    'hunter2-url',
-    'hunter2-comment',
-    'unter2-escaped',
-    'hunter2-header',
-  ]
-  const text = `{"s": {
-    "command": "x", "args": ["--api-key", "hunter2-flag", "postgres://me:hunter2-url@db/x"], // token = hunter2-comment
-    "env": {"ANY": "hunter2-env", "PASSWORD": "\\u0068unter2-escaped", "TOKEN": "\${env:TOKEN}"},
-    "headers": {"Authorization": "Bearer hunter2-header"}\n}}`
-  const before = parseDocument(text, 'file', 'json')
-  const diff = maskedDiff(before, editDocument(before, {}))
-  expect(secrets.filter((secret) => diff.includes(secret))).toEqual([])
-  expect(diff).toContain('"TOKEN": "${env:TOKEN}"')
-})
-
-test.for([
-  '"args": ["mcp-remote", "https://a.test/mcp/hunter2-aaaa-bbbb-cccc-dddd/sse"]',
-  '"args": ["--config", "{\\"apiKey\\":\\"hunter2-json\\"}"]',
-  '"args": ["Server=a;User Id=sa;Password=hunter2-db;"]',
-  '"args": ["Uid=sa;Pwd=hunter2"]',
-  '"env": {"PIN": "hunter2"}',
-  '// "OLD": "hunter2-old"\n"a": 1',
-])('a diff hides the secret in %s', (line) => {
-  const before = parseDocument(`{\n${line}\n}`, 'file', 'json')
-  const diff = maskedDiff(before, parseDocument('{}', 'file', 'json'))
-  expect([diff.includes('[hidden'), diff.includes('hunter2')]).toEqual([true, false])
-})
-
 test('hunks take a text back, wherever it changed', () => {
   const text = fc.string({ unit: fc.constantFrom('a', 'b', '\n', '\n') })
   fc.assert(
@@ -164,13 +132,7 @@ test('hunks take a text back, wherever it changed', () => {
 })
 
 test('the formats and the editors run in a browser', async () => {
-  const entries = [
-    'clients/formats/index',
-    'clients/wrapping',
-    'clients/to-server',
-    'text/document',
-    'text/diff',
-  ]
+  const entries = ['clients/formats/index', 'clients/wrapping', 'clients/to-server', 'text/document']
   const { errors } = await build({
     absWorkingDir: ROOT,
     entryPoints: entries.map((name) => `src/adopt/${name}.ts`),

@@ -24,6 +24,8 @@ const CARRIED = [
 ]
 const CREDENTIAL_HEADER = /auth|key|token|secret/i
 const LOOPBACK = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?:[:/]|$)/i
+/** Other text that only looks like a variable may be part of a password, and is not quoted. */
+const CLIENT_VARIABLE = /^\$?\{(?:input:|file:|workspaceFolder|userHome)[\w./~-]*\}$/
 /** What our own config would expand. */
 const OUR_REFERENCE = /\$\{(?:(?:env|input|file):(?!-))?[A-Za-z_][\w-]*(?::-[^}]*)?\}/g
 
@@ -62,7 +64,8 @@ export function toServer(
     toolCallTimeoutMs: Number(timeout ?? 0) * (format.callTimeout?.unitMs ?? 1),
     excludeTools: [...new Set([...[given.excludeTools ?? []].flat(), ...denied])],
   })
-  if (unknown[0]) return `only ${format.title} can fill in ${unknown[0]}`
+  if (unknown[0])
+    return `only ${format.title} can fill in ${CLIENT_VARIABLE.test(unknown[0]) ? unknown[0] : 'its variables'}`
   const url = String(server.url).startsWith('${')
     ? 'http://unknown'
     : mapStrings(server.url, (text) => text.replace(OUR_REFERENCE, '0'))

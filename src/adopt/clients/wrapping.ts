@@ -41,7 +41,7 @@ export function configOf(entry: JsonObject): string | undefined {
     .find(Boolean)
 }
 
-function isLazyProgram(word: unknown): boolean {
+export function isLazyProgram(word: unknown): boolean {
   return WRAPPER.test(String(word))
 }
 

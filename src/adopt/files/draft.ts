@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path'
 import { readTextFile, type TextFile } from '../../config/file.ts'
 import type { Path } from '../../config/types.ts'
 import { UsageError } from '../../support/errors.ts'
-import { maskedDiff } from '../text/diff.ts'
+import { maskedDiff } from '../preview/diff.ts'
 import { editDocument, parseDocument, type SyntaxName, type TextDocument } from '../text/document.ts'
 import { getIn, setIn } from '../text/values.ts'
 import type { FileChange } from './apply.ts'
@@ -71,7 +71,7 @@ export class Draft {
   }
 
   diff(): string {
-    return maskedDiff(this.before, this.after)
+    return maskedDiff(this.before, this.value)
   }
 
   /** Undefined when the file would stay as it is. */

@@ -6,7 +6,14 @@ import { applySplices, type Splice } from './tree.ts'
 import { isSame } from './values.ts'
 import { patchYaml, yaml } from './yaml.ts'
 
-export type Syntax = (text: string, file: string) => ParsedText & { splicesTo(next: unknown): Splice[] }
+export type Syntax = (
+  text: string,
+  file: string,
+) => ParsedText & {
+  splicesTo(next: unknown): Splice[]
+  /** One field on one line, as this syntax writes it. */
+  spell(key: string, value: unknown): string
+}
 
 /** `config` is our own file, which may be YAML or JSON. */
 export type SyntaxName = 'json' | 'toml' | 'patch' | 'config'

@@ -10,6 +10,9 @@ export const json: Syntax = (text, file) => {
   return {
     value,
     lineOf,
+    // A line break in JSON is never inside a string.
+    spell: (key, item) =>
+      `${JSON.stringify(key)}: ${JSON.stringify(item, null, 1).replace(/(,?)\n */g, (_, comma) => comma && ', ')}`,
     splicesTo(next) {
       const root = tree()
       const step = stepOf(text)

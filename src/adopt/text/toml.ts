@@ -44,6 +44,7 @@ export const toml: Syntax = (text, file) => {
       text,
       (path) => statements.find((one) => path.every((key, at) => one.path[at] === key))?.start,
     ),
+    spell: writer.member,
     splicesTo: (next) => editTable(text, statements, [], asMap(value), asMap(next)),
   }
 }

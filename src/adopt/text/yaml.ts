@@ -39,6 +39,7 @@ function yamlWith(options: Parameters<typeof parseYaml>[2]): Syntax {
     return {
       value,
       lineOf,
+      spell: (key, item) => writer.member(key, item, { kind: 'inline', indent: '' }),
       splicesTo(next) {
         const node = root && toNode(text, root)
         if (!node || node.start >= node.end) {

@@ -3,9 +3,13 @@ import type { ClientFormat, VariableSyntax } from '../format.ts'
 import { hookObstacle, mentionObstacle, partOf, proseOf, stringsAt } from '../rules.ts'
 import { commonFormat, readCommon, SHELL_VARIABLES, toolFilters } from './common.ts'
 
-/** `$NAME` works without braces too. `%NAME%` depends on the system, so it is left to the client. */
+/**
+ * `$NAME` works without braces too. Gemini CLI leaves one that is unset as it is, so the `$word` in `pa$word` may
+ * be text. That is left to the client, like `%NAME%`, which depends on the system.
+ */
 const variables: VariableSyntax = {
-  pattern: /\$\{?(?<name>[A-Za-z_]\w*)(?:(?<=\{\w+)(?::-(?<fallback>[^}]*))?\})?|%[A-Z_]{3,}%/g,
+  pattern:
+    /\$(?:\{|(?=[A-Z\d_]+\b))(?<name>[A-Za-z_]\w*)(?:(?<=\{\w+)(?::-(?<fallback>[^}]*))?\}|(?<=\$\w+)\b)|\$[\w{]+|%[A-Z_]{3,}%/g,
   write: SHELL_VARIABLES.write,
 }
 

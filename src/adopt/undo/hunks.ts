@@ -1,9 +1,6 @@
 import { type StructuredPatchHunk, structuredPatch } from 'diff'
-import type { TextDocument } from './document.ts'
-import { maskLines } from './masking.ts'
 
 const CONTEXT_LINES = 2
-const MAX_LINE_LENGTH = 400
 /** Past this, finding the shortest diff takes seconds, and one large hunk will do. */
 const MAX_CHANGED_LINES = 5000
 
@@ -54,32 +51,4 @@ function allHunks(before: string, after: string): StructuredPatchHunk[] {
       lines: [...removed, ...added],
     },
   ]
-}
-
-/** A unified diff for a person to read, with secrets hidden. */
-export function maskedDiff(before: TextDocument, after: TextDocument): string {
-  let hunks = hunksBetween(before.text, after.text)
-  // In a file that is all one line, the change would be out of sight.
-  const isPacked = hunks.some(({ lines }) =>
-    lines.some((line) => line[0] === '-' && line.length > MAX_LINE_LENGTH),
-  )
-  if (isPacked) hunks = hunksBetween(spread(before), spread(after))
-
-  const lines = hunks.flatMap(({ oldStart, oldLines, newStart, newLines, lines }) => [
-    `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@`,
-    ...lines.filter((line) => line[0] !== '\\').map((line) => line.replace(/\r$/, '')),
-  ])
-  const shown = maskLines(
-    lines.map((line) => (line.length > 10 * MAX_LINE_LENGTH ? `${line[0]}…` : line)),
-    [before.value, after.value],
-  )
-  return [
-    `--- ${before.file}`,
-    `+++ ${after.file}${isPacked ? ' (long lines are spread out here, not in the file)' : ''}`,
-    ...shown.map((line) => (line.length > MAX_LINE_LENGTH ? `${line.slice(0, MAX_LINE_LENGTH)}…` : line)),
-  ].join('\n')
-}
-
-function spread({ value }: TextDocument): string {
-  return `${JSON.stringify(value, null, 2) ?? ''}\n`
 }
