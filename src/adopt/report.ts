@@ -1,8 +1,7 @@
 import type { JsonObject } from '../support/json.ts'
-import { oneLine, plural } from '../support/text.ts'
+import { forShell, oneLine, plural } from '../support/text.ts'
 import { FORMATS } from './clients/formats/index.ts'
 import type { ClientName } from './clients/names.ts'
-import { shellWord } from './patches/profiles.ts'
 import type { Outcome, Plan } from './plan.ts'
 
 /** `backups` is absent for a preview. */
@@ -91,9 +90,9 @@ function ending(plan: Plan, backups?: string[]): string[] {
 function whatToMeasure({ adoptions, outcomes }: Plan): string {
   const profile = adoptions.find(({ dsh }) => dsh)?.dsh?.profiles[0]
   const config = outcomes.find(({ client, to }) => client !== 'dsh' && to)?.to?.[0]
-  if (config) return `--config ${shellWord(config)}`
+  if (config) return `--config ${forShell(config)}`
   return adoptions.some(({ client }) => client === 'dsh')
-    ? `--profile ${shellWord(profile ?? 'NAME')}`
+    ? `--profile ${forShell(profile ?? 'NAME')}`
     : '-- COMMAND ARGS...'
 }
 

@@ -11,6 +11,11 @@ export interface Expansion {
 
 export const REFERENCE = /\$(\$?)\{(?:(env|input|file):(?!-))?([A-Za-z_][\w-]*)(?::-([^}]*))?\}/g
 
+/** Text that expands to itself. */
+export function escapeReferences(text: string): string {
+  return text.replace(REFERENCE, '$$$&')
+}
+
 /** Deeper than any field goes, so that a YAML alias that holds itself ends here. */
 const MAX_DEPTH = 4
 

@@ -1,4 +1,5 @@
 import { checkServer } from '../../config/check.ts'
+import { escapeReferences, REFERENCE } from '../../config/variables.ts'
 import { isObject, type JsonObject, mapStrings } from '../../support/json.ts'
 import { asList, asMap, compact } from '../text/values.ts'
 import type { ClientFormat } from './format.ts'
@@ -26,8 +27,6 @@ const CREDENTIAL_HEADER = /auth|key|token|secret/i
 const LOOPBACK = /^https?:\/\/(?:localhost|127\.0\.0\.1|\[::1\])(?:[:/]|$)/i
 /** Other text that only looks like a variable may be part of a password, and is not quoted. */
 const CLIENT_VARIABLE = /^\$?\{(?:input:|file:|workspaceFolder|userHome)[\w./~-]*\}$/
-/** What our own config would expand. */
-const OUR_REFERENCE = /\$\{(?:(?:env|input|file):(?!-))?[A-Za-z_][\w-]*(?::-[^}]*)?\}/g
 
 /** A client's entry as one of ours, with its references kept. Text says why it cannot be one. */
 export function toServer(
@@ -68,7 +67,7 @@ export function toServer(
     return `only ${format.title} can fill in ${CLIENT_VARIABLE.test(unknown[0]) ? unknown[0] : 'its variables'}`
   const url = String(server.url).startsWith('${')
     ? 'http://unknown'
-    : mapStrings(server.url, (text) => text.replace(OUR_REFERENCE, '0'))
+    : mapStrings(server.url, (text) => text.replace(REFERENCE, '0'))
   const [problem] = checkServer({ ...server, url }).problems
   return problem ? `in our config, its ${problem.path[0]} ${problem.message}` : { server, variables }
 }
@@ -80,7 +79,6 @@ function translate(
   variables: Map<string, boolean>,
   unknown: string[],
 ): string {
-  const literal = (part: string): string => part.replace(OUR_REFERENCE, '$$$&')
   const pattern = format.references ?? format.variables?.pattern
   let result = ''
   let done = 0
@@ -88,8 +86,8 @@ function translate(
     const { name, fallback } = groups
     if (name && text[index - 1] !== '$') variables.set(name, variables.get(name) || fallback !== undefined)
     else unknown.push(whole)
-    result += `${literal(text.slice(done, index))}\${${name}${fallback === undefined ? '' : `:-${fallback}`}}`
+    result += `${escapeReferences(text.slice(done, index))}\${${name}${fallback === undefined ? '' : `:-${fallback}`}}`
     done = index + whole.length
   }
-  return result + literal(text.slice(done))
+  return result + escapeReferences(text.slice(done))
 }

@@ -1,13 +1,14 @@
 import { ROW_ID } from '../../config/dsh-names.ts'
 import { isExpression } from '../../config/syntax.ts'
 import type { JsonObject } from '../../support/json.ts'
+import { forShell } from '../../support/text.ts'
 import type { Plan } from '../plan.ts'
 import { addServer, canAddServers, findServer } from '../server-list.ts'
 import { asList, isSame } from '../text/values.ts'
 import type { Adoption } from '../undo/record.ts'
 import { addItem, setValue } from '../undo/steps.ts'
 import { type Excuse, isOff, nameOf, nativeRows, serverOf, whyStay } from './native.ts'
-import { installCommand, PACKAGE, type Profile, shellWord } from './profiles.ts'
+import { installCommand, PACKAGE, type Profile } from './profiles.ts'
 import { composeRows, type Place, type Row } from './rows.ts'
 
 interface View {
@@ -87,7 +88,7 @@ function whyUnsafe(plan: Plan, sightings: Sighting[], views: View[]): Excuse | u
     ({ profile }) => profile.fault && sightings.some((one) => one.profile === profile),
   )?.profile
   if (unread) {
-    const file = shellWord(sightings[0]?.row.insertedAt?.draft.file ?? '')
+    const file = forShell(sightings[0]?.row.insertedAt?.draft.file ?? '')
     return [
       'unresolved',
       `profile ${unread.name} could not be checked: ${unread.fault}. To edit without checking: lazy-mcp adopt --file ${file}`,

@@ -8,6 +8,7 @@ import { ROW_ID } from '../../config/dsh-names.ts'
 import { dshHome, readDump } from '../../config/dsh-profile.ts'
 import { codeOf, messageOf, UsageError } from '../../support/errors.ts'
 import { expandHome } from '../../support/folders.ts'
+import { forShell } from '../../support/text.ts'
 import { entriesOf } from '../clients/places.ts'
 import { Draft, targetOf } from '../files/draft.ts'
 import type { AdoptOptions, Plan } from '../plan.ts'
@@ -96,9 +97,5 @@ export async function dump(options: AdoptOptions, profile: string, flag: string)
 }
 
 export function installCommand({ name }: Profile): string {
-  return `dsh plugin --profile ${shellWord(name)} add TARBALL`
-}
-
-export function shellWord(word: string): string {
-  return /^[\w./:@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`
+  return `dsh plugin --profile ${forShell(name)} add TARBALL`
 }

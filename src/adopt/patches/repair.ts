@@ -1,11 +1,12 @@
 import { ROW_ID } from '../../config/dsh-names.ts'
 import type { JsonObject } from '../../support/json.ts'
+import { forShell } from '../../support/text.ts'
 import type { Draft } from '../files/draft.ts'
 import type { Plan, Subject } from '../plan.ts'
 import { asList, asMap } from '../text/values.ts'
 import type { Adoption } from '../undo/record.ts'
 import { addItem, removeItem, setValue } from '../undo/steps.ts'
-import { installCommand, PACKAGE, type Profile, REPLACED, shellWord } from './profiles.ts'
+import { installCommand, PACKAGE, type Profile, REPLACED } from './profiles.ts'
 import { patchesOf } from './rows.ts'
 
 /** One patch file, and the profiles that read it. */
@@ -21,7 +22,7 @@ export function adviseRemoval(plan: Plan, profile: Profile): void {
     plan.warnings.add(
       `Profile ${profile.name} still has ${old}. DSH cannot boot with both it and ${PACKAGE}.`,
     )
-    plan.commands.add(`dsh plugin --profile ${shellWord(profile.name)} remove ${old}`)
+    plan.commands.add(`dsh plugin --profile ${forShell(profile.name)} remove ${old}`)
   }
   if (installed.length > 0 && !profile.hasUs) plan.commands.add(installCommand(profile))
 }
