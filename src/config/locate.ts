@@ -35,7 +35,7 @@ export function launchFault(launch: StdioLaunch, inherited: Variables): string |
   return `the command ${quote(program)} was not found, or is not executable. Install it, or give its full path.`
 }
 
-function isDirectory(path: string): boolean {
+export function isDirectory(path: string): boolean {
   try {
     return statSync(path).isDirectory()
   } catch {

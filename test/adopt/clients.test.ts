@@ -1,5 +1,6 @@
 import { chmodSync, cpSync, existsSync, rmSync, statSync } from 'node:fs'
 import { join } from 'node:path'
+import { loadConfigFile } from '../../src/config/file.ts'
 import { BIN, ROOT, realServer } from '../support/paths.ts'
 import { textOf } from '../support/peer.ts'
 import { describe, expect, test } from '../support/test.ts'
@@ -82,8 +83,38 @@ describe('wrapping', () => {
 
   test('does not slip a server past a policy on its command', async ({ w }) => {
     w.write(CLAUDE, { mcpServers: { s: npx } })
-    w.write('home/.claude/settings.json', { deniedMcpServers: [{ serverCommand: ['npx', '-y', 'pkg'] }] })
-    expect((await adoptJson(w)).skips).toMatchObject([{ reason: 'command-policy' }])
+    const rules = [{ serverCommand: ['npx', '-y', 'pkg'] }]
+    w.write('home/.claude/remote-settings.json', { deniedMcpServers: rules })
+    w.write(VSCODE, { servers: { s: npx } })
+    w.write(`${APP_DATA}/Code/User/settings.json`, { 'chat.mcp.deniedServers': rules })
+    expect((await adoptJson(w)).skips).toMatchObject(Array(2).fill({ reason: 'command-policy' }))
+  })
+
+  test('a key that appears twice in settings that it only reads stops nothing', async ({ w }) => {
+    w.write(CLAUDE, { mcpServers: { s: npx } })
+    w.write('home/.claude/settings.json', '{"model": "a", "model": "b", "permissions": {"ask": ["mcp__s"]}}')
+    expect((await adoptJson(w, ['--gateway'])).adoptions[0].detail).toContain('an ask rule')
+  })
+
+  test('leaves a Codex server that runs elsewhere, or whose args a profile replaces', async ({ w }) => {
+    w.write(CODEX, `${codexServer}[mcp_servers.far]\ncommand = "x"\nenvironment_id = "cloud"\n`)
+    w.write('home/.codex/work.config.toml', '[mcp_servers.s]\nargs = ["other"]\n')
+    expect((await adoptJson(w)).skips).toMatchObject([
+      { detail: expect.stringContaining('work.config.toml') },
+      { detail: expect.stringContaining('another environment') },
+    ])
+  })
+
+  test("finds opencode's other files, and the servers under mcp.servers", async ({ w }) => {
+    const local = { type: 'local', command: ['x'] }
+    w.write('home/.config/opencode/config.json', { mcp: { a: local, off: { ...local, disabled: true } } })
+    w.write('home/.opencode/opencode.json', { mcp: { servers: { b: local } } })
+    w.write('mine/opencode.jsonc', { mcp: { c: local } })
+    const { adoptions, skips, edits } = await adoptJson(w, [], {
+      env: { OPENCODE_CONFIG_DIR: w.path('mine') },
+    })
+    expect([...adoptions, ...skips].map(({ serverName }) => serverName)).toEqual(['a', 'b', 'c', 'off'])
+    expect(edits[1].diff).toContain('@@ mcp.servers.b @@\n-  "command": ["x"]')
   })
 
   test('lists a project file, and changes it only when named, with no path of this machine', async ({
@@ -262,12 +293,66 @@ describe('--gateway', () => {
         'home/.cursor/hooks.json': { hooks: { beforeMCPExecution: [] } },
       },
     ],
+    [
+      'a hook',
+      {
+        ...claude,
+        'home/.claude/plugins/cache/m/p/1/hooks/hooks.json': {
+          hooks: { PreToolUse: [{ matcher: 'mcp__.*' }] },
+        },
+      },
+    ],
+    [
+      'CLAUDE_PROJECT_DIR',
+      { [CLAUDE]: { mcpServers: { s: { ...npx, args: ['${CLAUDE_PROJECT_DIR:-.}'] } } } },
+    ],
+    ['expands the ~', { [VSCODE]: { servers: { s: { ...npx, args: ['~/notes'] } } } }],
+    ['adds its PATH', { [VSCODE]: { servers: { s: { ...npx, env: { PATH: '/opt/bin' } } } } }],
+    [
+      'lists the servers',
+      {
+        [VSCODE]: { servers: { s: npx } },
+        [`${APP_DATA}/Code/User/settings.json`]: { 'chat.mcp.allowedServers': [] },
+      },
+    ],
+    [
+      'ci.config.toml',
+      { [CODEX]: codexServer, 'home/.codex/ci.config.toml': '[mcp_servers.s]\nenabled = false' },
+    ],
+    ['fill in its variables', { [GEMINI]: { mcpServers: { s: { ...npx, args: ['pa$word'] } } } }],
+    [
+      'mine.toml names it',
+      {
+        [GEMINI]: { mcpServers: { s: npx }, policyPaths: ['~/mine.toml'] },
+        'home/mine.toml': '[[rule]]\nmcpName = "s"',
+      },
+    ],
+    [
+      'e/policies/p.toml names it',
+      {
+        [GEMINI]: { mcpServers: { s: npx } },
+        'home/.gemini/extensions/e/policies/p.toml': '[[rule]]\nmcpName = "s"',
+      },
+    ],
     ['another server of this name', { ...claude, [CONFIG]: 'servers: [{serverName: s, command: other}]' }],
   ])('wraps in place, and says why: %s', async ([why, files], { w }) => {
     for (const [name, content] of Object.entries(files)) w.write(name, content)
     expect((await adoptJson(w, ['--gateway'])).adoptions).toMatchObject([
       { action: 'wrapped', detail: expect.stringContaining(why) },
     ])
+  })
+
+  test("Gemini CLI's bare url is streamable HTTP, not SSE", async ({ w }) => {
+    w.write(GEMINI, { mcpServers: { s: { url: 'http://127.0.0.1:1/mcp' } } })
+    await adopt(w, ['--gateway', '--write'])
+    expect(loadConfigFile(w.path(CONFIG)).servers[0].launch.transport).toBe('streamable-http')
+  })
+
+  test("one server's time limit does not shorten the others'", async ({ w }) => {
+    const codex = w.write(CODEX, `${codexServer}tool_timeout_sec = 120\n`)
+    const opencode = w.write(OPENCODE, { mcp: { s: { type: 'local', command: ['x'], timeout: 10_000 } } })
+    await adopt(w, ['--gateway', '--write'])
+    expect(read(codex) + read(opencode)).toMatch(/^(?!.*timeout).*serve.*serve/s)
   })
 
   test('a denied tool stays out of reach, and rules about others are no obstacle', async ({ w }) => {

@@ -31,11 +31,13 @@ export interface ClientFormat {
   syntax: 'json' | 'toml'
   /** The key of the map of servers. */
   key: string
+  /** Where the file has further maps of servers. Those are never moved. */
+  innerMaps?(value: unknown): { path: string[]; why: string; place?: string }[]
   /** Absent when the client expands nothing. */
   variables?: VariableSyntax
   /** Matches the references in what `read` returns, if `variables` does not. */
   references?: RegExp
-  /** The field that limits a call's time. */
+  /** The field that limits a call's time, and the longest default of the client's versions. */
   callTimeout?: { field: string; unitMs: number; defaultMs: number }
   /** Switches that pass from a moved server to the gateway's entry. */
   passedOn?: string[]
@@ -50,5 +52,9 @@ export interface ClientFormat {
   isOff?(server: string, files: RuleFile[]): boolean
   /** A policy that goes by the server's command, which wrapping would trip or slip past. */
   commandPolicy?(files: RuleFile[]): RuleFile | undefined
-  rules?(server: string, files: RuleFile[]): Rules
+  /** Why the client could not start the server once it is wrapped. */
+  whyUnwrappable?(server: string, files: RuleFile[], entry: JsonObject): string | undefined
+  rules?(server: string, files: RuleFile[], entry: JsonObject): Rules
+  /** The files and folders of rules that one file of settings names. */
+  rulePlaces?(settings: unknown): string[]
 }

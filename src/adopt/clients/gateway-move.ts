@@ -63,7 +63,8 @@ export class GatewayMove {
   /** Moves one server, or says why it cannot move. */
   take(subject: Subject, entry: JsonObject): string | undefined {
     const { plan, draft } = this
-    const { denied = [], obstacle = this.#obstacle } = this.#format.rules?.(subject.server, this.files) ?? {}
+    const { denied = [], obstacle = this.#obstacle } =
+      this.#format.rules?.(subject.server, this.files, entry) ?? {}
     const movable = obstacle ?? toServer(this.#format, subject.server, entry, denied)
     if (typeof movable === 'string') return movable
     const { server, variables } = movable

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { join } from 'node:path'
+import { dirname, join } from 'node:path'
+import { isDirectory } from '../../config/locate.ts'
 import type { ClientName } from './names.ts'
 
 /** Where one client keeps its files. A rule's place may be a folder. */
@@ -24,12 +25,19 @@ export function placesOf(client: ClientName): Places {
         'C:\\Program Files\\ClaudeCode',
         '/etc/claude-code',
       )
+      const folder = env.CLAUDE_CONFIG_DIR || join(home, '.claude')
       return {
         user: [join(env.CLAUDE_CONFIG_DIR || home, '.claude.json')],
         project: ['.mcp.json'],
         userRules: [
-          ...within(env.CLAUDE_CONFIG_DIR || join(home, '.claude'), rules),
-          ...within(managed, ['managed-settings.json', 'managed-settings.d']),
+          ...within(folder, [...rules, 'remote-settings.json']),
+          // By marketplace, plugin and version.
+          ...entriesOf(join(folder, 'plugins/cache'))
+            .flatMap(entriesOf)
+            .flatMap(entriesOf)
+            .flatMap((plugin) => within(plugin, ['hooks/hooks.json', 'agents'])),
+          join(managed, 'managed-settings.json'),
+          ...entriesOf(join(managed, 'managed-settings.d')),
         ],
         projectRules: within('.claude', rules),
       }
@@ -65,7 +73,12 @@ export function placesOf(client: ClientName): Places {
       return {
         user: [join(folder, 'config.toml')],
         project: ['.codex/config.toml'],
-        userRules: [...within(folder, ['hooks.json', 'agents']), '/etc/codex/requirements.toml'],
+        userRules: [
+          ...within(folder, ['hooks.json', 'agents']),
+          // The profiles.
+          ...entriesOf(folder).filter((file) => file.endsWith('.config.toml')),
+          ...within('/etc/codex', ['requirements.toml', 'config.toml', 'managed_config.toml']),
+        ],
         projectRules: within('.codex', ['hooks.json', 'agents']),
       }
     }
@@ -76,26 +89,40 @@ export function placesOf(client: ClientName): Places {
         'C:\\ProgramData\\gemini-cli',
         '/etc/gemini-cli',
       )
+      const settings = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(system, 'settings.json')
       return {
         user: [join(folder, 'settings.json')],
         project: ['.gemini/settings.json'],
         userRules: [
           ...within(folder, ['mcp-server-enablement.json', 'policies', 'agents']),
-          ...within(system, ['settings.json', 'policies']),
+          ...entriesOf(join(folder, 'extensions')).flatMap((extension) =>
+            within(extension, ['hooks/hooks.json', 'policies', 'agents']),
+          ),
+          settings,
+          env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(settings), 'system-defaults.json'),
+          join(system, 'policies'),
         ],
         projectRules: within('.gemini', ['policies', 'agents']),
       }
     }
     case 'opencode': {
       const folder = join(env.XDG_CONFIG_HOME || join(home, '.config'), 'opencode')
-      const [files, agents] = [
-        ['opencode.json', 'opencode.jsonc'],
-        ['agent', 'agents', 'plugin', 'plugins'],
-      ]
+      const folders = [folder, join(home, '.opencode'), env.OPENCODE_CONFIG_DIR || []].flat()
+      const managed = bySystem(
+        '/Library/Application Support/opencode',
+        'C:\\ProgramData\\opencode',
+        '/etc/opencode',
+      )
+      const files = ['opencode.json', 'opencode.jsonc']
+      const agents = ['agent', 'agents', 'mode', 'modes', 'plugin', 'plugins']
       return {
-        user: [...within(folder, files), ...(env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : [])],
+        user: [
+          join(folder, 'config.json'),
+          ...folders.flatMap((one) => within(one, files)),
+          env.OPENCODE_CONFIG || [],
+        ].flat(),
         project: [...within('.opencode', files), ...files],
-        userRules: within(folder, agents),
+        userRules: [...folders.flatMap((one) => within(one, agents)), ...within(managed, files)],
         projectRules: within('.opencode', agents),
       }
     }
@@ -110,7 +137,7 @@ export function placesOf(client: ClientName): Places {
 }
 
 export function entriesOf(folder: string): string[] {
-  return existsSync(folder) ? within(folder, readdirSync(folder).sort()) : []
+  return isDirectory(folder) ? within(folder, readdirSync(folder).sort()) : []
 }
 
 function within(folder: string, names: string[]): string[] {

@@ -2,11 +2,12 @@ import { isObject, type JsonObject } from '../../support/json.ts'
 import type { Draft } from '../files/draft.ts'
 import { lastingLauncher } from '../launcher.ts'
 import type { Plan, Subject } from '../plan.ts'
-import { asMap } from '../text/values.ts'
+import { asMap, isSame } from '../text/values.ts'
 import type { ClientFormat, RuleFile } from './format.ts'
 import { FORMATS } from './formats/index.ts'
 import { GatewayMove } from './gateway-move.ts'
 import { readRuleFiles } from './rule-files.ts'
+import { PROJECT_SERVER } from './rules.ts'
 import type { Source } from './sources.ts'
 import { lazyRole, wordsOf, wrapEntry } from './wrapping.ts'
 
@@ -22,10 +23,10 @@ export function planSource(plan: Plan, source: Source): void {
   const launcher = project ? ['lazy-mcp'] : lastingLauncher()
   const move = gateway && !project ? new GatewayMove(plan, source, draft, files) : undefined
 
-  for (const { server, path, entry } of entries) {
+  for (const { server, path, entry, why = project && PROJECT_SERVER, place } of entries) {
     const subject: Subject = { client, server, file: draft.file }
     const excuse = whyLeave(format, server, entry, files)
-    if (move && path.length === 2 && lazyRole(entry) === 'wrapper') {
+    if (move && !why && lazyRole(entry) === 'wrapper') {
       plan.skip(subject, 'already-lazy', 'it is wrapped already. To move it, unwrap it first with --undo')
       continue
     }
@@ -41,26 +42,19 @@ export function planSource(plan: Plan, source: Source): void {
       )
       continue
     }
-    const obstacle =
-      move && path.length === 2
-        ? move.take(subject, entry)
-        : "it is a project's server, and must not become global"
-    if (obstacle === undefined) continue
+    const obstacle = why ?? move?.take(subject, entry)
+    if (move && obstacle === undefined) continue
     if (wordsOf(entry)[0] === undefined) {
       plan.skip(
         subject,
         'remote',
-        gateway ? obstacle : 'it is remote, so there is no process to put to sleep',
+        (gateway && obstacle) || 'it is remote, so there is no process to put to sleep',
       )
       continue
     }
     const wrapped = wrapEntry(entry, launcher)
     draft.set(path, wrapped)
-    const detail = gateway
-      ? `not moved, since ${obstacle}`
-      : path.length > 2
-        ? `in project ${path[1]}`
-        : undefined
+    const detail = gateway ? `not moved, since ${obstacle}` : place
     plan.adopt({ ...subject, action: 'wrapped', detail }, [
       {
         op: 'wrap',
@@ -76,22 +70,27 @@ export function planSource(plan: Plan, source: Source): void {
   move?.finish(launcher)
 }
 
-function entriesOf(
-  draft: Draft,
-  { client }: Source,
-): { server: string; path: string[]; entry: JsonObject }[] {
-  const { key } = FORMATS[client]
+interface Found {
+  server: string
+  path: string[]
+  entry: JsonObject
+  /** Why its place keeps it from moving. */
+  why?: string
+  place?: string
+}
+
+function entriesOf(draft: Draft, { client }: Source): Found[] {
+  const { key, innerMaps } = FORMATS[client]
   if (!isObject(draft.value ?? {}))
     throw draft.fault([], `the file must hold a map with "${key}" at its top.`)
-  const projects = client === 'claude-code' ? Object.keys(asMap(draft.get(['projects']))) : []
-  return [[key], ...projects.map((folder) => ['projects', folder, key])].flatMap((path) => {
+  const maps = [{ path: [key] }, ...(innerMaps?.(draft.value) ?? [])]
+  const isInnerMap = (name: string): boolean => isSame(maps[1]?.path, [key, name])
+  return maps.flatMap(({ path, ...where }) => {
     const servers = draft.get(path) ?? {}
     if (!isObject(servers)) throw draft.fault(path, `${key} must be a map from names to servers.`)
-    return Object.entries(servers).map(([server, entry]) => ({
-      server,
-      path: [...path, server],
-      entry: asMap(entry),
-    }))
+    return Object.entries(servers)
+      .filter(([server]) => path.length > 1 || !isInnerMap(server))
+      .map(([server, entry]) => ({ ...where, server, path: [...path, server], entry: asMap(entry) }))
   })
 }
 
@@ -115,6 +114,8 @@ function whyLeave(
       'cannot-work',
       'its command is a whole line. Give only the program as command, and the rest as args',
     ]
+  const fault = format.whyUnwrappable?.(server, files, entry)
+  if (fault) return ['cannot-work', fault]
   const policy = format.commandPolicy?.(files)
   return policy && ['command-policy', `${policy.file} allows or denies servers by their command`]
 }

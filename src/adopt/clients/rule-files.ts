@@ -1,6 +1,9 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
+import { parse as parseLeniently } from 'jsonc-parser'
 import { readTextFile } from '../../config/file.ts'
+import { isDirectory } from '../../config/locate.ts'
+import { expandHome } from '../../support/folders.ts'
 import { type Draft, targetOf } from '../files/draft.ts'
 import { parseDocument } from '../text/document.ts'
 import { asMap } from '../text/values.ts'
@@ -17,7 +20,8 @@ const RULE_TEXT = /\.(?:md|toml|jsonc?|[jt]s)$/i
  * agents too, and the files of every project that the client remembers.
  */
 export function readRuleFiles({ client, project }: Source, draft: Draft, isMoving: boolean): RuleFile[] {
-  if (!isMoving && !FORMATS[client].isOff && !FORMATS[client].commandPolicy) return []
+  const { isOff, commandPolicy, rulePlaces } = FORMATS[client]
+  if (!isMoving && !isOff && !commandPolicy) return []
   const places = placesOf(client)
   const remembered = Object.keys(asMap(draft.get(['projects'])))
   const projects = isMoving ? [process.cwd(), ...remembered] : []
@@ -32,21 +36,26 @@ export function readRuleFiles({ client, project }: Source, draft: Draft, isMovin
   for (const folder of projects.filter((one) => existsSync(one))) {
     for (const place of [...places.project, ...places.projectRules]) add(join(folder, place), false)
   }
+  const named = isMoving && rulePlaces ? [...files.values()].flatMap((one) => rulePlaces(one.value)) : []
+  const more = named.flatMap((place) => textsUnder(resolve(expandHome(place)), true))
   // The editor's own map of servers names each of them, and is no rule.
-  return [...files.values()].filter((one) => client !== 'vscode' || !asMap(one.value).servers)
+  return [...files.values(), ...more].filter((one) => client !== 'vscode' || !asMap(one.value).servers)
 }
 
 function readSettings(file: string, isGlobal: boolean): RuleFile {
   const { text } = readTextFile(file, 64)
-  const { value } = parseDocument(text, file, /\.toml$/i.test(file) ? 'toml' : 'json')
+  // We never edit these, so a key that appears twice in a user's settings must not stop the run.
+  const value = /\.toml$/i.test(file) ? parseDocument(text, file, 'toml').value : parseLeniently(text)
   return { file, text, value: value ?? {}, isGlobal }
 }
 
-export function textsUnder(folder: string, isGlobal: boolean, names = RULE_TEXT): RuleFile[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return []
-  return readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .filter((name) => names.test(name) && !name.includes('node_modules'))
-    .map((name) => join(folder, name))
+/** The files in a folder, or the one file that `place` is. */
+export function textsUnder(place: string, isGlobal: boolean, names = RULE_TEXT): RuleFile[] {
+  const inner = isDirectory(place) ? readdirSync(place, { recursive: true, encoding: 'utf8' }) : ['']
+  return inner
+    .filter((name) => !name.includes('node_modules'))
+    .map((name) => join(place, name))
+    .filter((file) => names.test(file))
     .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile())
     .map((file) => ({ file, text: readFileSync(file, 'utf8'), isGlobal }))
 }

@@ -4,6 +4,8 @@ import type { RuleFile } from './format.ts'
 
 // Where a rule may or may not concern a server, it is taken to: wrapping in place is always safe.
 
+export const PROJECT_SERVER = "it is a project's server, and must not become global"
+
 /** Whether a glob or regular expression could match a name that starts with `prefix`. */
 export function couldMatch(pattern: string, prefix: string): boolean {
   const literal = /^[\w-]*/.exec(pattern)?.[0] ?? ''
@@ -13,6 +15,31 @@ export function couldMatch(pattern: string, prefix: string): boolean {
 
 export function stringsAt(value: unknown, path: Path): string[] {
   return asList(getIn(value, path)).map(String)
+}
+
+const SERVER_LISTS = [
+  'allowedMcpServers',
+  'deniedMcpServers',
+  'chat.mcp.allowedServers',
+  'chat.mcp.deniedServers',
+]
+
+/** Claude Code and VS Code both allow or deny servers by name, URL or command. */
+export function serverListObstacle(files: RuleFile[]): string | undefined {
+  const found = files.find(({ value }) => SERVER_LISTS.some((key) => getIn(value, [key])))
+  return found && `${found.file} lists the servers that may run`
+}
+
+export function listsCommands(files: RuleFile[]): RuleFile | undefined {
+  return files.find(({ value }) =>
+    SERVER_LISTS.some((key) => asList(getIn(value, [key])).some((rule) => asMap(rule).serverCommand)),
+  )
+}
+
+/** A second file with settings for a server. They would be left with no server to apply to. */
+export function overrideObstacle(files: RuleFile[], ...paths: Path[]): string | undefined {
+  const [, second] = files.filter(({ value }) => paths.some((path) => getIn(value, path)))
+  return second && `${second.file} has its own settings for it`
 }
 
 /** The events at which a hook can refuse a call. */

@@ -1,6 +1,7 @@
 import { isExpression } from '../../config/syntax.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { isLazyProgram, wordsOf } from '../clients/wrapping.ts'
+import { isMapOfMaps } from '../text/values.ts'
 
 // Any value may be a secret, with nothing to mark it as one. So all are hidden, but for the kinds listed here.
 
@@ -22,7 +23,9 @@ const PACKAGE_RUNNER = /(?:^|[/\\])(?:npx|bunx|uvx)(?:\.cmd|\.exe)?$/
 
 /** The level of what a map holds under `key`. */
 export function levelUnder(level: Level, key: string, value: unknown): Level {
-  if (level !== 'fields') return level === 'names' ? 'fields' : 'private'
+  if (level === 'private') return level
+  // opencode also reads `mcp.servers`.
+  if (level === 'names') return key === 'servers' && isMapOfMaps(value) ? 'names' : 'fields'
   if (HOLDS_NAMES.test(key)) return Array.isArray(value) ? 'fields' : 'names'
   return HOLDS_FIELDS.test(key) ? 'fields' : 'private'
 }

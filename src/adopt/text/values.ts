@@ -47,6 +47,11 @@ export function asMap(value: unknown): JsonObject {
   return isObject(value) ? value : {}
 }
 
+/** True of a map of servers, and never of one server. */
+export function isMapOfMaps(value: unknown): boolean {
+  return isObject(value) && Object.values(value).every(isObject)
+}
+
 /** The map without its fields that are undefined or empty. */
 export function compact(fields: JsonObject): JsonObject {
   const isEmpty = (value: unknown): boolean => value == null || isSame(value, []) || isSame(value, {})

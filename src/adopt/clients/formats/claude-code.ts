@@ -1,19 +1,29 @@
 import type { JsonObject } from '../../../support/json.ts'
 import { asList, asMap, compact, getIn } from '../../text/values.ts'
 import type { ClientFormat, RuleFile, Rules } from '../format.ts'
-import { couldMatch, hookObstacle, mentionObstacle, proseOf, stringsAt } from '../rules.ts'
+import {
+  couldMatch,
+  hookObstacle,
+  listsCommands,
+  mentionObstacle,
+  PROJECT_SERVER,
+  proseOf,
+  serverListObstacle,
+  stringsAt,
+} from '../rules.ts'
 import { commonFormat, SHELL_VARIABLES } from './common.ts'
 
 export const claudeCode: ClientFormat = {
   ...commonFormat('Claude Code', SHELL_VARIABLES, { type: 'stdio' }),
   passedOn: ['alwaysLoad'],
   remote: (url, headers) => compact({ type: 'http', url, headers }),
-  commandPolicy: (files) =>
-    files.find(({ value }) =>
-      ['allowedMcpServers', 'deniedMcpServers'].some((key) =>
-        asList(getIn(value, [key])).some((rule) => asMap(rule).serverCommand),
-      ),
-    ),
+  innerMaps: (value) =>
+    Object.keys(asMap(getIn(value, ['projects']))).map((folder) => ({
+      path: ['projects', folder, 'mcpServers'],
+      why: PROJECT_SERVER,
+      place: `in project ${folder}`,
+    })),
+  commandPolicy: listsCommands,
   rules,
 }
 
@@ -30,7 +40,10 @@ function projectsWithServers(projects: JsonObject): unknown[] {
   return found
 }
 
-function rules(server: string, files: RuleFile[]): Rules {
+function rules(server: string, files: RuleFile[], entry: JsonObject): Rules {
+  // Claude Code gives it to each server, but expands it as unset. Forwarding it would blank it for the others.
+  if (JSON.stringify(entry).includes('${CLAUDE_PROJECT_DIR'))
+    return { obstacle: 'only Claude Code can fill in ${CLAUDE_PROJECT_DIR}' }
   const prefix = `mcp__${server}__`
   const denied: string[] = []
   for (const { file, value, isGlobal } of files) {
@@ -46,8 +59,6 @@ function rules(server: string, files: RuleFile[]): Rules {
     const projects = projectsWithServers(asMap(getIn(value, ['projects'])))
     if (projects.some((project) => stringsAt(project, ['disabledMcpServers']).includes(server)))
       return { obstacle: 'a project has it switched off' }
-    if (getIn(value, ['allowedMcpServers']) || getIn(value, ['deniedMcpServers']))
-      return { obstacle: `${file} lists the servers that may run` }
     if ((isGlobal ? projects : [value]).some((scope) => getIn(scope, ['mcpServers', server])))
       return { obstacle: 'a project has its own server of this name' }
   }
@@ -56,6 +67,7 @@ function rules(server: string, files: RuleFile[]): Rules {
   return {
     denied,
     obstacle:
+      serverListObstacle(files) ??
       hookObstacle(files, prefix) ??
       mentionObstacle(proseOf(files), `mcp__${server}`) ??
       mentionObstacle(agents, server),

@@ -1,7 +1,7 @@
 import { mapStrings } from '../../../support/json.ts'
 import { asMap, compact, getIn } from '../../text/values.ts'
 import type { ClientFormat } from '../format.ts'
-import { hookObstacle, mentionObstacle, proseOf } from '../rules.ts'
+import { hookObstacle, mentionObstacle, overrideObstacle, proseOf } from '../rules.ts'
 import { toolFilters } from './common.ts'
 
 /** Codex expands nothing, and names variables in fields of their own. `read` marks those with a NUL, which no real value has. */
@@ -17,7 +17,7 @@ export const codex: ClientFormat = {
   key: 'mcp_servers',
   references: NAMED_VARIABLE,
   passedOn: ['required'],
-  callTimeout: { field: 'tool_timeout_sec', unitMs: 1000, defaultMs: 60_000 },
+  callTimeout: { field: 'tool_timeout_sec', unitMs: 1000, defaultMs: 300_000 },
   local: ([command, ...args], env, forwarded) =>
     compact({ command, args, env, env_vars: [...(forwarded?.keys() ?? [])] }),
   remote: (url, http_headers) => compact({ url, http_headers }),
@@ -50,12 +50,17 @@ export const codex: ClientFormat = {
     files.find(({ value }) =>
       Object.values(asMap(getIn(value, ['mcp_servers']))).some((rule) => asMap(rule).identity),
     ),
+  whyUnwrappable(server, files, { environment_id: environment = 'local' }) {
+    if (environment !== 'local') return 'it runs in another environment, which may not have lazy-mcp'
+    // Files merge field by field, so one's args would meet another's command.
+    const path = ['mcp_servers', server]
+    return overrideObstacle(files, [...path, 'command'], [...path, 'args'])
+  },
   rules(server, files) {
     const prefix = `mcp__${server.replaceAll('-', '_')}__`
-    const overriding = files.find(({ value, isGlobal }) => !isGlobal && getIn(value, ['mcp_servers', server]))
     return {
       obstacle:
-        (overriding && `${overriding.file} has its own settings for it`) ??
+        overrideObstacle(files, ['mcp_servers', server]) ??
         hookObstacle(files, prefix) ??
         hookObstacle(files, `mcp__${server}__`) ??
         mentionObstacle(proseOf(files), prefix, `mcp_servers.${server}`, `mcp_servers."${server}"`),

@@ -22,7 +22,7 @@ export const gemini: ClientFormat = {
     const included = Array.isArray(includeTools)
       ? includeTools.map((tool) => String(tool).replace(/\(.*/s, ''))
       : includeTools
-    const type = httpUrl ? 'http' : (entry.type ?? (entry.url ? 'sse' : undefined))
+    const type = httpUrl ? 'http' : entry.type
     return {
       ...readCommon({ ...entry, type }),
       url: httpUrl ?? entry.url,
@@ -37,6 +37,7 @@ export const gemini: ClientFormat = {
         (allowed.length > 0 && !allowed.includes(server))
       return isGlobal && (isExcluded || getIn(value, [server.toLowerCase(), 'enabled']) === false)
     }),
+  rulePlaces: (settings) => ['policyPaths', 'adminPolicyPaths'].flatMap((key) => stringsAt(settings, [key])),
   rules(server, files) {
     const listing = files.find(({ value }) => getIn(value, ['mcp', 'allowed']))
     const local = partOf(

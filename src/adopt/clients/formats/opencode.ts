@@ -1,6 +1,6 @@
-import { asList, asMap, compact, getIn } from '../../text/values.ts'
+import { asList, asMap, compact, getIn, isMapOfMaps } from '../../text/values.ts'
 import type { ClientFormat, RuleFile, Rules, VariableSyntax } from '../format.ts'
-import { couldMatch, mentionObstacle, proseOf } from '../rules.ts'
+import { couldMatch, mentionObstacle, overrideObstacle, proseOf } from '../rules.ts'
 import { forwarding } from './common.ts'
 
 const variables: VariableSyntax = {
@@ -12,8 +12,12 @@ export const opencode: ClientFormat = {
   title: 'opencode',
   syntax: 'json',
   key: 'mcp',
+  innerMaps: (value) =>
+    isMapOfMaps(getIn(value, ['mcp', 'servers']))
+      ? [{ path: ['mcp', 'servers'], why: 'it is under mcp.servers, whose rules adopt cannot read' }]
+      : [],
   variables,
-  callTimeout: { field: 'timeout', unitMs: 1, defaultMs: 5000 },
+  callTimeout: { field: 'timeout', unitMs: 1, defaultMs: 60_000 },
   local: (command, env, forwarded) =>
     compact({ type: 'local', command, environment: { ...forwarding(forwarded, variables), ...env } }),
   remote: (url, headers) => compact({ type: 'remote', url, headers }),
@@ -25,7 +29,7 @@ export const opencode: ClientFormat = {
       env: environment,
       ...fields,
       oauth: oauth || undefined,
-      disabled: enabled === false,
+      disabled: enabled === false || fields.disabled === true,
     }
   },
   rules,
@@ -53,7 +57,9 @@ function rules(server: string, files: RuleFile[]): Rules {
       return { obstacle: `a rule in ${file} cannot be carried over` }
     denied.push(...specific.filter(isPlainDenial).map(([glob]) => glob.slice(prefix.length)))
   }
-  const overriding = files.filter(({ value }) => getIn(value, ['mcp', server]))
-  if (overriding.length > 1) return { obstacle: `${overriding.at(-1)?.file} has its own settings for it` }
-  return { denied, obstacle: mentionObstacle(proseOf(files), prefix, `${server}*`) }
+  return {
+    denied,
+    obstacle:
+      overrideObstacle(files, ['mcp', server]) ?? mentionObstacle(proseOf(files), prefix, `${server}*`),
+  }
 }
