@@ -15,8 +15,8 @@ export async function commit(plan: Plan): Promise<string[]> {
     .changedDrafts()
     .flatMap((draft) => draft.change() ?? [])
     .map((change) => ({ ...change, mode: narrowedMode(change.file, plan.adoptions) }))
+  if (plan.usesLauncher) makeLauncherLast()
   if (changes.length === 0 && plan.undone.size === 0) return []
-  if (plan.adoptions.some(({ client }) => client !== 'dsh')) makeLauncherLast()
 
   const { file, bytes } = plan.stored
   const during = recordDuring(plan)

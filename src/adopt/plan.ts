@@ -51,6 +51,8 @@ export class Plan {
   readonly seenServers = new Set<string>()
   /** Each throws if the written files are wrong. */
   readonly checks: (() => Promise<void>)[] = []
+  /** Whether an entry starts us by `lastingLauncher`, whose copy of the program must then be up to date. */
+  usesLauncher = false
 
   constructor(readonly options: AdoptOptions) {}
 

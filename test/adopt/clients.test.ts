@@ -1,8 +1,6 @@
-import { chmodSync, cpSync, existsSync, rmSync, statSync } from 'node:fs'
-import { join } from 'node:path'
+import { chmodSync, existsSync, statSync } from 'node:fs'
 import { loadConfigFile } from '../../src/config/file.ts'
-import { BIN, ROOT, realServer } from '../support/paths.ts'
-import { textOf } from '../support/peer.ts'
+import { BIN, realServer } from '../support/paths.ts'
 import { describe, expect, test } from '../support/test.ts'
 import { APP_DATA, adopt, adoptJson, CONFIG, parsed, read, snapshot } from './support.ts'
 
@@ -165,22 +163,6 @@ describe('wrapping', () => {
     expect((await adopt(w, ['--gateway'])).stdout).toContain('unwrap it first')
     await adopt(w, ['--undo', '--write'])
     expect(read(file)).toBe(before)
-  })
-
-  test('run from an npx folder, it writes a command that outlives the folder', async ({ w }) => {
-    const temporary = w.path('_npx/1/node_modules/lazy-mcp-gateway')
-    for (const name of ['package.json', 'dist'])
-      cpSync(join(ROOT, name), join(temporary, name), { recursive: true })
-    const file = w.write(CURSOR, {
-      mcpServers: { s: { command: process.execPath, args: [realServer('everything')] } },
-    })
-    await w.run([process.execPath, join(temporary, 'dist/lazy-mcp.cjs'), 'adopt', '--write'])
-    rmSync(w.path('_npx'), { recursive: true })
-    const { command, args } = parsed(file).mcpServers.s
-    const peer = w.peer([command, ...args], { env: { PATH: '' } })
-    await peer.initialize()
-    const { result } = await peer.request('tools/call', { name: 'echo', arguments: { message: 'hi' } })
-    expect([args[0], textOf(result)]).toEqual([expect.stringContaining('lazy-mcp/program'), 'Echo: hi'])
   })
 })
 

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject } from '../../support/json.ts'
 import type { Draft } from '../files/draft.ts'
-import { lastingLauncher } from '../launcher.ts'
+import { isStaleLauncher, lastingLauncher } from '../launcher.ts'
 import type { Plan, Subject } from '../plan.ts'
 import { asMap, isSame } from '../text/values.ts'
 import type { ClientFormat, RuleFile } from './format.ts'
@@ -9,7 +9,7 @@ import { GatewayMove } from './gateway-move.ts'
 import { readRuleFiles } from './rule-files.ts'
 import { PROJECT_SERVER } from './rules.ts'
 import type { Source } from './sources.ts'
-import { lazyRole, wordsOf, wrapEntry } from './wrapping.ts'
+import { lazyRole, withLauncher, wordsOf, wrapEntry } from './wrapping.ts'
 
 /** Plans one client file: each server is moved, wrapped or left alone. */
 export function planSource(plan: Plan, source: Source): void {
@@ -25,6 +25,15 @@ export function planSource(plan: Plan, source: Source): void {
 
   for (const { server, path, entry, why = project && PROJECT_SERVER, place } of entries) {
     const subject: Subject = { client, server, file: draft.file }
+    if (!project && isStaleLauncher(wordsOf(entry), launcher)) {
+      draft.set(path, withLauncher(entry, launcher))
+      plan.report({
+        ...subject,
+        action: 'repaired',
+        detail: 'it named a Node or a lazy-mcp that is gone or out of date, or soon will be',
+      })
+      continue
+    }
     const excuse = whyLeave(format, server, entry, files)
     if (move && !why && lazyRole(entry) === 'wrapper') {
       plan.skip(subject, 'already-lazy', 'it is wrapped already. To move it, unwrap it first with --undo')
@@ -68,6 +77,8 @@ export function planSource(plan: Plan, source: Source): void {
       plan.warnings.add(`${draft.file} is shared: everyone who uses it now needs lazy-mcp on their PATH.`)
   }
   move?.finish(launcher)
+  plan.usesLauncher ||=
+    !project && entriesOf(draft, source).some(({ entry }) => wordsOf(entry)[1] === launcher[1])
 }
 
 interface Found {

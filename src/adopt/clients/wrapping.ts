@@ -13,6 +13,11 @@ export function wrapEntry(entry: JsonObject, launcher: string[]): JsonObject {
   return withWords(entry, [...launcher, '--', ...wordsOf(entry)])
 }
 
+/** The entry with another Node and script in place of its first two words. */
+export function withLauncher(entry: JsonObject, launcher: string[]): JsonObject {
+  return withWords(entry, [...launcher, ...wordsOf(entry).slice(2)])
+}
+
 /** Keeps whatever the user has done to the inner command since. */
 export function unwrapEntry(entry: JsonObject, hadArgs: boolean | null): JsonObject {
   const words = wordsOf(entry)

@@ -1,7 +1,7 @@
 import { applyPatch } from 'diff'
 import { sha256 } from '../../catalog/hash.ts'
 import { listEntries } from '../../config/entries.ts'
-import { configOf } from '../clients/wrapping.ts'
+import { configOf, withLauncher } from '../clients/wrapping.ts'
 import { type Draft, targetOf } from '../files/draft.ts'
 import { homeOf } from '../patches/profiles.ts'
 import type { Plan } from '../plan.ts'
@@ -40,7 +40,9 @@ function settleGateway(plan: Plan, draft: Draft, shared: Step[]): string[] {
   const file = first && first.before === undefined && configOf(asMap(first.after))
   const path = first && findPlace(draft.value, first.path)
   if (!file || !path || draft.get(path) === undefined) return []
-  const isEdited = !isSame(draft.get(path), sets.at(-1)?.after)
+  // A repaired launcher is no edit of the user's.
+  const [now, written] = [draft.get(path), sets.at(-1)?.after].map((entry) => withLauncher(asMap(entry), []))
+  const isEdited = !isSame(now, written)
   const servers = listEntries(asMap(plan.drafts.open(file, 'config').value)).entries
   if (
     servers.some(({ fields }) => !fields.disabled) &&

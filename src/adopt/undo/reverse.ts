@@ -38,7 +38,8 @@ export function followRename(draft: Draft, step: Step, others: Step[]): Step {
   const path = step.op === 'wrap' && findPlace(draft.value, step.path)
   if (!path || draft.get(path) !== undefined) return step
   const renamed = Object.entries(asMap(draft.get(path.slice(0, -1))))
-    .filter(([, entry]) => isSame(wordsOf(asMap(entry)), step.words))
+    // The first two words may have been repaired since.
+    .filter(([, entry]) => isSame(wordsOf(asMap(entry)).slice(2), step.words?.slice(2)))
     .map(([name]) => ({ ...step, path: step.path.with(-1, name) }))
   return (
     renamed.find(
