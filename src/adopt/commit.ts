@@ -33,7 +33,10 @@ export async function commit(plan: Plan): Promise<string[]> {
 function recordDuring(plan: Plan): UndoRecord {
   const { record } = plan.stored
   const files = { ...record.files }
+  const inUse = plan.filesInUse()
   for (const { file, before, after, exists } of plan.changedDrafts()) {
+    // With nothing left to undo in it, the file needs no way back.
+    if (!inUse.has(file)) continue
     const known = files[file] ?? { syntax: before.syntax, created: !exists, shared: [], history: [] }
     files[file] = {
       ...known,
@@ -49,7 +52,7 @@ function recordDuring(plan: Plan): UndoRecord {
 
 function recordAfter(plan: Plan, during: UndoRecord): UndoRecord {
   const adoptions = plan.remaining()
-  const inUse = new Set(adoptions.flatMap(({ steps }) => steps.map(({ file }) => file)))
+  const inUse = plan.filesInUse()
   const withMoves = plan.filesWithMoves()
   const files = Object.entries(during.files)
     .filter(([file]) => inUse.has(file))

@@ -84,6 +84,11 @@ export class Plan {
     return [...this.stored.record.adoptions.filter((one) => !this.undone.has(one)), ...this.adoptions]
   }
 
+  /** The files that those adoptions changed. */
+  filesInUse(): Set<string> {
+    return new Set(this.remaining().flatMap(({ steps }) => steps.map(({ file }) => file)))
+  }
+
   /** The files whose shared steps are still needed. */
   filesWithMoves(): Set<string> {
     return new Set(

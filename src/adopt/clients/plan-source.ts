@@ -20,6 +20,7 @@ export function planSource(plan: Plan, source: Source): void {
   if (entries.length === 0) return
   const { gateway, file: named } = plan.options
   const files = readRuleFiles(source, draft, Boolean(gateway) && !project)
+  const policy = format.commandPolicy?.(files)
   const launcher = project ? ['lazy-mcp'] : lastingLauncher()
   const move = gateway && !project ? new GatewayMove(plan, source, draft, files) : undefined
 
@@ -34,7 +35,7 @@ export function planSource(plan: Plan, source: Source): void {
       })
       continue
     }
-    const excuse = whyLeave(format, server, entry, files)
+    const excuse = whyLeave(format, server, entry, files, policy)
     if (move && !why && lazyRole(entry) === 'wrapper') {
       plan.skip(subject, 'already-lazy', 'it is wrapped already. To move it, unwrap it first with --undo')
       continue
@@ -110,6 +111,7 @@ function whyLeave(
   server: string,
   entry: JsonObject,
   files: RuleFile[],
+  policy: RuleFile | undefined,
 ): [reason: string, detail: string] | undefined {
   const { command, url, disabled } = format.read(entry)
   if (lazyRole(entry)) return ['already-lazy', 'it is lazy already']
@@ -127,6 +129,5 @@ function whyLeave(
     ]
   const fault = format.whyUnwrappable?.(server, files, entry)
   if (fault) return ['cannot-work', fault]
-  const policy = format.commandPolicy?.(files)
   return policy && ['command-policy', `${policy.file} allows or denies servers by their command`]
 }

@@ -13,24 +13,30 @@ import type { FileChange } from './apply.ts'
 const MAX_FILE_MIB = 64
 
 /**
- * One file as it was read, and the value that it should have. Change `value`, show `diff()`, and pass `change()`
+ * One file as it was read, and the value that it should have. Call `set`, show `diff()`, and pass `change()`
  * to `applyChanges`. Nothing here writes. A missing file is empty.
  */
 export class Draft {
   /** Absolute, with links followed. */
   readonly file: string
   readonly before: TextDocument
-  value: unknown
   /** Whether the file is to be deleted. */
   isDropped = false
   readonly #read?: TextFile
-  #after?: { value: unknown; document: TextDocument }
+  #value: unknown
+  /** The maps that were copied for an edit and not handed out since. The next edit need not copy them again. */
+  readonly #owned = new Set<unknown>()
+  #after?: { text: string }
 
   constructor(file: string, syntax: SyntaxName) {
     this.file = targetOf(file)
     this.#read = existsSync(this.file) ? readTextFile(this.file, MAX_FILE_MIB) : undefined
     this.before = parseDocument(this.#read?.text ?? '', this.file, syntax)
-    this.value = this.before.value
+    this.#value = this.before.value
+  }
+
+  get value(): unknown {
+    return this.get([])
   }
 
   get exists(): boolean {
@@ -46,23 +52,26 @@ export class Draft {
     return this.isDropped ? this.exists : this.after.text !== this.before.text
   }
 
-  get after(): TextDocument {
-    if (!this.#after || this.#after.value !== this.value) this.use(editDocument(this.before, this.value))
-    return this.#after?.document ?? this.before
+  get after(): { text: string } {
+    this.#after ??= editDocument(this.before, this.value)
+    return this.#after
   }
 
   get(path: Path): unknown {
-    return getIn(this.value, path)
+    const value = getIn(this.#value, path)
+    if (this.#owned.has(value)) this.#owned.clear()
+    return value
   }
 
   set(path: Path, value: unknown): void {
-    this.value = setIn(this.value, path, value)
+    this.#value = setIn(this.#value, path, value, this.#owned)
+    this.#after = undefined
   }
 
   /** Takes a whole new text. */
   use(document: TextDocument): void {
-    this.value = document.value
-    this.#after = { value: document.value, document }
+    this.set([], document.value)
+    this.#after = document
   }
 
   /** An error at a field's line. */
@@ -91,7 +100,7 @@ export class Drafts {
   readonly #byFile = new Map<string, Draft>()
 
   open(file: string, syntax: SyntaxName): Draft {
-    const draft = this.#byFile.get(targetOf(file)) ?? new Draft(file, syntax)
+    const draft = this.#byFile.get(file) ?? this.#byFile.get(targetOf(file)) ?? new Draft(file, syntax)
     this.#byFile.set(draft.file, draft)
     return draft
   }

@@ -6,23 +6,20 @@ import { applySplices, type Splice } from './tree.ts'
 import { isSame } from './values.ts'
 import { patchYaml, yaml } from './yaml.ts'
 
-export type Syntax = (
-  text: string,
-  file: string,
-) => ParsedText & {
-  splicesTo(next: unknown): Splice[]
+interface Reading extends ParsedText {
   /** One field on one line, as this syntax writes it. */
   spell(key: string, value: unknown): string
 }
 
+/** A text is edited in place, or printed anew if that is how it was written. */
+type Editor = { splicesTo(next: unknown): Splice[] } | { print(next: unknown): string }
+
+export type Syntax = (text: string, file: string) => Reading & Editor
+
 /** `config` is our own file, which may be YAML or JSON. */
 export type SyntaxName = 'json' | 'toml' | 'patch' | 'config'
 
-export interface TextDocument extends ReturnType<Syntax> {
-  text: string
-  file: string
-  syntax: SyntaxName
-}
+export type TextDocument = ReturnType<Syntax> & { text: string; file: string; syntax: SyntaxName }
 
 /** An edit to a YAML anchor reaches its aliases too, and the next pass spells those out. */
 const MAX_PASSES = 3
@@ -38,15 +35,15 @@ export function parseDocument(text: string, file: string, syntax: SyntaxName): T
   })
 }
 
-/** The document with the value `next`. Only the bytes concerned change, and the result has been read back. */
-export function editDocument(document: TextDocument, next: unknown): TextDocument {
+/** The text with the value `next`. Only the bytes concerned change, and an edit in place has been read back. */
+export function editDocument(document: TextDocument, next: unknown): { text: string } {
   const { text, file, syntax, value } = document
   if (isSame(value, next)) return document
+  if ('print' in document) return { text: document.print(next) }
   let edited: TextDocument | undefined = document
-  for (let pass = 0; edited && pass < MAX_PASSES; pass++) {
+  for (let pass = 0; edited && 'splicesTo' in edited && pass < MAX_PASSES; pass++) {
     edited = tryParse(applySplices(edited.text, edited.splicesTo(next)), file, syntax)
-    // `next` shares its untouched parts with the old value, so later comparisons skip them.
-    if (edited && isSame(edited.value, next)) return { ...edited, value: next }
+    if (edited && isSame(edited.value, next)) return edited
   }
   const line = text.slice(0, document.splicesTo(next)[0]?.start).split('\n').length
   throw new UsageError(

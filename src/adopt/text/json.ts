@@ -1,20 +1,19 @@
-import { type Node, parseTree } from 'jsonc-parser'
-import { type ParsedText, parseJson } from '../../config/syntax.ts'
+import type { Node } from 'jsonc-parser'
+import { parseJson } from '../../config/syntax.ts'
 import type { Syntax } from './document.ts'
 import { reconcile } from './reconcile.ts'
 import { indented, insertion, type Layout, type TextNode, type Writer } from './tree.ts'
 
 /** JSON, with comments and trailing commas. */
-export const json: Syntax = (text, file) => {
-  const { value, lineOf, tree } = readExact(text, file) ?? readAny(text, file)
+export const json: Syntax = (text, file) => readPrinted(text, file) ?? readAny(text, file)
+
+function readAny(text: string, file: string): ReturnType<Syntax> {
+  const { value, lineOf, root } = parseJson(text, file)
   return {
     value,
     lineOf,
-    // A line break in JSON is never inside a string.
-    spell: (key, item) =>
-      `${JSON.stringify(key)}: ${JSON.stringify(item, null, 1).replace(/(,?)\n */g, (_, comma) => comma && ', ')}`,
+    spell,
     splicesTo(next) {
-      const root = tree()
       const step = stepOf(text)
       const whole = (): string => JSON.stringify(next, null, step)
       if (!root) return [insertion(text.length, `${/[^\n]$/.test(text) ? '\n' : ''}${whole()}\n`)]
@@ -24,25 +23,31 @@ export const json: Syntax = (text, file) => {
   }
 }
 
-type Reading = ParsedText & { tree(): Node | undefined }
-
-function readAny(text: string, file: string): Reading {
-  const parsed = parseJson(text, file)
-  return { ...parsed, tree: () => parsed.root }
-}
-
 /**
- * Text that a program printed, such as Claude Code's megabytes, needs no tree until it is edited. If it prints
- * back the same, it has no key twice and no number that would be respelt.
+ * Text that a program printed, such as Claude Code's megabytes, needs no tree. If it prints back the same, it has
+ * no key twice and no number that would be respelt, and printing a new value changes only the bytes concerned.
  */
-function readExact(text: string, file: string): Reading | undefined {
+function readPrinted(text: string, file: string): ReturnType<Syntax> | undefined {
+  const [step, ending] = [stepOf(text), text.endsWith('\n') ? '\n' : '']
+  const print = (value: unknown): string => JSON.stringify(value, null, step) + ending
   try {
     const value: unknown = JSON.parse(text)
-    if (JSON.stringify(value, null, stepOf(text)) !== text.trim()) return undefined
-    return { value, lineOf: (path) => parseJson(text, file).lineOf(path), tree: () => parseTree(text) }
+    if (print(value) !== text) return undefined
+    return {
+      value,
+      lineOf: (path) => parseJson(text, file).lineOf(path),
+      spell,
+      print,
+    }
   } catch {
     return undefined
   }
+}
+
+function spell(key: string, value: unknown): string {
+  // A line break in JSON is never inside a string.
+  const line = JSON.stringify(value, null, 1).replace(/(,?)\n */g, (_, comma) => comma && ', ')
+  return `${JSON.stringify(key)}: ${line}`
 }
 
 function stepOf(text: string): string {

@@ -89,7 +89,13 @@ function editTable(
   old: JsonObject,
   next: JsonObject,
 ): Splice[] {
-  const under = (key: string): Statement[] => statements.filter((one) => one.path[path.length] === key)
+  const byKey = new Map<unknown, Statement[]>()
+  const under = (key: unknown): Statement[] => byKey.get(key) ?? []
+  for (const one of statements) {
+    const key = one.path[path.length]
+    byKey.set(key, under(key))
+    under(key).push(one)
+  }
   const edits: Splice[] = []
   const tables: Splice[] = []
   // New keys of a table that has no header yet.
@@ -97,7 +103,7 @@ function editTable(
   const end = lineEnd(text, statements.at(-1)?.sectionEnd ?? text.length)
   const own = statements.filter(({ section }) => section.length <= path.length)
   const pairOf = (key: string): Statement | undefined =>
-    own.find((one) => one.value && isSame(one.path, [...path, key]))
+    under(key).find((one) => one.value && one.path.length === path.length + 1)
   // A table that becomes something else is removed, and written anew.
   const stays = (key: string): boolean =>
     Object.hasOwn(old, key) &&

@@ -1,7 +1,7 @@
 import type { Path } from '../../config/types.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 
-// Parsed values are never changed in place, so what an edit left alone is still the same object.
+// A value that anyone else holds is never changed in place, so what an edit left alone is still the same object.
 
 /** Deep equality. The order of keys does not count. */
 export function isSame(a: unknown, b: unknown): boolean {
@@ -28,14 +28,21 @@ export function getIn(value: unknown, path: Path): unknown {
   )
 }
 
-/** A copy with one value set, and any missing map on the way made. `undefined` removes the value. */
-export function setIn(parent: unknown, [key, ...rest]: Path, value: unknown): unknown {
+/**
+ * A copy with one value set, and any missing map on the way made. `undefined` removes the value. The maps in
+ * `owned` are the caller's alone, and change in place. Each new copy joins them.
+ */
+export function setIn(parent: unknown, [key, ...rest]: Path, value: unknown, owned?: Set<unknown>): unknown {
   if (key === undefined) return value
-  const child = setIn(getIn(parent, [key]), rest, value)
+  const child = setIn(getIn(parent, [key]), rest, value, typeof key === 'string' ? owned : undefined)
   if (typeof key === 'number')
     return asList(parent).toSpliced(key, 1, ...(child === undefined ? [] : [child]))
-  const copy = { ...asMap(parent), [key]: child }
+  const copy = owned?.has(parent) ? asMap(parent) : { ...asMap(parent) }
+  owned?.add(copy)
   if (child === undefined) delete copy[key]
+  // Assigning to `__proto__` would make no field.
+  else
+    Object.defineProperty(copy, key, { value: child, enumerable: true, writable: true, configurable: true })
   return copy
 }
 

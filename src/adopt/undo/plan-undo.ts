@@ -8,14 +8,17 @@ import type { Plan } from '../plan.ts'
 import { tryParse } from '../text/document.ts'
 import { asMap, isSame } from '../text/values.ts'
 import type { Adoption, FileRecord, Step } from './record.ts'
-import { followRename, reverseStep } from './reverse.ts'
+import { followRename, type Reversal, reverseStep } from './reverse.ts'
 import { findPlace } from './steps.ts'
 
 export function planUndo(plan: Plan): void {
   const { record } = plan.stored
   const open = (file: string): Draft => plan.drafts.open(file, record.files[file]?.syntax ?? 'config')
   const chosen = record.adoptions.filter((adoption) => isChosen(plan, adoption))
-  for (const adoption of chosen.toReversed()) reverseAdoption(plan, adoption, open)
+  const recorded = record.adoptions.flatMap(({ steps }) => steps)
+  const reverse = (step: Step): Reversal =>
+    reverseStep(open(step.file), followRename(open(step.file), step, recorded))
+  for (const adoption of chosen.toReversed()) reverseAdoption(plan, adoption, reverse)
   plan.outcomes.reverse()
 
   const inUse = plan.filesWithMoves()
@@ -38,7 +41,7 @@ function settleGateway(plan: Plan, draft: Draft, shared: Step[]): string[] {
   const sets = shared.filter((step) => step.op === 'set')
   const [first] = sets
   const file = first && first.before === undefined && configOf(asMap(first.after))
-  const path = first && findPlace(draft.value, first.path)
+  const path = first && findPlace(draft, first.path)
   if (!file || !path || draft.get(path) === undefined) return []
   // A repaired launcher is no edit of the user's.
   const [now, written] = [draft.get(path), sets.at(-1)?.after].map((entry) => withLauncher(asMap(entry), []))
@@ -66,23 +69,19 @@ function isChosen(plan: Plan, { client, server, file, dsh }: Adoption): boolean 
   )
 }
 
-/** All of one server's steps or none, so that it is never lost from both of its places. */
-function reverseAdoption(plan: Plan, adoption: Adoption, open: (file: string) => Draft): void {
+/** The server returns to its old place before it leaves the new one, and stays if it cannot. */
+function reverseAdoption(plan: Plan, adoption: Adoption, reverse: (step: Step) => Reversal): void {
   const { client, server, file, steps } = adoption
-  const saved = steps.map((step) => ({ draft: open(step.file), value: open(step.file).value }))
-  const recorded = plan.stored.record.adoptions.flatMap((one) => one.steps)
-  const results = steps
-    .toReversed()
-    .map((step) => reverseStep(open(step.file), followRename(open(step.file), step, recorded)))
-  if (results.includes('conflict')) {
-    for (const { draft, value } of saved) draft.value = value
+  const [returned] = steps.slice(-1).map(reverse)
+  if (returned === 'conflict') {
     const detail =
       'its old entry was removed or replaced since, so it stays as it is now. The .bak file has the old one'
     plan.report({ client, server, file, action: 'skipped', reason: 'edited-since', detail, blocks: true })
     return
   }
   plan.undone.add(adoption)
-  if (results.includes('missing')) {
+  const results = steps.slice(0, -1).reverse().map(reverse)
+  if (returned === 'missing') {
     plan.skip(
       { client, server, file },
       'not-found',
@@ -116,5 +115,5 @@ function restoreText(draft: Draft, { history, created }: FileRecord): void {
     draft.isDropped = created && text === ''
     return
   }
-  draft.value ??= syntax === 'patch' ? [] : {}
+  if (draft.value == null) draft.set([], syntax === 'patch' ? [] : {})
 }

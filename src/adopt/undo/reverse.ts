@@ -10,7 +10,7 @@ export type Reversal = 'done' | 'kept' | 'missing' | 'conflict'
 
 /** Reverses one step. A step that never landed, or was reversed already, changes nothing. */
 export function reverseStep(draft: Draft, step: Step): Reversal {
-  const path = findPlace(draft.value, step.path)
+  const path = findPlace(draft, step.path)
   const current = path && draft.get(path)
   switch (step.op) {
     case 'wrap':
@@ -35,7 +35,7 @@ export function reverseStep(draft: Draft, step: Step): Reversal {
 
 /** The step at its entry's new name, if the user renamed it. `others` are the steps that other entries answer to. */
 export function followRename(draft: Draft, step: Step, others: Step[]): Step {
-  const path = step.op === 'wrap' && findPlace(draft.value, step.path)
+  const path = step.op === 'wrap' && findPlace(draft, step.path)
   if (!path || draft.get(path) !== undefined) return step
   const renamed = Object.entries(asMap(draft.get(path.slice(0, -1))))
     // The first two words may have been repaired since.

@@ -1,6 +1,6 @@
 import type { Path } from '../../config/types.ts'
 import type { Draft } from '../files/draft.ts'
-import { asList, getIn, identityOf } from '../text/values.ts'
+import { asList, identityOf } from '../text/values.ts'
 import type { Segment, Step } from './record.ts'
 
 // Each edit that adopt makes, returning the step that records it.
@@ -31,17 +31,14 @@ function placeOf(draft: Draft, path: Path): { file: string; path: Segment[] } {
 }
 
 /** Where a recorded place is now, after the user may have added and moved rows. Its last keys need not exist. */
-export function findPlace(value: unknown, [segment, ...rest]: Segment[]): Path | undefined {
-  if (segment === undefined) return []
+export function findPlace(draft: Draft, [segment, ...rest]: Segment[], parent: Path = []): Path | undefined {
+  if (segment === undefined) return parent
   const candidates =
     typeof segment === 'string'
       ? [segment]
-      : asList(value)
+      : asList(draft.get(parent))
           .flatMap((item, index) => (identityOf(item) === segment.identity ? [index] : []))
           .sort((a, b) => Math.abs(a - segment.index) - Math.abs(b - segment.index))
-  const found = candidates.flatMap((key): Path[] => {
-    const tail = findPlace(getIn(value, [key]), rest)
-    return tail ? [[key, ...tail]] : []
-  })
-  return found.find((path) => getIn(value, path) !== undefined) ?? found[0]
+  const found = candidates.map((key) => findPlace(draft, rest, [...parent, key]))
+  return found.find((path) => path && draft.get(path) !== undefined) ?? found.find(Boolean)
 }
