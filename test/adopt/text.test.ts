@@ -131,6 +131,22 @@ test('hunks take a text back, wherever it changed', () => {
   )
 })
 
+test('hunks stay small when changes are spread over a long text', () => {
+  const lines = Array.from({ length: 40_000 }, (_, at) => `line ${at}\n`)
+  const edits = fc.array(fc.constantFrom('', 'new\n', 'a\nb\nc\n', 'x\n'.repeat(30)), { minLength: 1 })
+  fc.assert(
+    fc.property(edits, fc.integer({ min: 100, max: 4000 }), (texts, gap) => {
+      const before = lines.join('')
+      const after = lines.map((line, at) => (at % gap < 2 ? texts[at % texts.length] : line)).join('')
+      const hunks = hunksBetween(before, after)
+      const patch = { oldFileName: '', newFileName: '', oldHeader: '', newHeader: '', hunks }
+      expect(applyPatch(before, patch) === after).toBe(true)
+      expect(hunks.flatMap((hunk) => hunk.lines).length).toBeLessThan((70 * 40_400) / gap)
+    }),
+    { seed: 2, numRuns: 15, examples: [[['x\n'.repeat(30)], 100]] },
+  )
+})
+
 test('the formats and the editors run in a browser', async () => {
   const entries = ['clients/formats/index', 'clients/wrapping', 'clients/to-server', 'text/document']
   const { errors } = await build({
