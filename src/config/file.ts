@@ -5,13 +5,16 @@ import { codeOf, messageOf, UsageError } from '../support/errors.ts'
 import { configFolder } from '../support/folders.ts'
 import { isObject } from '../support/json.ts'
 import { resolveConfig } from './resolve.ts'
-import { parseConfigText } from './syntax.ts'
+import { type ParsedText, parseConfigText } from './syntax.ts'
 import type { Config } from './types.ts'
 
 const MAX_FILE_MIB = 16
 
 export function loadConfigFile(file: string): Config {
-  const { value, lineOf } = parseConfigText(readTextFile(file).text, file)
+  return configOfFile(parseConfigText(readTextFile(file).text, file), file)
+}
+
+export function configOfFile({ value, lineOf }: ParsedText, file: string): Config {
   if (!isObject(value ?? {})) {
     throw new UsageError(`${file}:${lineOf([])}: the file must hold "servers:" or "mcpServers:" at its top.`)
   }
