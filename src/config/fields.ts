@@ -53,6 +53,12 @@ export const words = v.pipe(
   v.array(word, 'must be a list, such as ["a", "b"]'),
 )
 
+/** Names or patterns. `write_*, move_file` is two of them: as one it would match nothing, and hide nothing. */
+export const names = v.pipe(
+  words,
+  v.transform((items) => items.flatMap((item) => item.split(',').map((name) => name.trim()))),
+)
+
 export function mapOf<T>(
   key: v.GenericSchema<string, string>,
   value: v.GenericSchema<unknown, T>,

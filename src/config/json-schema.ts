@@ -7,7 +7,7 @@ import {
 import type * as v from 'valibot'
 import { OAUTH, OUTPUT_GUARD, RECONNECT, SERVER, SETTINGS } from './descriptions.ts'
 import { CLIENT_FIELDS, CLIENT_SPELLINGS } from './entries.ts'
-import { FLAGS, flag, words } from './fields.ts'
+import { FLAGS, flag, names, words } from './fields.ts'
 import {
   asSwitchable,
   oauthSchema,
@@ -108,7 +108,7 @@ function overrideSchema({ valibotSchema, jsonSchema }: OverrideSchemaContext): J
 
 /** What the loader also takes for a field, and turns into its full form. */
 function shortForms(field: unknown, full: JsonSchema): JsonSchema[] {
-  if (field === words) return [{ type: 'string' }]
+  if (field === words || field === names) return [{ type: 'string' }]
   if ((field as { pipe?: unknown[] }).pipe?.includes(asSwitchable)) return [FLAG]
   if (full.type === 'number') return [textLike('^\\d*\\.?\\d+$')]
   if (full.enum) return [{ type: 'string', pattern: VARIABLE }]

@@ -4,7 +4,7 @@ import { oneLine } from '../support/text.ts'
 import { checkServer, checkSettings, hasOwnAuthorization } from './check.ts'
 import { listEntries, type RawEntry } from './entries.ts'
 import { flag, text } from './fields.ts'
-import type { ServerEntry, Settings } from './schema.ts'
+import { type ServerEntry, type Settings, settingsSchema } from './schema.ts'
 import type { Config, InactiveServer, Launch, OAuthSettings, Path, Problem, ServerConfig } from './types.ts'
 import { type Environment, type Expansion, expandVariables } from './variables.ts'
 
@@ -27,7 +27,8 @@ export function resolveConfig(raw: unknown, source: ConfigSource): Config {
   const { settings, problems } = checkSettings(expanded.fields)
   const listed = listEntries(root)
 
-  const wrong = [...expanded.problems, ...listed.problems]
+  const unset = expanded.problems.filter(({ path }) => Object.hasOwn(settingsSchema.entries, String(path[0])))
+  const wrong = [...unset, ...listed.problems]
   // A client's file holds the client's other settings too.
   wrong.push(...problems.filter(({ message }) => !mcpServers || !message.endsWith('Remove it')))
   if (!isObject(raw ?? {})) wrong.push({ path: [], message: 'must be a map that holds servers: [...]' })

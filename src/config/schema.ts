@@ -1,5 +1,5 @@
 import * as v from 'valibot'
-import { amount, choice, flag, mapOf, text, trimmed, word, words } from './fields.ts'
+import { amount, choice, flag, mapOf, names, text, trimmed, word, words } from './fields.ts'
 
 const SERVER_NAME = /^[A-Za-z0-9_-]{1,32}$/
 
@@ -78,7 +78,7 @@ export const serverSchema = v.object(
     ),
     env: v.nullish(mapOf(variableName, text), {}),
     envFrom: v.nullish(mapOf(variableName, word), {}),
-    allowEmpty: v.nullish(words, []),
+    allowEmpty: v.nullish(names, []),
     envFromTimeoutMs: v.nullish(amount('milliseconds'), 10_000),
     cwd: v.nullish(trimmed),
     url: v.nullish(url),
@@ -93,8 +93,8 @@ export const serverSchema = v.object(
     directTools: v.nullish(
       v.union([flag, search, v.array(word)], 'must be true, false, search, or a list of tool patterns'),
     ),
-    includeTools: v.nullish(words, []),
-    excludeTools: v.nullish(words, []),
+    includeTools: v.nullish(names, []),
+    excludeTools: v.nullish(names, []),
     searchKeywords: v.nullish(mapOf(v.string(), words), {}),
     stateless: v.nullish(flag, false),
     shared: v.nullish(flag, false),
@@ -116,7 +116,7 @@ export const settingsSchema = v.object({
   failureBackoffMs: v.nullish(amount('milliseconds'), 60_000),
   directTools: v.nullish(v.union([flag, search], 'must be true, false or search'), false),
   freezeDirectTools: v.nullish(flag, false),
-  withholdEnv: v.nullish(words, []),
+  withholdEnv: v.nullish(names, []),
   outputGuard: v.nullish(v.pipe(v.unknown(), asSwitchable, outputGuardSchema), {}),
   idleWindowMs: v.nullish(v.function('can be set only from code. Use idleTimeout')),
 })

@@ -148,3 +148,18 @@ test("clients' spellings are understood", () => {
   )
   expect([servers[2].excludeTools, inactive]).toEqual([['x'], [{ name: 'd', failOnStartupError: false }]])
 })
+
+test('names with commas between them are a list, and still hide and withhold', () => {
+  const { servers } = resolve({
+    withholdEnv: 'A, B',
+    servers: [entry({ excludeTools: 'write_*, move_file' })],
+  })
+  expect(servers).toMatchObject([
+    { excludeTools: ['write_*', 'move_file'], launch: { withheld: ['A', 'B'] } },
+  ])
+})
+
+test("an unset variable in an anchor, or in a client's own settings, is no mistake", () => {
+  expect(resolve({ 'x-env': { A: '${A}' }, theme: '${B}', mcpServers: {} }).warnings).toEqual([])
+  expect(resolve({ idleTimeout: '${C}' }).warnings[0]).toContain('uses ${C}, which is not set')
+})
