@@ -245,6 +245,17 @@ test('undo does not lose a server whose disabled row the user deleted', async ({
   ])
 })
 
+test("reads a patch as DSH does: no merge keys, and no patch of a replaced group's row", async ({ dsh }) => {
+  const group = { id: 'g', name: 'cordis:group', group: true, config: [] }
+  const patches = [{ insert: [group] }, { id: 'g', config: [native('a')] }, { id: 'mcp-a', disabled: true }]
+  const merged = `{id: m, name: '${NATIVE}', config: {<<: ${JSON.stringify(launch)}, serverName: m}}`
+  dsh.patch(`${patches.map((patch) => `- ${JSON.stringify(patch)}\n`).join('')}- insert: [${merged}]\n`)
+  expect(await run(dsh, '--write')).toMatchObject({
+    adoptions: [{ serverName: 'a', action: 'moved' }],
+    skips: [{ serverName: 'm', reason: 'unsupported-field' }],
+  })
+})
+
 test('/mcp-adopt previews, and /mcp-adopt apply writes', async ({ dsh }) => {
   const typist = dsh.plugin(
     'typist',

@@ -22,15 +22,16 @@ export interface Row {
 export function composeRows(bundled: unknown, layers: Draft[]): Row[] {
   const rows: Row[] = []
   const byId = new Map<unknown, Row>()
-  const insert = (list: unknown, at?: Place, group?: Row): void => {
+  const insert = (list: unknown, at?: Place, group?: Row, ids = byId): void => {
     asList(list).forEach((fields, index) => {
       if (!isObject(fields)) return
       const place = at && { draft: at.draft, path: [...at.path, index] }
       const setAt = Object.fromEntries(Object.keys(fields).map((key) => [key, place]))
       const row: Row = { fields: { ...fields }, group, insertedAt: place, setAt }
       rows.push(row)
-      if (fields.id) byId.set(fields.id, row)
-      if (fields.group) insert(fields.config, place && { ...place, path: [...place.path, 'config'] }, row)
+      if (fields.id) ids.set(fields.id, row)
+      if (fields.group)
+        insert(fields.config, place && { ...place, path: [...place.path, 'config'] }, row, ids)
     })
   }
 
@@ -49,7 +50,8 @@ export function composeRows(bundled: unknown, layers: Draft[]): Row[] {
       if (!target.fields.group || !('config' in overrides)) return
       for (const member of rows.filter((row) => groupsOf(row).includes(target)))
         rows.splice(rows.indexOf(member), 1)
-      insert(overrides.config, { draft, path: [index, 'config'] }, target)
+      // DSH does not index these, so no later patch reaches them.
+      insert(overrides.config, { draft, path: [index, 'config'] }, target, new Map())
     })
   }
   return rows

@@ -30,8 +30,8 @@ const writer: Writer = {
 
 export const yaml: Syntax = yamlWith({})
 
-/** A DSH patch file, whose `!!js` values stay unevaluated. */
-export const patchYaml: Syntax = yamlWith({ customTags: [JS_TAG] })
+/** A DSH patch file, whose `!!js` values stay unevaluated. To DSH, `<<` is a key like any other. */
+export const patchYaml: Syntax = yamlWith({ customTags: [JS_TAG], merge: false })
 
 function yamlWith(options: Parameters<typeof parseYaml>[2]): Syntax {
   return (text, file) => {
