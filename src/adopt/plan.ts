@@ -36,6 +36,9 @@ export interface Outcome extends Subject {
   to?: string[]
 }
 
+/** Why a server is left alone. */
+export type Excuse = [reason: string, detail: string, blocks?: boolean]
+
 /** What one run would do. The planners fill it in, and nothing is written until it is committed. */
 export class Plan {
   readonly drafts = new Drafts()

@@ -46,6 +46,8 @@ describe('wrapping', () => {
   test('leaves alone what is off, remote, lazy or a whole command line', async ({ w }) => {
     const mcpServers = {
       off: { ...npx, disabled: true },
+      quoted: { ...npx, disabled: 'true' },
+      notOn: { ...npx, enabled: false },
       remote: { serverUrl: 'https://example.test/mcp' },
       go: { command: 'lazy-mcp', args: ['--', 'x'] },
       viaNpx: { command: 'npx', args: ['lazy-mcp-gateway@1', 'serve'] },
@@ -55,7 +57,7 @@ describe('wrapping', () => {
     w.write(WINDSURF, { mcpServers })
     const { skips, adoptions, code } = await adoptJson(w)
     expect(skips.map(({ reason }) => reason)).toEqual([
-      'disabled',
+      ...Array(3).fill('disabled'),
       'remote',
       'already-lazy',
       'already-lazy',
@@ -216,8 +218,8 @@ describe('--gateway', () => {
     [
       'Codex',
       CODEX,
-      `${codexServer}env_vars = ["T"]\nenabled_tools = []\nrequired = true\n`,
-      { excludeTools: ['*'] },
+      `${codexServer}env_vars = ["T"]\nenabled_tools = []\nrequired = true\nstartup_timeout_sec = "20"\n`,
+      { excludeTools: ['*'], startupTimeoutMs: 20_000 },
       { env_vars: ['T'], required: true },
     ],
     [

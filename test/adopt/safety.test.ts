@@ -13,6 +13,7 @@ test.for([
   ['.cursor/mcp.json', '{"mcpServers": {\n"a": {},\n"a": {}}}', /mcp\.json:3:\d+: this key appears twice/],
   ['.cursor/mcp.json', '{\n"mcpServers": []}', /mcp\.json:2: mcpServers must be a map/],
   ['.codex/config.toml', '[mcp_servers.a]\n[mcp_servers.a]\n', /config\.toml:2:\d+: invalid TOML/],
+  ['.codex/config.toml', '# Mine\r[mcp_servers.a]\r', /config\.toml:1:7: a line ends in CR alone/],
 ] as const)('a bad %s stops the run, and no file is changed', async ([name, text, message], { w }) => {
   w.write('home/.claude.json', GOOD)
   w.write(`home/${name}`, text)

@@ -19,6 +19,14 @@ export interface Rules {
   obstacle?: string
 }
 
+export interface ServerMap {
+  path: string[]
+  /** Why its servers cannot move behind the gateway. */
+  whyStay?: string
+  /** What tells its servers from others of the same name, in a report. */
+  place?: string
+}
+
 export interface VariableSyntax {
   /** Matches each reference. The groups `name` and `fallback` are those of an environment variable. */
   pattern: RegExp
@@ -31,8 +39,8 @@ export interface ClientFormat {
   syntax: 'json' | 'toml'
   /** The key of the map of servers. */
   key: string
-  /** Where the file has further maps of servers. Those are never moved. */
-  innerMaps?(value: unknown): { path: string[]; why: string; place?: string }[]
+  /** The file's other maps of servers. */
+  innerMaps?(value: unknown): ServerMap[]
   /** Absent when the client expands nothing. */
   variables?: VariableSyntax
   /** Matches the references in what `read` returns, if `variables` does not. */

@@ -1,8 +1,8 @@
-import { isObject, type JsonObject } from '../../support/json.ts'
+import type { JsonObject } from '../../support/json.ts'
 import type { Draft } from '../files/draft.ts'
 import { isStaleLauncher, lastingLauncher } from '../launcher.ts'
-import type { Plan, Subject } from '../plan.ts'
-import { asMap, isSame } from '../text/values.ts'
+import type { Excuse, Plan, Subject } from '../plan.ts'
+import { type FoundServer, findServers } from './find-servers.ts'
 import type { ClientFormat, RuleFile } from './format.ts'
 import { FORMATS } from './formats/index.ts'
 import { GatewayMove } from './gateway-move.ts'
@@ -11,111 +11,91 @@ import { PROJECT_SERVER } from './rules.ts'
 import type { Source } from './sources.ts'
 import { lazyRole, withLauncher, wordsOf, wrapEntry } from './wrapping.ts'
 
-/** Plans one client file: each server is moved, wrapped or left alone. */
+/** What all the servers of one file share. */
+interface Context {
+  plan: Plan
+  source: Source
+  format: ClientFormat
+  draft: Draft
+  files: RuleFile[]
+  policy?: RuleFile
+  launcher: string[]
+  move?: GatewayMove
+}
+
+/** Plans one client file: each server is moved, wrapped, repaired or left alone. */
 export function planSource(plan: Plan, source: Source): void {
   const { client, project } = source
   const format = FORMATS[client]
   const draft = plan.drafts.open(source.file, format.syntax)
-  const entries = entriesOf(draft, source).filter(({ server }) => plan.wants(server))
-  if (entries.length === 0) return
-  const { gateway, file: named } = plan.options
-  const files = readRuleFiles(source, draft, Boolean(gateway) && !project)
-  const policy = format.commandPolicy?.(files)
+  const servers = findServers(draft, format).filter(({ server }) => plan.wants(server))
+  if (servers.length === 0) return
+  const isMoving = Boolean(plan.options.gateway) && !project
+  const files = readRuleFiles(source, draft, isMoving)
   const launcher = project ? ['lazy-mcp'] : lastingLauncher()
-  const move = gateway && !project ? new GatewayMove(plan, source, draft, files) : undefined
+  const move = isMoving ? new GatewayMove(plan, source, draft, files) : undefined
+  const context = {
+    plan,
+    source,
+    format,
+    draft,
+    files,
+    policy: format.commandPolicy?.(files),
+    launcher,
+    move,
+  }
 
-  for (const { server, path, entry, why = project && PROJECT_SERVER, place } of entries) {
-    const subject: Subject = { client, server, file: draft.file }
-    if (!project && isStaleLauncher(wordsOf(entry), launcher)) {
-      draft.set(path, withLauncher(entry, launcher))
-      plan.report({
-        ...subject,
-        action: 'repaired',
-        detail: 'it named a Node or a lazy-mcp that is gone or out of date, or soon will be',
-      })
-      continue
-    }
-    const excuse = whyLeave(format, server, entry, files, policy)
-    if (move && !why && lazyRole(entry) === 'wrapper') {
-      plan.skip(subject, 'already-lazy', 'it is wrapped already. To move it, unwrap it first with --undo')
-      continue
-    }
-    if (excuse) {
-      plan.skip(subject, ...excuse)
-      continue
-    }
-    if (project && !named) {
-      plan.skip(
-        subject,
-        'project-file',
-        'teammates share this file. To change it all the same, name it with --file',
-      )
-      continue
-    }
-    const obstacle = why ?? move?.take(subject, entry)
-    if (move && obstacle === undefined) continue
-    if (wordsOf(entry)[0] === undefined) {
-      plan.skip(
-        subject,
-        'remote',
-        (gateway && obstacle) || 'it is remote, so there is no process to put to sleep',
-      )
-      continue
-    }
-    const wrapped = wrapEntry(entry, launcher)
-    draft.set(path, wrapped)
-    const detail = gateway ? `not moved, since ${obstacle}` : place
-    plan.adopt({ ...subject, action: 'wrapped', detail }, [
-      {
-        op: 'wrap',
-        file: draft.file,
-        path,
-        hadArgs: entry.args === null ? null : 'args' in entry,
-        words: wordsOf(wrapped),
-      },
-    ])
-    if (project)
-      plan.warnings.add(`${draft.file} is shared: everyone who uses it now needs lazy-mcp on their PATH.`)
+  for (const found of servers) {
+    const subject = { client, server: found.server, file: draft.file }
+    const excuse = planServer(context, found, subject)
+    if (excuse) plan.skip(subject, ...excuse)
   }
   move?.finish(launcher)
   plan.usesLauncher ||=
-    !project && entriesOf(draft, source).some(({ entry }) => wordsOf(entry)[1] === launcher[1])
+    !project && findServers(draft, format).some(({ entry }) => wordsOf(entry)[1] === launcher[1])
 }
 
-interface Found {
-  server: string
-  path: string[]
-  entry: JsonObject
-  /** Why its place keeps it from moving. */
-  why?: string
-  place?: string
+/** Changes one server, or says why it is left alone. */
+function planServer(context: Context, found: FoundServer, subject: Subject): Excuse | undefined {
+  const { plan, source, draft, launcher, move } = context
+  const { path, entry, place, whyStay = source.project && PROJECT_SERVER } = found
+  if (!source.project && isStaleLauncher(wordsOf(entry), launcher)) {
+    draft.set(path, withLauncher(entry, launcher))
+    const detail = 'it named a Node or a lazy-mcp that is gone or out of date, or soon will be'
+    plan.report({ ...subject, action: 'repaired', detail })
+    return undefined
+  }
+  if (move && !whyStay && lazyRole(entry) === 'wrapper')
+    return ['already-lazy', 'it is wrapped already. To move it, unwrap it first with --undo']
+  const excuse = whyLeave(context, found)
+  if (excuse) return excuse
+  if (source.project && !plan.options.file)
+    return ['project-file', 'teammates share this file. To change it all the same, name it with --file']
+
+  const obstacle = plan.options.gateway ? (whyStay ?? move?.take(subject, entry)) : undefined
+  if (plan.options.gateway && obstacle === undefined) return undefined
+  if (wordsOf(entry)[0] === undefined)
+    return ['remote', obstacle ?? 'it is remote, so there is no process to put to sleep']
+
+  const wrapped = wrapEntry(entry, launcher)
+  draft.set(path, wrapped)
+  plan.adopt({ ...subject, action: 'wrapped', detail: obstacle ? `not moved, since ${obstacle}` : place }, [
+    { op: 'wrap', file: draft.file, path, hadArgs: hadArgs(entry), words: wordsOf(wrapped) },
+  ])
+  if (source.project)
+    plan.warnings.add(`${draft.file} is shared: everyone who uses it now needs lazy-mcp on their PATH.`)
+  return undefined
 }
 
-function entriesOf(draft: Draft, { client }: Source): Found[] {
-  const { key, innerMaps } = FORMATS[client]
-  if (!isObject(draft.value ?? {}))
-    throw draft.fault([], `the file must hold a map with "${key}" at its top.`)
-  const maps = [{ path: [key] }, ...(innerMaps?.(draft.value) ?? [])]
-  const isInnerMap = (name: string): boolean => isSame(maps[1]?.path, [key, name])
-  return maps.flatMap(({ path, ...where }) => {
-    const servers = draft.get(path) ?? {}
-    if (!isObject(servers)) throw draft.fault(path, `${key} must be a map from names to servers.`)
-    return Object.entries(servers)
-      .filter(([server]) => path.length > 1 || !isInnerMap(server))
-      .map(([server, entry]) => ({ ...where, server, path: [...path, server], entry: asMap(entry) }))
-  })
+function hadArgs(entry: JsonObject): boolean | null {
+  return entry.args === null ? null : 'args' in entry
 }
 
-function whyLeave(
-  format: ClientFormat,
-  server: string,
-  entry: JsonObject,
-  files: RuleFile[],
-  policy: RuleFile | undefined,
-): [reason: string, detail: string] | undefined {
+function whyLeave({ format, files, policy }: Context, { server, entry }: FoundServer): Excuse | undefined {
   const { command, url, disabled } = format.read(entry)
   if (lazyRole(entry)) return ['already-lazy', 'it is lazy already']
-  if (disabled === true || format.isOff?.(server, files)) return ['disabled', 'it is switched off']
+  if (disabled || entry.enabled === false || format.isOff?.(server, files))
+    return ['disabled', 'it is switched off']
   if (url && wordsOf(entry)[0] === undefined) return undefined
   if (url) return ['cannot-work', 'it has both a command and a URL']
   if (typeof command !== 'string' || !command.trim()) return ['no-command', 'it has no command']

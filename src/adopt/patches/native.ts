@@ -2,10 +2,9 @@ import { checkServer } from '../../config/check.ts'
 import { NATIVE_CLIENT, NATIVE_FIELDS } from '../../config/dsh-names.ts'
 import { isExpression } from '../../config/syntax.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
+import type { Excuse } from '../plan.ts'
 import { asMap, getIn } from '../text/values.ts'
 import { groupsOf, type Row } from './rows.ts'
-
-export type Excuse = [reason: string, detail: string, blocks?: boolean]
 
 /** The native client's rows that are on, or that a `!!js` value may turn on. */
 export function nativeRows(rows: Row[]): Row[] {

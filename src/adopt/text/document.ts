@@ -1,4 +1,4 @@
-import { looksLikeJson, type ParsedText, refuseTooDeep } from '../../config/syntax.ts'
+import { looksLikeJson, type ParsedText, refuseTooDeep, syntaxError } from '../../config/syntax.ts'
 import { UsageError } from '../../support/errors.ts'
 import { json } from './json.ts'
 import { toml } from './toml.ts'
@@ -28,6 +28,10 @@ const MAX_PASSES = 3
 export function parseDocument(text: string, file: string, syntax: SyntaxName): TextDocument {
   const isJson = looksLikeJson(text, file) || (!text.trim() && /\.jsonc?$/i.test(file))
   const parse = { json, toml, patch: patchYaml, config: isJson ? json : yaml }[syntax]
+  // The parsers would see one long line, and after a comment nothing at all.
+  const loneCr = text.search(/\r(?!\n)/)
+  if (loneCr >= 0 && parse !== json)
+    throw syntaxError(text, file, loneCr, 'a line ends in CR alone. Save the file with LF or CRLF')
   return refuseTooDeep(file, () => {
     const parsed = parse(text, file)
     if (parse !== json && parse !== toml) refuseCycles(parsed.value)

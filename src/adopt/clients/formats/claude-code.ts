@@ -20,7 +20,7 @@ export const claudeCode: ClientFormat = {
   innerMaps: (value) =>
     Object.keys(asMap(getIn(value, ['projects']))).map((folder) => ({
       path: ['projects', folder, 'mcpServers'],
-      why: PROJECT_SERVER,
+      whyStay: PROJECT_SERVER,
       place: `in project ${folder}`,
     })),
   commandPolicy: listsCommands,

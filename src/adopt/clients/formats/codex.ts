@@ -41,7 +41,7 @@ export const codex: ClientFormat = {
       default_tools_approval_mode: mode === 'approve' ? undefined : mode,
       headers,
       inherits: env_vars,
-      startupTimeoutMs: typeof startup_timeout_sec === 'number' ? startup_timeout_sec * 1000 : undefined,
+      startupTimeoutMs: startup_timeout_sec === undefined ? undefined : Number(startup_timeout_sec) * 1000,
       ...toolFilters(enabled_tools, disabled_tools),
       disabled: enabled === false,
     }

@@ -14,7 +14,7 @@ export const opencode: ClientFormat = {
   key: 'mcp',
   innerMaps: (value) =>
     isMapOfMaps(getIn(value, ['mcp', 'servers']))
-      ? [{ path: ['mcp', 'servers'], why: 'it is under mcp.servers, whose rules adopt cannot read' }]
+      ? [{ path: ['mcp', 'servers'], whyStay: 'it is under mcp.servers, whose rules adopt cannot read' }]
       : [],
   variables,
   callTimeout: { field: 'timeout', unitMs: 1, defaultMs: 60_000 },
