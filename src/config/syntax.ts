@@ -30,6 +30,7 @@ export const JS_TAG: yaml.ScalarTag = {
 }
 
 const MAX_ALIAS_COUNT = 10_000
+const KEY_TWICE = 'this key appears twice. Remove one'
 
 /** The library's own messages for these quote the text, which may be a password that starts with `!` or `*`. */
 const YAML_ADVICE: Partial<Record<yaml.ErrorCode, string>> = {
@@ -38,7 +39,6 @@ const YAML_ADVICE: Partial<Record<yaml.ErrorCode, string>> = {
   BAD_ALIAS: 'this alias has no anchor. Quote a value that starts with *',
   UNEXPECTED_TOKEN: 'unexpected text. Check the quotes, brackets and indentation',
   MULTIPLE_DOCS: 'a second YAML document starts here. Remove the ---',
-  DUPLICATE_KEY: 'this key appears twice. Remove one',
 }
 
 /** What a line copied from a web page or a chat brings along, and no parser's message names. */
@@ -81,7 +81,7 @@ export function parseJson(text: string, file: string): ParsedText & { root?: jso
     if (node.type !== 'object') return node.value
     const fields = new Map<string, unknown>()
     for (const { children: [key, value] = [], offset } of node.children ?? []) {
-      if (fields.has(key?.value)) throw syntaxError(text, file, offset, 'this key appears twice. Remove one')
+      if (fields.has(key?.value)) throw syntaxError(text, file, offset, KEY_TWICE)
       fields.set(key?.value, value && toValue(value))
     }
     return Object.fromEntries(fields)
@@ -103,6 +103,8 @@ export function parseYaml(
   const document = yaml.parseDocument(text, {
     merge: true,
     prettyErrors: false,
+    // Its check compares each key with all before it.
+    uniqueKeys: false,
     logLevel: 'error',
     ...options,
   })
@@ -115,6 +117,8 @@ export function parseYaml(
         throw syntaxError(text, file, node.range?.[0] ?? 0, `${YAML_ADVICE.BAD_ALIAS}`)
       }
       anchors.add(node.anchor)
+      const twin = yaml.isMap(node) && repeatedKey(node)
+      if (twin) throw syntaxError(text, file, twin.range?.[0] ?? 0, KEY_TWICE)
       if (!options.customTags && yaml.isScalar(node) && ['number', 'boolean'].includes(typeof node.value)) {
         node.value = asTyped(node.value, node.source ?? '')
       }
@@ -125,6 +129,17 @@ export function parseYaml(
     value: yamlValue(document, file),
     lineOf: lineFinder(text, (path) => (document.getIn(path, true) as yaml.Node | undefined)?.range?.[0]),
   }
+}
+
+/** `<<`, whose value is a symbol, may come twice. */
+function repeatedKey({ items }: yaml.YAMLMap): yaml.Scalar | undefined {
+  const seen = new Set<unknown>()
+  for (const { key } of items) {
+    if (!yaml.isScalar(key) || typeof key.value === 'symbol') continue
+    if (seen.has(key.source)) return key
+    seen.add(key.source)
+  }
+  return undefined
 }
 
 /** Some faults, such as a merge of what is not a map, show only now, and the library gives no place for them. */
