@@ -48,16 +48,21 @@ export function expandVariables(fields: JsonObject, environment: Environment): E
       return value || (fallback ?? '')
     })
 
+  // To many programs and servers, an empty variable or header is not the same as none.
+  const isLeftOut = (field: unknown, key: string, item: unknown): boolean => {
+    const name = typeof item === 'string' && /^\$\{(\w+):-\}$/.exec(item)?.[1]
+    return Boolean(
+      name && !(name in environment) && (field === 'headers' || (field === 'env' && name === key)),
+    )
+  }
+
   const expand = (value: unknown, path: Path): unknown => {
     // The shell expands the commands of envFrom, and so never runs a variable's value as code.
     if (path.length > MAX_DEPTH || path[0] === 'envFrom') return value
     if (typeof value === 'string') return expandText(value, path)
     if (Array.isArray(value)) return value.map((item, index) => expand(item, [...path, index]))
     if (!isObject(value)) return value
-    // `NAME: ${NAME:-}` passes a variable on as it is, and to many programs empty is not the same as unset.
-    const kept = Object.entries(value).filter(
-      ([key, item]) => path[0] !== 'env' || item !== `\${${key}:-}` || key in environment,
-    )
+    const kept = Object.entries(value).filter(([key, item]) => !isLeftOut(path[0], key, item))
     return Object.fromEntries(kept.map(([key, item]) => [key, expand(item, [...path, key])]))
   }
 

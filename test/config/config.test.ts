@@ -57,6 +57,7 @@ test.for([
 test.for([
   ['servers:\n  - a: 1\n   b: 2\n', /:3:\d+: /],
   ['servers: []\nservers: []\n', /:2:1: this key appears twice/],
+  ['env:\n  1: a\n  "1": b\n', /:3:3: this key appears twice/],
   ['{\n"a": 1,\n"a": 2}', /:3:1: this key appears twice/],
   ['{\n"servers": [\n{"a" 1}]}', /:3:6: invalid JSON: colon expected/],
   ['{"cwd": "C:\\Users"}', /Write each \\ as \\\\/],
@@ -162,4 +163,13 @@ test('names with commas between them are a list, and still hide and withhold', (
 test("an unset variable in an anchor, or in a client's own settings, is no mistake", () => {
   expect(resolve({ 'x-env': { A: '${A}' }, theme: '${B}', mcpServers: {} }).warnings).toEqual([])
   expect(resolve({ idleTimeout: '${C}' }).warnings[0]).toContain('uses ${C}, which is not set')
+})
+
+test('an optional header whose variable is unset is not sent', () => {
+  const headers = { Authorization: '${UNSET:-}', B: '${SET:-}', C: '${UNSET:-c}' }
+  const { launch } = resolve(
+    { servers: [{ serverName: 's', url: 'http://127.0.0.1', headers }] },
+    { SET: 'b' },
+  ).servers[0]
+  expect(launch).toHaveProperty('headers', { B: 'b', C: 'c' })
 })
