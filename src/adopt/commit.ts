@@ -3,7 +3,7 @@ import { applyChanges, type FileChange } from './files/apply.ts'
 import { narrowedMode } from './files/modes.ts'
 import { makeLauncherLast } from './launcher.ts'
 import type { Plan } from './plan.ts'
-import { hunksBetween } from './text/diff.ts'
+import { hunksBetween } from './undo/hunks.ts'
 import { recordBytes, type UndoRecord } from './undo/record.ts'
 
 /**
@@ -15,8 +15,8 @@ export async function commit(plan: Plan): Promise<string[]> {
     .changedDrafts()
     .flatMap((draft) => draft.change() ?? [])
     .map((change) => ({ ...change, mode: narrowedMode(change.file, plan.adoptions) }))
+  if (plan.usesLauncher) makeLauncherLast()
   if (changes.length === 0 && plan.undone.size === 0) return []
-  if (plan.adoptions.some(({ client }) => client !== 'dsh')) makeLauncherLast()
 
   const { file, bytes } = plan.stored
   const during = recordDuring(plan)
@@ -33,7 +33,10 @@ export async function commit(plan: Plan): Promise<string[]> {
 function recordDuring(plan: Plan): UndoRecord {
   const { record } = plan.stored
   const files = { ...record.files }
+  const inUse = plan.filesInUse()
   for (const { file, before, after, exists } of plan.changedDrafts()) {
+    // With nothing left to undo in it, the file needs no way back.
+    if (!inUse.has(file)) continue
     const known = files[file] ?? { syntax: before.syntax, created: !exists, shared: [], history: [] }
     files[file] = {
       ...known,
@@ -49,7 +52,7 @@ function recordDuring(plan: Plan): UndoRecord {
 
 function recordAfter(plan: Plan, during: UndoRecord): UndoRecord {
   const adoptions = plan.remaining()
-  const inUse = new Set(adoptions.flatMap(({ steps }) => steps.map(({ file }) => file)))
+  const inUse = plan.filesInUse()
   const withMoves = plan.filesWithMoves()
   const files = Object.entries(during.files)
     .filter(([file]) => inUse.has(file))

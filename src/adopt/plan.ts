@@ -36,6 +36,9 @@ export interface Outcome extends Subject {
   to?: string[]
 }
 
+/** Why a server is left alone. */
+export type Excuse = [reason: string, detail: string, blocks?: boolean]
+
 /** What one run would do. The planners fill it in, and nothing is written until it is committed. */
 export class Plan {
   readonly drafts = new Drafts()
@@ -51,6 +54,8 @@ export class Plan {
   readonly seenServers = new Set<string>()
   /** Each throws if the written files are wrong. */
   readonly checks: (() => Promise<void>)[] = []
+  /** Whether an entry starts us by `lastingLauncher`, whose copy of the program must then be up to date. */
+  usesLauncher = false
 
   constructor(readonly options: AdoptOptions) {}
 
@@ -80,6 +85,11 @@ export class Plan {
   /** The adoptions that stand once this run is done. */
   remaining(): Adoption[] {
     return [...this.stored.record.adoptions.filter((one) => !this.undone.has(one)), ...this.adoptions]
+  }
+
+  /** The files that those adoptions changed. */
+  filesInUse(): Set<string> {
+    return new Set(this.remaining().flatMap(({ steps }) => steps.map(({ file }) => file)))
   }
 
   /** The files whose shared steps are still needed. */

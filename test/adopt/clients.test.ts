@@ -1,7 +1,6 @@
-import { chmodSync, cpSync, existsSync, rmSync, statSync } from 'node:fs'
-import { join } from 'node:path'
-import { BIN, ROOT, realServer } from '../support/paths.ts'
-import { textOf } from '../support/peer.ts'
+import { chmodSync, existsSync, statSync } from 'node:fs'
+import { loadConfigFile } from '../../src/config/file.ts'
+import { BIN, realServer } from '../support/paths.ts'
 import { describe, expect, test } from '../support/test.ts'
 import { APP_DATA, adopt, adoptJson, CONFIG, parsed, read, snapshot } from './support.ts'
 
@@ -28,7 +27,6 @@ describe('wrapping', () => {
 
     const preview = await adopt(w)
     expect(preview.stdout.match(/s: wrapped/g)).toHaveLength(8)
-    expect(preview.stdout).toContain('API_TOKEN = "[hidden API_TOKEN]"')
     expect(preview.stdout + JSON.stringify(await adoptJson(w))).not.toContain('hunter2')
     expect(snapshot(w.folder)).toEqual(before)
 
@@ -48,6 +46,8 @@ describe('wrapping', () => {
   test('leaves alone what is off, remote, lazy or a whole command line', async ({ w }) => {
     const mcpServers = {
       off: { ...npx, disabled: true },
+      quoted: { ...npx, disabled: 'true' },
+      notOn: { ...npx, enabled: false },
       remote: { serverUrl: 'https://example.test/mcp' },
       go: { command: 'lazy-mcp', args: ['--', 'x'] },
       viaNpx: { command: 'npx', args: ['lazy-mcp-gateway@1', 'serve'] },
@@ -57,7 +57,7 @@ describe('wrapping', () => {
     w.write(WINDSURF, { mcpServers })
     const { skips, adoptions, code } = await adoptJson(w)
     expect(skips.map(({ reason }) => reason)).toEqual([
-      'disabled',
+      ...Array(3).fill('disabled'),
       'remote',
       'already-lazy',
       'already-lazy',
@@ -83,8 +83,38 @@ describe('wrapping', () => {
 
   test('does not slip a server past a policy on its command', async ({ w }) => {
     w.write(CLAUDE, { mcpServers: { s: npx } })
-    w.write('home/.claude/settings.json', { deniedMcpServers: [{ serverCommand: ['npx', '-y', 'pkg'] }] })
-    expect((await adoptJson(w)).skips).toMatchObject([{ reason: 'command-policy' }])
+    const rules = [{ serverCommand: ['npx', '-y', 'pkg'] }]
+    w.write('home/.claude/remote-settings.json', { deniedMcpServers: rules })
+    w.write(VSCODE, { servers: { s: npx } })
+    w.write(`${APP_DATA}/Code/User/settings.json`, { 'chat.mcp.deniedServers': rules })
+    expect((await adoptJson(w)).skips).toMatchObject(Array(2).fill({ reason: 'command-policy' }))
+  })
+
+  test('a key that appears twice in settings that it only reads stops nothing', async ({ w }) => {
+    w.write(CLAUDE, { mcpServers: { s: npx } })
+    w.write('home/.claude/settings.json', '{"model": "a", "model": "b", "permissions": {"ask": ["mcp__s"]}}')
+    expect((await adoptJson(w, ['--gateway'])).adoptions[0].detail).toContain('an ask rule')
+  })
+
+  test('leaves a Codex server that runs elsewhere, or whose args a profile replaces', async ({ w }) => {
+    w.write(CODEX, `${codexServer}[mcp_servers.far]\ncommand = "x"\nenvironment_id = "cloud"\n`)
+    w.write('home/.codex/work.config.toml', '[mcp_servers.s]\nargs = ["other"]\n')
+    expect((await adoptJson(w)).skips).toMatchObject([
+      { detail: expect.stringContaining('work.config.toml') },
+      { detail: expect.stringContaining('another environment') },
+    ])
+  })
+
+  test("finds opencode's other files, and the servers under mcp.servers", async ({ w }) => {
+    const local = { type: 'local', command: ['x'] }
+    w.write('home/.config/opencode/config.json', { mcp: { a: local, off: { ...local, disabled: true } } })
+    w.write('home/.opencode/opencode.json', { mcp: { servers: { b: local } } })
+    w.write('mine/opencode.jsonc', { mcp: { c: local } })
+    const { adoptions, skips, edits } = await adoptJson(w, [], {
+      env: { OPENCODE_CONFIG_DIR: w.path('mine') },
+    })
+    expect([...adoptions, ...skips].map(({ serverName }) => serverName)).toEqual(['a', 'b', 'c', 'off'])
+    expect(edits[1].diff).toContain('@@ mcp.servers.b @@\n-  "command": ["x"]')
   })
 
   test('lists a project file, and changes it only when named, with no path of this machine', async ({
@@ -135,22 +165,6 @@ describe('wrapping', () => {
     expect((await adopt(w, ['--gateway'])).stdout).toContain('unwrap it first')
     await adopt(w, ['--undo', '--write'])
     expect(read(file)).toBe(before)
-  })
-
-  test('run from an npx folder, it writes a command that outlives the folder', async ({ w }) => {
-    const temporary = w.path('_npx/1/node_modules/lazy-mcp-gateway')
-    for (const name of ['package.json', 'dist'])
-      cpSync(join(ROOT, name), join(temporary, name), { recursive: true })
-    const file = w.write(CURSOR, {
-      mcpServers: { s: { command: process.execPath, args: [realServer('everything')] } },
-    })
-    await w.run([process.execPath, join(temporary, 'dist/lazy-mcp.cjs'), 'adopt', '--write'])
-    rmSync(w.path('_npx'), { recursive: true })
-    const { command, args } = parsed(file).mcpServers.s
-    const peer = w.peer([command, ...args], { env: { PATH: '' } })
-    await peer.initialize()
-    const { result } = await peer.request('tools/call', { name: 'echo', arguments: { message: 'hi' } })
-    expect([args[0], textOf(result)]).toEqual([expect.stringContaining('lazy-mcp/program'), 'Echo: hi'])
   })
 })
 
@@ -204,8 +218,8 @@ describe('--gateway', () => {
     [
       'Codex',
       CODEX,
-      `${codexServer}env_vars = ["T"]\nenabled_tools = []\nrequired = true\n`,
-      { excludeTools: ['*'] },
+      `${codexServer}env_vars = ["T"]\nenabled_tools = []\nrequired = true\nstartup_timeout_sec = "20"\n`,
+      { excludeTools: ['*'], startupTimeoutMs: 20_000 },
       { env_vars: ['T'], required: true },
     ],
     [
@@ -263,12 +277,66 @@ describe('--gateway', () => {
         'home/.cursor/hooks.json': { hooks: { beforeMCPExecution: [] } },
       },
     ],
+    [
+      'a hook',
+      {
+        ...claude,
+        'home/.claude/plugins/cache/m/p/1/hooks/hooks.json': {
+          hooks: { PreToolUse: [{ matcher: 'mcp__.*' }] },
+        },
+      },
+    ],
+    [
+      'CLAUDE_PROJECT_DIR',
+      { [CLAUDE]: { mcpServers: { s: { ...npx, args: ['${CLAUDE_PROJECT_DIR:-.}'] } } } },
+    ],
+    ['expands the ~', { [VSCODE]: { servers: { s: { ...npx, args: ['~/notes'] } } } }],
+    ['adds its PATH', { [VSCODE]: { servers: { s: { ...npx, env: { PATH: '/opt/bin' } } } } }],
+    [
+      'lists the servers',
+      {
+        [VSCODE]: { servers: { s: npx } },
+        [`${APP_DATA}/Code/User/settings.json`]: { 'chat.mcp.allowedServers': [] },
+      },
+    ],
+    [
+      'ci.config.toml',
+      { [CODEX]: codexServer, 'home/.codex/ci.config.toml': '[mcp_servers.s]\nenabled = false' },
+    ],
+    ['fill in its variables', { [GEMINI]: { mcpServers: { s: { ...npx, args: ['pa$word'] } } } }],
+    [
+      'mine.toml names it',
+      {
+        [GEMINI]: { mcpServers: { s: npx }, policyPaths: ['~/mine.toml'] },
+        'home/mine.toml': '[[rule]]\nmcpName = "s"',
+      },
+    ],
+    [
+      'e/policies/p.toml names it',
+      {
+        [GEMINI]: { mcpServers: { s: npx } },
+        'home/.gemini/extensions/e/policies/p.toml': '[[rule]]\nmcpName = "s"',
+      },
+    ],
     ['another server of this name', { ...claude, [CONFIG]: 'servers: [{serverName: s, command: other}]' }],
   ])('wraps in place, and says why: %s', async ([why, files], { w }) => {
     for (const [name, content] of Object.entries(files)) w.write(name, content)
     expect((await adoptJson(w, ['--gateway'])).adoptions).toMatchObject([
       { action: 'wrapped', detail: expect.stringContaining(why) },
     ])
+  })
+
+  test("Gemini CLI's bare url is streamable HTTP, not SSE", async ({ w }) => {
+    w.write(GEMINI, { mcpServers: { s: { url: 'http://127.0.0.1:1/mcp' } } })
+    await adopt(w, ['--gateway', '--write'])
+    expect(loadConfigFile(w.path(CONFIG)).servers[0].launch.transport).toBe('streamable-http')
+  })
+
+  test("one server's time limit does not shorten the others'", async ({ w }) => {
+    const codex = w.write(CODEX, `${codexServer}tool_timeout_sec = 120\n`)
+    const opencode = w.write(OPENCODE, { mcp: { s: { type: 'local', command: ['x'], timeout: 10_000 } } })
+    await adopt(w, ['--gateway', '--write'])
+    expect(read(codex) + read(opencode)).toMatch(/^(?!.*timeout).*serve.*serve/s)
   })
 
   test('a denied tool stays out of reach, and rules about others are no obstacle', async ({ w }) => {

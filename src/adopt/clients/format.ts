@@ -19,6 +19,14 @@ export interface Rules {
   obstacle?: string
 }
 
+export interface ServerMap {
+  path: string[]
+  /** Why its servers cannot move behind the gateway. */
+  whyStay?: string
+  /** What tells its servers from others of the same name, in a report. */
+  place?: string
+}
+
 export interface VariableSyntax {
   /** Matches each reference. The groups `name` and `fallback` are those of an environment variable. */
   pattern: RegExp
@@ -31,11 +39,13 @@ export interface ClientFormat {
   syntax: 'json' | 'toml'
   /** The key of the map of servers. */
   key: string
+  /** The file's other maps of servers. */
+  innerMaps?(value: unknown): ServerMap[]
   /** Absent when the client expands nothing. */
   variables?: VariableSyntax
   /** Matches the references in what `read` returns, if `variables` does not. */
   references?: RegExp
-  /** The field that limits a call's time. */
+  /** The field that limits a call's time, and the longest default of the client's versions. */
   callTimeout?: { field: string; unitMs: number; defaultMs: number }
   /** Switches that pass from a moved server to the gateway's entry. */
   passedOn?: string[]
@@ -50,5 +60,9 @@ export interface ClientFormat {
   isOff?(server: string, files: RuleFile[]): boolean
   /** A policy that goes by the server's command, which wrapping would trip or slip past. */
   commandPolicy?(files: RuleFile[]): RuleFile | undefined
-  rules?(server: string, files: RuleFile[]): Rules
+  /** Why the client could not start the server once it is wrapped. */
+  whyUnwrappable?(server: string, files: RuleFile[], entry: JsonObject): string | undefined
+  rules?(server: string, files: RuleFile[], entry: JsonObject): Rules
+  /** The files and folders of rules that one file of settings names. */
+  rulePlaces?(settings: unknown): string[]
 }

@@ -1,109 +1,101 @@
-import { isObject, type JsonObject } from '../../support/json.ts'
+import type { JsonObject } from '../../support/json.ts'
 import type { Draft } from '../files/draft.ts'
-import { lastingLauncher } from '../launcher.ts'
-import type { Plan, Subject } from '../plan.ts'
-import { asMap } from '../text/values.ts'
+import { isStaleLauncher, lastingLauncher } from '../launcher.ts'
+import type { Excuse, Plan, Subject } from '../plan.ts'
+import { type FoundServer, findServers } from './find-servers.ts'
 import type { ClientFormat, RuleFile } from './format.ts'
 import { FORMATS } from './formats/index.ts'
 import { GatewayMove } from './gateway-move.ts'
 import { readRuleFiles } from './rule-files.ts'
+import { PROJECT_SERVER } from './rules.ts'
 import type { Source } from './sources.ts'
-import { lazyRole, wordsOf, wrapEntry } from './wrapping.ts'
+import { lazyRole, withLauncher, wordsOf, wrapEntry } from './wrapping.ts'
 
-/** Plans one client file: each server is moved, wrapped or left alone. */
+/** What all the servers of one file share. */
+interface Context {
+  plan: Plan
+  source: Source
+  format: ClientFormat
+  draft: Draft
+  files: RuleFile[]
+  policy?: RuleFile
+  launcher: string[]
+  move?: GatewayMove
+}
+
+/** Plans one client file: each server is moved, wrapped, repaired or left alone. */
 export function planSource(plan: Plan, source: Source): void {
   const { client, project } = source
   const format = FORMATS[client]
   const draft = plan.drafts.open(source.file, format.syntax)
-  const entries = entriesOf(draft, source).filter(({ server }) => plan.wants(server))
-  if (entries.length === 0) return
-  const { gateway, file: named } = plan.options
-  const files = readRuleFiles(source, draft, Boolean(gateway) && !project)
+  const servers = findServers(draft, format).filter(({ server }) => plan.wants(server))
+  if (servers.length === 0) return
+  const isMoving = Boolean(plan.options.gateway) && !project
+  const files = readRuleFiles(source, draft, isMoving)
   const launcher = project ? ['lazy-mcp'] : lastingLauncher()
-  const move = gateway && !project ? new GatewayMove(plan, source, draft, files) : undefined
+  const move = isMoving ? new GatewayMove(plan, source, draft, files) : undefined
+  const context = {
+    plan,
+    source,
+    format,
+    draft,
+    files,
+    policy: format.commandPolicy?.(files),
+    launcher,
+    move,
+  }
 
-  for (const { server, path, entry } of entries) {
-    const subject: Subject = { client, server, file: draft.file }
-    const excuse = whyLeave(format, server, entry, files)
-    if (move && path.length === 2 && lazyRole(entry) === 'wrapper') {
-      plan.skip(subject, 'already-lazy', 'it is wrapped already. To move it, unwrap it first with --undo')
-      continue
-    }
-    if (excuse) {
-      plan.skip(subject, ...excuse)
-      continue
-    }
-    if (project && !named) {
-      plan.skip(
-        subject,
-        'project-file',
-        'teammates share this file. To change it all the same, name it with --file',
-      )
-      continue
-    }
-    const obstacle =
-      move && path.length === 2
-        ? move.take(subject, entry)
-        : "it is a project's server, and must not become global"
-    if (obstacle === undefined) continue
-    if (wordsOf(entry)[0] === undefined) {
-      plan.skip(
-        subject,
-        'remote',
-        gateway ? obstacle : 'it is remote, so there is no process to put to sleep',
-      )
-      continue
-    }
-    const wrapped = wrapEntry(entry, launcher)
-    draft.set(path, wrapped)
-    const detail = gateway
-      ? `not moved, since ${obstacle}`
-      : path.length > 2
-        ? `in project ${path[1]}`
-        : undefined
-    plan.adopt({ ...subject, action: 'wrapped', detail }, [
-      {
-        op: 'wrap',
-        file: draft.file,
-        path,
-        hadArgs: entry.args === null ? null : 'args' in entry,
-        words: wordsOf(wrapped),
-      },
-    ])
-    if (project)
-      plan.warnings.add(`${draft.file} is shared: everyone who uses it now needs lazy-mcp on their PATH.`)
+  for (const found of servers) {
+    const subject = { client, server: found.server, file: draft.file }
+    const excuse = planServer(context, found, subject)
+    if (excuse) plan.skip(subject, ...excuse)
   }
   move?.finish(launcher)
+  plan.usesLauncher ||=
+    !project && findServers(draft, format).some(({ entry }) => wordsOf(entry)[1] === launcher[1])
 }
 
-function entriesOf(
-  draft: Draft,
-  { client }: Source,
-): { server: string; path: string[]; entry: JsonObject }[] {
-  const { key } = FORMATS[client]
-  if (!isObject(draft.value ?? {}))
-    throw draft.fault([], `the file must hold a map with "${key}" at its top.`)
-  const projects = client === 'claude-code' ? Object.keys(asMap(draft.get(['projects']))) : []
-  return [[key], ...projects.map((folder) => ['projects', folder, key])].flatMap((path) => {
-    const servers = draft.get(path) ?? {}
-    if (!isObject(servers)) throw draft.fault(path, `${key} must be a map from names to servers.`)
-    return Object.entries(servers).map(([server, entry]) => ({
-      server,
-      path: [...path, server],
-      entry: asMap(entry),
-    }))
-  })
+/** Changes one server, or says why it is left alone. */
+function planServer(context: Context, found: FoundServer, subject: Subject): Excuse | undefined {
+  const { plan, source, draft, launcher, move } = context
+  const { path, entry, place, whyStay = source.project && PROJECT_SERVER } = found
+  if (!source.project && isStaleLauncher(wordsOf(entry), launcher)) {
+    draft.set(path, withLauncher(entry, launcher))
+    const detail = 'it named a Node or a lazy-mcp that is gone or out of date, or soon will be'
+    plan.report({ ...subject, action: 'repaired', detail })
+    return undefined
+  }
+  if (move && !whyStay && lazyRole(entry) === 'wrapper')
+    return ['already-lazy', 'it is wrapped already. To move it, unwrap it first with --undo']
+  const excuse = whyLeave(context, found)
+  if (excuse) return excuse
+  if (source.project && !plan.options.file)
+    return ['project-file', 'teammates share this file. To change it all the same, name it with --file']
+
+  const obstacle = plan.options.gateway ? (whyStay ?? move?.take(subject, entry)) : undefined
+  if (plan.options.gateway && obstacle === undefined) return undefined
+  if (wordsOf(entry)[0] === undefined)
+    return ['remote', obstacle ?? 'it is remote, so there is no process to put to sleep']
+
+  const wrapped = wrapEntry(entry, launcher)
+  draft.set(path, wrapped)
+  plan.adopt({ ...subject, action: 'wrapped', detail: obstacle ? `not moved, since ${obstacle}` : place }, [
+    { op: 'wrap', file: draft.file, path, hadArgs: hadArgs(entry), words: wordsOf(wrapped) },
+  ])
+  if (source.project)
+    plan.warnings.add(`${draft.file} is shared: everyone who uses it now needs lazy-mcp on their PATH.`)
+  return undefined
 }
 
-function whyLeave(
-  format: ClientFormat,
-  server: string,
-  entry: JsonObject,
-  files: RuleFile[],
-): [reason: string, detail: string] | undefined {
+function hadArgs(entry: JsonObject): boolean | null {
+  return entry.args === null ? null : 'args' in entry
+}
+
+function whyLeave({ format, files, policy }: Context, { server, entry }: FoundServer): Excuse | undefined {
   const { command, url, disabled } = format.read(entry)
   if (lazyRole(entry)) return ['already-lazy', 'it is lazy already']
-  if (disabled === true || format.isOff?.(server, files)) return ['disabled', 'it is switched off']
+  if (disabled || entry.enabled === false || format.isOff?.(server, files))
+    return ['disabled', 'it is switched off']
   if (url && wordsOf(entry)[0] === undefined) return undefined
   if (url) return ['cannot-work', 'it has both a command and a URL']
   if (typeof command !== 'string' || !command.trim()) return ['no-command', 'it has no command']
@@ -115,6 +107,7 @@ function whyLeave(
       'cannot-work',
       'its command is a whole line. Give only the program as command, and the rest as args',
     ]
-  const policy = format.commandPolicy?.(files)
+  const fault = format.whyUnwrappable?.(server, files, entry)
+  if (fault) return ['cannot-work', fault]
   return policy && ['command-policy', `${policy.file} allows or denies servers by their command`]
 }

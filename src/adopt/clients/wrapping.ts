@@ -13,6 +13,11 @@ export function wrapEntry(entry: JsonObject, launcher: string[]): JsonObject {
   return withWords(entry, [...launcher, '--', ...wordsOf(entry)])
 }
 
+/** The entry with another Node and script in place of its first two words. */
+export function withLauncher(entry: JsonObject, launcher: string[]): JsonObject {
+  return withWords(entry, [...launcher, ...wordsOf(entry).slice(2)])
+}
+
 /** Keeps whatever the user has done to the inner command since. */
 export function unwrapEntry(entry: JsonObject, hadArgs: boolean | null): JsonObject {
   const words = wordsOf(entry)
@@ -41,7 +46,7 @@ export function configOf(entry: JsonObject): string | undefined {
     .find(Boolean)
 }
 
-function isLazyProgram(word: unknown): boolean {
+export function isLazyProgram(word: unknown): boolean {
   return WRAPPER.test(String(word))
 }
 

@@ -3,9 +3,13 @@ import type { ClientFormat, VariableSyntax } from '../format.ts'
 import { hookObstacle, mentionObstacle, partOf, proseOf, stringsAt } from '../rules.ts'
 import { commonFormat, readCommon, SHELL_VARIABLES, toolFilters } from './common.ts'
 
-/** `$NAME` works without braces too. `%NAME%` depends on the system, so it is left to the client. */
+/**
+ * `$NAME` works without braces too. Gemini CLI leaves one that is unset as it is, so the `$word` in `pa$word` may
+ * be text. That is left to the client, like `%NAME%`, which depends on the system.
+ */
 const variables: VariableSyntax = {
-  pattern: /\$\{?(?<name>[A-Za-z_]\w*)(?:(?<=\{\w+)(?::-(?<fallback>[^}]*))?\})?|%[A-Z_]{3,}%/g,
+  pattern:
+    /\$(?:\{|(?=[A-Z\d_]+\b))(?<name>[A-Za-z_]\w*)(?:(?<=\{\w+)(?::-(?<fallback>[^}]*))?\}|(?<=\$\w+)\b)|\$[\w{]+|%[A-Z_]{3,}%/g,
   write: SHELL_VARIABLES.write,
 }
 
@@ -18,7 +22,7 @@ export const gemini: ClientFormat = {
     const included = Array.isArray(includeTools)
       ? includeTools.map((tool) => String(tool).replace(/\(.*/s, ''))
       : includeTools
-    const type = httpUrl ? 'http' : (entry.type ?? (entry.url ? 'sse' : undefined))
+    const type = httpUrl ? 'http' : entry.type
     return {
       ...readCommon({ ...entry, type }),
       url: httpUrl ?? entry.url,
@@ -33,6 +37,7 @@ export const gemini: ClientFormat = {
         (allowed.length > 0 && !allowed.includes(server))
       return isGlobal && (isExcluded || getIn(value, [server.toLowerCase(), 'enabled']) === false)
     }),
+  rulePlaces: (settings) => ['policyPaths', 'adminPolicyPaths'].flatMap((key) => stringsAt(settings, [key])),
   rules(server, files) {
     const listing = files.find(({ value }) => getIn(value, ['mcp', 'allowed']))
     const local = partOf(
