@@ -1,19 +1,20 @@
-import type { DshContext, Execution, ExecutionResult, ToolDefinition } from './host.ts'
-import { type Presented, presentedTool } from './presentation.ts'
-
-type Shape = Omit<ToolDefinition, 'output' | 'execute'>
-type Body = (args: unknown, execution: Execution) => Promise<Presented>
+import type { DshContext, Execution, ExecutionResult, NestedCall } from './host.ts'
+import { type Body, presentedTool, type Shape } from './presentation.ts'
 
 /**
- * Makes a tool exist for one nested call. DSH has no hidden tools, so it is registered only for the instants
+ * Runs a nested call of a tool that exists only for it. DSH has no hidden tools, so it is registered only for the instants
  * in which DSH looks it up, and never across a wait in which a prompt could be assembled.
- * Returns the function that ends the arrangement.
  */
-export function registerBriefly(ctx: DshContext, parent: symbol, shape: Shape, body: Body): () => void {
+export function callBrieflyRegistered(
+  ctx: DshContext,
+  call: NestedCall,
+  shape: Shape,
+  body: Body,
+): Promise<ExecutionResult> {
   let unregister: (() => void) | undefined
   let ownResult: ExecutionResult | undefined
   const isOurs = (execution: Execution): boolean =>
-    execution.parent === parent && execution.name === shape.name
+    execution.parent === call.parent && execution.name === shape.name
   const hide = (): void => {
     unregister?.()
     unregister = undefined
@@ -64,8 +65,8 @@ export function registerBriefly(ctx: DshContext, parent: symbol, shape: Shape, b
       outermost,
     ),
   ]
-  return () => {
+  return ctx.tools.execute(call).finally(() => {
     hide()
     for (const remove of listeners) remove()
-  }
+  })
 }

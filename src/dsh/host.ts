@@ -1,8 +1,8 @@
 import type { JsonObject } from '../support/json.ts'
 import type { ContentBlock } from '../wire/mcp.ts'
 
-// The parts of DSH that we use. They are written out because we import nothing from DSH: a second copy of a host
-// package crashes the turn, and a name that a newer DSH has dropped stops its boot.
+// The parts of DSH that we use. They are written out because we depend on no package of DSH: a second copy of
+// one crashes the turn, and a name that a newer DSH has dropped stops its boot.
 
 export interface Agent {
   options?: ModelRoute
@@ -31,6 +31,8 @@ export interface Execution {
   deferContext(context: unknown): void
   concludeTurn?(): void
 }
+
+export type NestedCall = Omit<Execution, 'token' | 'deferContext'>
 
 export interface ExecutionResult {
   isError: boolean
@@ -107,11 +109,15 @@ export interface DshContext {
   baseUrl?: string
   root: DshContext
   /** `uid` turns null when the row is gone for good, and stays when it is about to be applied again. */
-  fiber?: { uid: number | null }
+  fiber?: { uid: number | null; entry?: { parent: { tree: { import(name: string): Promise<object> } } } }
   tools: {
     register(definition: ToolDefinition): () => void
     get(name: string, agent?: Agent): ToolDefinition | undefined
-    execute(call: Omit<Execution, 'token' | 'deferContext'>): Promise<ExecutionResult>
+    /** Private. From 0.2.3, where `get` finds nothing but `run_code` for an agent in Code Mode. */
+    registered?(name: string, agent?: Agent): ToolDefinition | undefined
+    /** Takes something else on a DSH that has `checkGuards`: see pipeline.ts. */
+    execute(call: NestedCall): Promise<ExecutionResult>
+    checkGuards?: unknown
   }
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
   on<Name extends keyof Events>(

@@ -12,6 +12,9 @@ export interface Presented {
   content: ContentBlock[]
 }
 
+export type Shape = Omit<ToolDefinition, 'output' | 'execute'>
+export type Body = (args: unknown, execution: Execution) => Promise<Presented>
+
 const VALUE_SCHEMA = {
   type: 'object',
   properties: { content: { type: 'array', items: {} }, structuredContent: {} },
@@ -39,10 +42,7 @@ export function toValue({
 }
 
 /** Defines a tool whose body decides both the value and the content. DSH asks for the content in a second step. */
-export function presentedTool(
-  shape: Omit<ToolDefinition, 'output' | 'execute'>,
-  body: (args: unknown, execution: Execution) => Promise<Presented>,
-): ToolDefinition {
+export function presentedTool(shape: Shape, body: Body): ToolDefinition {
   const awaitingRender = new Map<unknown, ContentBlock[]>()
   return {
     ...shape,

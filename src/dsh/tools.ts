@@ -6,9 +6,9 @@ import { messageOf } from '../support/errors.ts'
 import { stringifyExact } from '../wire/digits.ts'
 import { type ContentBlock, isTextBlock, type Tool, textBlock, textOf } from '../wire/mcp.ts'
 import { exactArguments } from './exact-arguments.ts'
-import type { DshContext, Execution, ToolDefinition } from './host.ts'
+import type { DshContext, Execution } from './host.ts'
 import { callUnderPolicy } from './policy.ts'
-import { type Presented, presentedTool, toValue } from './presentation.ts'
+import { type Presented, presentedTool, type Shape, toValue } from './presentation.ts'
 import { respondentFor } from './respondent.ts'
 
 export function registerGatewayTool(ctx: DshContext, gateway: Gateway): void {
@@ -81,7 +81,7 @@ async function answer(
 }
 
 /** DSH refuses to build any prompt while one schema holds what JSON cannot carry, such as -0. */
-function shapeOf({ name, description = '', inputSchema }: Tool): Omit<ToolDefinition, 'output' | 'execute'> {
+function shapeOf({ name, description = '', inputSchema }: Tool): Shape {
   return { name, description, parameters: JSON.parse(stringifyExact(inputSchema)) }
 }
 
