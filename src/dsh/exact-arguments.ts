@@ -7,9 +7,8 @@ const MAX_ID = 2 ** 64
 /** DSH rounds long integers when it parses the model's call. The session's log still has the text as written. */
 export function exactArguments(args: unknown, { agent, callId }: Execution): unknown {
   if (!holdsLongInteger(args)) return args
-  const logged = agent?.session?.events?.findLast(
-    ({ type, data }) => type === 'tool/call' && data?.callId === callId,
-  )
+  const log = agent?.session?.snapshotEvents?.() ?? agent?.session?.events
+  const logged = log?.findLast(({ type, data }) => type === 'tool/call' && data?.callId === callId)
   const text = logged?.data?.arguments
   if (typeof text === 'string' && isDeepStrictEqual(JSON.parse(text), args)) return parseExact(text)
   throw new Error(

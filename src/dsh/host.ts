@@ -9,9 +9,13 @@ export interface Agent {
   session?: {
     header?: { cwd?: string }
     requestHeader?(): { config?: ModelRoute } | undefined
-    events?: readonly { type: string; data?: JsonObject }[]
+    events?: SessionLog
+    /** Takes the place of `events` in later versions. */
+    snapshotEvents?(): SessionLog
   }
 }
+
+type SessionLog = readonly { type: string; data?: JsonObject }[]
 
 export interface ModelRoute {
   provider?: string
@@ -55,7 +59,8 @@ export interface ToolDefinition {
 export interface LoaderEntry {
   disabled?: boolean
   options: { id?: string; name?: string; config?: unknown }
-  fiber?: { config?: unknown }
+  /** Where there is an `effectiveConfig`, `config` keeps its `!!js` values unevaluated. */
+  fiber?: { config?: unknown; effectiveConfig?: unknown }
 }
 
 export interface UserQuestion {
@@ -84,6 +89,10 @@ export interface Services {
       signal: AbortSignal
     }): Promise<{ answers: UserAnswer[] }>
   }
+  /** Where a session can move, as into a worktree. Its header keeps the folder in which it began. */
+  workingDirectory: { get(session: object): string }
+  /** Present where the native client reads resources. */
+  mcpResources: object
   loader: { entries(): Iterable<LoaderEntry> }
   llm: {
     resolveModelInfo(

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { nativeName } from '../catalog/names.ts'
 import type { ResolvedCall, RunCall } from '../gateway/answer.ts'
+import { READ_RESOURCE } from '../gateway/stand-ins.ts'
 import type { JsonObject } from '../support/json.ts'
 import { toPlainValue } from '../wire/digits.ts'
 import { isTextBlock, textOf } from '../wire/mcp.ts'
@@ -21,12 +22,16 @@ export function callUnderPolicy(
 ): Promise<Presented> {
   const plainArgs = toPlainValue(args)
   const called = { name: nativeName(server, tool.name), description: tool.description ?? '', args: plainArgs }
-  return callAs(ctx, outer, called, async (given, inner) => {
+  const body: Body = async (given, inner) => {
     const result = await run(isDeepStrictEqual(given, plainArgs) ? args : (given as JsonObject), inner.signal)
     const presented = await present(ctx, inner, result)
     if (result.isError) throw new Error(textOf(presented.content))
     return presented
-  })
+  }
+  if (tool !== READ_RESOURCE || !ctx.get('mcpResources')) return callAs(ctx, outer, called, body)
+  // This DSH reads every native server's resources through one tool, so rules are written for that too.
+  const shared = { ...called, name: 'read_mcp_resource', args: { server, uri: args.uri } }
+  return callAs(ctx, outer, shared, (_given, middle) => callAs(ctx, middle, called, body))
 }
 
 /** Runs `body` as the named tool, and gives what DSH's rules leave of its result. */

@@ -4,17 +4,19 @@ import { codeOf } from '../support/errors.ts'
 import type { Respondent } from '../upstream/caller.ts'
 import type { Agent, DshContext } from './host.ts'
 
+const NOBODY = 'nobody here can answer it'
+
 /** Answers a server for one agent: roots are its workspace, and elicitation is DSH's own question card. */
 export function respondentFor(ctx: DshContext, agent: Agent | undefined): Respondent {
-  const workspace = agent?.session?.header?.cwd ?? process.cwd()
+  const workspace = workspaceOf(ctx, agent?.session)
   const service = ctx.get('userQuestions')
-  // Headless DSH has the service too, with nobody behind it.
+  // Headless DSH has the service too, with nobody behind it. Later versions tell that only when asked.
   const hasUser = service !== undefined && !('provider' in service && service.provider === undefined)
   return {
     abilities: hasUser ? ['form', 'url', 'roots'] : ['roots'],
     roots: [{ uri: pathToFileURL(workspace).href, name: basename(workspace) }],
     async answer(question, signal) {
-      if (!service) throw new Error('nobody here can answer it')
+      if (!service) throw new Error(NOBODY)
       const { elicit } = await import('./elicitation.ts')
       try {
         return await elicit(
@@ -23,8 +25,13 @@ export function respondentFor(ctx: DshContext, agent: Agent | undefined): Respon
         )
       } catch (error) {
         if (codeOf(error) === 'ASK_CANCELLED') return { action: 'cancel' }
+        if (codeOf(error) === 'NO_PROVIDER') throw new Error(NOBODY)
         throw codeOf(error) === 'DELEGATED_CALLER' ? new Error('a subagent cannot ask the user') : error
       }
     },
   }
+}
+
+function workspaceOf(ctx: DshContext, session: Agent['session']): string {
+  return (session && ctx.get('workingDirectory')?.get(session)) ?? session?.header?.cwd ?? process.cwd()
 }

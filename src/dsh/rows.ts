@@ -3,10 +3,14 @@ import { isObject, type JsonObject } from '../support/json.ts'
 import type { DshContext } from './host.ts'
 
 const DEFAULT_CUT_BYTES = 50_000
+/** DSH estimates a token at four characters, and none of those is under a byte. */
+const BYTES_PER_TOKEN = 4
 
 /** What status says about servers that DSH's own client runs. */
 export function nativeRowNotes(ctx: DshContext, ourServers: readonly string[]): string[] {
-  const names = configsOf(ctx, NATIVE_CLIENT).map(({ serverName }) => String(serverName))
+  const names = configsOf(ctx, NATIVE_CLIENT)
+    .map(({ serverName }) => serverName)
+    .filter((name) => typeof name === 'string')
   const twice = names.filter((name) => ourServers.includes(name))
   return [
     names.length > 0 &&
@@ -18,13 +22,14 @@ export function nativeRowNotes(ctx: DshContext, ourServers: readonly string[]): 
 
 /** The size past which DSH cuts a result itself, and offers only a file. */
 export function hostCutBytes(ctx: DshContext): number {
-  const limit = configsOf(ctx, '@deepseek-ai/dsh-spill-policy')[0]?.maxInlineBytes
-  return typeof limit === 'number' ? limit : DEFAULT_CUT_BYTES
+  const { maxInlineBytes, maxInlineTokens } = configsOf(ctx, '@deepseek-ai/dsh-spill-policy')[0] ?? {}
+  if (typeof maxInlineTokens === 'number') return maxInlineTokens * BYTES_PER_TOKEN
+  return typeof maxInlineBytes === 'number' ? maxInlineBytes : DEFAULT_CUT_BYTES
 }
 
 function configsOf(ctx: DshContext, module: string): JsonObject[] {
   return [...(ctx.get('loader')?.entries() ?? [])]
     .filter((entry) => entry.options.name === module && !entry.disabled)
-    .map((entry) => entry.fiber?.config ?? entry.options.config)
+    .map(({ fiber, options }) => fiber?.effectiveConfig ?? fiber?.config ?? options.config)
     .filter(isObject)
 }
