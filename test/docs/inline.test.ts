@@ -65,7 +65,8 @@ describe('inline code in the docs', () => {
     const commands = [...overview.matchAll(/^ {2}([a-z-]+) \[options\]/gm)].map(([, name]) => name)
     const helps = await Promise.all(commands.map(async (name) => (await w.cli([name, '--help'])).stdout))
     const scorer = readFileSync(join(ROOT, 'scripts/score-search.ts'), 'utf8')
-    const known = [overview, ...helps, scorer].join().match(/--[a-z-]+/g)
+    const ofAServer = '--token'
+    const known = [overview, ...helps, scorer, ofAServer].join().match(/--[a-z-]+/g)
     for (const option of spans(/^--[a-z]/).flatMap((span) => span.match(/--[a-z-]+/g)))
       expect(known).toContain(option)
   })
