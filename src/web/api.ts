@@ -13,7 +13,8 @@ export function toApi(send: (call: string, input: unknown, signal?: AbortSignal)
     const outcome = await send(call, input, signal).catch(() => {
       throw new Error(t('lazy-mcp does not answer. Is it still running?'))
     })
-    if ('error' in outcome) throw new Error(outcome.error.message)
-    return outcome.value as never
+    if (!('error' in outcome)) return outcome.value as never
+    const { message, wording } = outcome.error
+    throw new Error(wording ? t(...wording) : message)
   }
 }

@@ -25,8 +25,8 @@ export const CHINESE = {
   'MCP servers': 'MCP 服务器',
   'The servers of row {source}, as they run in this DSH (process {pid}).':
     '{source} 行中的服务器在当前 DSH（进程 {pid}）里的状态。',
-  "The servers of {source}, as they run in this hub (process {pid}, sessions: {sessions}). Wake and Stop act on the hub's own copy, which clients use only if it is shared.":
-    '{source} 中的服务器在当前 hub（进程 {pid}，{sessions} 个会话）里的状态。唤醒和停止只作用于 hub 自己的实例，客户端仅在服务器设为 shared 时才使用它。',
+  'The servers of {source}, as they run for all clients of this hub (process {pid}, sessions: {sessions}).':
+    '{source} 中的服务器在当前 hub（进程 {pid}，{sessions} 个会话）里为所有客户端运行的状态。',
   'The servers of {source}, as they run in this lazy-mcp ui (process {pid}). Your clients run copies of their own.':
     '{source} 中的服务器在当前 lazy-mcp ui（进程 {pid}）里的状态。各客户端运行的是它们自己的实例。',
   'No servers are configured yet.': '还没有配置服务器。',
@@ -47,6 +47,15 @@ export const CHINESE = {
   Wake: '唤醒',
   Stop: '停止',
   Refresh: '刷新',
+  Remote: '远程',
+  'Run by clients': '由客户端运行',
+  'One per client': '各客户端独立',
+  'Server "{server}" is in a call. Stop it when that has ended.':
+    '服务器 {server} 正在处理调用。请在调用结束后再停止。',
+  'Server "{server}" is not shared, so each client starts its own.':
+    '服务器 {server} 未设为 shared，各客户端会启动自己的实例。',
+  'Server "{server}" runs on, since clients are connected to it.':
+    '仍有客户端连接着服务器 {server}，因此它继续运行。',
   'Last error': '最近的错误',
   'Bytes in every request': '每次请求携带的字节数',
   '{percent}% less': '减少 {percent}%',
@@ -118,6 +127,9 @@ export const CHINESE = {
   'No server was found. A server has a command or a url.': '没有找到服务器。服务器需要有 command 或 url。',
   'Paste one command, without pipes or redirections. No shell runs it.':
     '请只粘贴一条命令，不要带管道或重定向，因为它不经过 shell 运行。',
+  'The option {flag} is not known here. Remove it, or paste the config.':
+    '无法识别选项 {flag}。请删除它，或改为粘贴配置。',
+  'A quote is not closed. Close it.': '有引号没有闭合，请补全。',
 
   // The output
   'Your entry': '你的配置',
@@ -185,11 +197,13 @@ export const CHINESE = {
   Changes: '改动',
   '{file} holds these servers already.': '{file} 中已有这些服务器。',
   'This is the change to {file}, with secrets hidden.': '以下是对 {file} 的改动，密钥已隐藏。',
-  'This replaces: {names}.': '将替换：{names}。',
-  'The option {flag} is not known here. Remove it, or paste the config.':
-    '无法识别选项 {flag}。请删除它，或改为粘贴配置。',
-  'A quote is not closed. Close it.': '有引号没有闭合，请补全。',
-  'This removes: {fields}.': '将删除：{fields}。',
+  'It updates: {names}.': '将更新：{names}。',
+  'The form leaves these stored fields blank, so they stay:': '以下已保存的字段在表单中留空，将予以保留：',
+  'These belong to the stored command or URL. Remove them, or save under another name.':
+    '以下字段属于原来的命令或网址。请删除它们，或换一个名称保存。',
+  'The key {name} holds another server. Choose another name.':
+    '键 {name} 已被另一个服务器占用。请换一个名称。',
+  'Another tab has opened Save since. Check the change again.': '另一个标签页也打开了保存。请重新核对改动。',
   'Write the file': '写入文件',
   'Saved.': '已保存。',
   'The old file is kept as {file}.': '原文件已备份为 {file}。',

@@ -68,7 +68,7 @@ test('Save shows the diff first, hides stored secrets, and keeps what the form d
   })
   await button(page, 'Save to the config…').click()
   expect(await field(page, 'Changes').textContent()).toMatch(/\+ +command: new[\s\S]*hidden API_KEY/)
-  expect(await page.getByRole('dialog').textContent()).toMatch(/This replaces: a\..*C_TOKEN.*not set/s)
+  expect(await page.getByRole('dialog').textContent()).toMatch(/It updates: a\..*C_TOKEN.*not set/s)
   expect(readFileSync(ui.file, 'utf8')).toBe(before)
   expect(await axeFaults(page)).toEqual([])
   await button(page, 'Write the file').click()
@@ -87,7 +87,7 @@ test("Save makes a missing config, adds to a client's map, and refuses a file th
 }) => {
   const ui = await startUi(w, w.path('new/config.yml'))
   const preview = async () =>
-    (await ui.call('preview', { servers: [{ serverName: 'a', command: 'x' }] })).value
+    (await ui.call('preview', { servers: [{ serverName: 'a', command: 'x' }], remove: ['a.url'] })).value
   await ui.call('save', await preview())
   expect(parse(readFileSync(ui.file, 'utf8'))).toEqual({ servers: [{ serverName: 'a', command: 'x' }] })
 
@@ -204,15 +204,38 @@ test("the hub's dashboard asks for the token, shows the sessions' servers, and t
   await page.getByText(/this hub \(process \d+, sessions: 1\)/).waitFor()
   await row(page, 'a').getByText(/MiB/).waitFor()
   await row(page, 'bad').getByText('no luck').waitFor()
-  await button(page, 'Wake a').click()
-  await row(page, 'a').getByText('Running ×2').waitFor()
-  await button(page, 'Stop a').click()
-  await eventually(() => expect(w.starts('a').map(isAlive)).toEqual([true, false]))
+  expect(await row(page, 'a').locator('.actions').textContent()).toBe('Run by clients')
+  expect(await row(page, 'bad').locator('.actions').textContent()).toBe('One per client')
+  expect((await post(origin, TOKEN, 'act', { action: 'wake', server: 'a' })).error.message).toContain(
+    'not shared',
+  )
+  expect(w.starts('a').map(isAlive)).toEqual([true])
   expect(urls.join() + hub.process.stderr).not.toContain(TOKEN)
 
   expect((await post(origin, 'wrong', 'state')).status).toBe(401)
   for (const call of ['test', 'variables', 'preview', 'save', 'constructor'])
     expect((await post(origin, TOKEN, call, { server: w.scripted('c') })).error.message).toContain('no call')
+})
+
+test('on the hub, Wake starts the process that clients share, and Stop says when it cannot end it', async ({
+  w,
+}) => {
+  const remote = { serverName: 'far', url: 'http://127.0.0.1:1/mcp' }
+  const hub = await startHub(w, [w.scripted('a', {}, { shared: true }), remote])
+  const call = (name: string, input = {}) => post(new URL(hub.url).origin, TOKEN, name, input)
+  const act = (action: string) => call('act', { action, server: 'a' })
+  await act('wake')
+  expect((await act('stop')).value.servers).toMatchObject([
+    { state: 'asleep', action: 'wake' },
+    { state: 'remote' },
+  ])
+  await act('wake')
+  const client = hub.client()
+  await client.initialize()
+  await client.request('tools/call', { name: 'mcp', arguments: { connect: 'a' } })
+  expect((await act('stop')).error.message).toContain('runs on')
+  expect((await call('state')).value.servers[0]).not.toHaveProperty('action')
+  expect(w.starts('a').map(isAlive)).toEqual([false, true])
 })
 
 test('the page works with 100 servers and 10,000 tools, and draws only a part of the tools', {

@@ -9,6 +9,7 @@ import { parseRequest, type SearchRequest } from '../../gateway/request.ts'
 import { sum } from '../../measure/cost.ts'
 import { messageOf } from '../../support/errors.ts'
 import { textOf } from '../../wire/mcp.ts'
+import { Refusal } from './dispatch.ts'
 import type { BoardCalls, BoardState, Handlers, Owner, ServerRow } from './protocol.ts'
 import { bytesOfTools, MemoryGauge, nativeBytes } from './usage.ts'
 
@@ -44,11 +45,12 @@ export function boardHandlers(look: () => View): Handlers<BoardCalls> {
 
     async act(input, signal) {
       const { action, server } = v.parse(ACT, input)
-      const { gateway } = look()
+      const view = look()
+      const { gateway } = view
       const backend = gateway.roster.get(server)
-      if (action === 'stop' && backend.isBusy)
-        throw new Error(`Server "${server}" is in a call. Stop it when that has ended.`)
-      if (action === 'stop') await backend.upstream.stop()
+      if (action === 'wake' && !servesClients(view, backend))
+        throw new Refusal('Server "{server}" is not shared, so each client starts its own.', { server })
+      if (action === 'stop') await stop(backend, look)
       else if (action === 'refresh' && !backend.upstream.run) await listOnce(backend)
       else {
         const { result } = await gateway.handle({ connect: server }, { identity, signal })
@@ -57,6 +59,19 @@ export function boardHandlers(look: () => View): Handlers<BoardCalls> {
       return readBoard(look(), gauge)
     },
   }
+}
+
+/** A client of the hub uses the hub's own process only if the server is shared. */
+function servesClients({ owner }: View, { config }: Backend): boolean {
+  return owner.kind !== 'hub' || config.shared
+}
+
+/** A client's own process is never stopped: it may hold state, and the client could not be told. */
+async function stop({ name: server, upstream, isBusy }: Backend, look: () => View): Promise<void> {
+  if (isBusy) throw new Refusal('Server "{server}" is in a call. Stop it when that has ended.', { server })
+  await upstream.stop()
+  if (look().processes?.some(({ name }) => name === server))
+    throw new Refusal('Server "{server}" runs on, since clients are connected to it.', { server })
 }
 
 /** A server that slept goes back to sleep. */
@@ -72,21 +87,26 @@ async function listOnce({ name, upstream }: Backend): Promise<void> {
   }
 }
 
-function readBoard({ gateway, owner, config, processes, failures }: View, gauge: MemoryGauge): BoardState {
+function readBoard(view: View, gauge: MemoryGauge): BoardState {
+  const { gateway, owner, config, processes, failures } = view
   const { servers, warnings } = readStatus(gateway)
   const running = processes ?? servers.filter(({ pid }) => pid !== undefined)
   gauge.keepOnly(new Set(running.map(({ pid }) => pid)))
   const rows = servers.map(({ pid: _pid, ...status }): ServerRow => {
     // An entry that is off may have the name of one that is on.
     const backend = status.lifecycle && gateway.roster.find(status.name)
-    if (!backend) return { ...status, isOwn: false, processes: 0, memoryBytes: null, nativeBytes: null }
+    if (!backend) return { ...status, processes: 0, memoryBytes: null, nativeBytes: null }
     const pids = running.flatMap(({ name, pid }) => (name === status.name && pid !== undefined ? pid : []))
+    // The hub does not count its sessions' connections.
+    const isUnseen = owner.kind === 'hub' && backend.config.launch.transport !== 'stdio'
+    const unused = isUnseen && status.state === 'asleep' ? 'remote' : status.state
+    const canWake = pids.length === 0 && servesClients(view, backend)
     return {
       ...status,
-      state: pids.length > 0 && status.state !== 'starting' ? 'running' : status.state,
+      state: pids.length > 0 && status.state !== 'starting' ? 'running' : unused,
       lifecycle: config?.servers.find(({ name }) => name === status.name)?.lifecycle ?? status.lifecycle,
       error: status.error ?? failures?.get(status.name),
-      isOwn: status.state === 'running',
+      action: status.state === 'running' ? 'stop' : canWake ? 'wake' : undefined,
       processes: pids.length,
       memoryBytes: sum(pids.map((pid) => gauge.read(pid) ?? 0)) || null,
       nativeBytes: status.tools === null || !backend.catalog ? null : nativeBytes(backend.catalog),

@@ -1,6 +1,17 @@
 import { messageOf } from '../../support/errors.ts'
 import { quote } from '../../support/text.ts'
-import type { Outcome } from './protocol.ts'
+import { t } from '../../web/language.ts'
+import type { Outcome, Wording } from './protocol.ts'
+
+/** An error that the page shows in its reader's language. */
+export class Refusal extends Error {
+  readonly wording: Wording
+
+  constructor(...wording: Wording) {
+    super(t(...wording))
+    this.wording = wording
+  }
+}
 
 export type AnyHandlers = Record<string, (input: unknown, signal?: AbortSignal) => Promise<unknown>>
 
@@ -16,6 +27,8 @@ export async function dispatch(
     if (!handler) throw new Error(`There is no call ${quote(name)} here.`)
     return { value: await handler(input, signal) }
   } catch (error) {
-    return { error: { message: messageOf(error) } }
+    return {
+      error: { message: messageOf(error), ...(error instanceof Refusal && { wording: error.wording }) },
+    }
   }
 }

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../support/json.ts'
+import type { Text } from '../../web/language.ts'
 
 // What the page may ask, and what it gets. It imports no code of Node's, so that the page can use it.
 
@@ -19,8 +20,8 @@ export interface ServerRow {
   tools: number | null
   catalogAgeMs: number | null
   error?: string
-  /** Whether the dashboard's own gateway runs it. Only that copy can be stopped. */
-  isOwn: boolean
+  /** Absent where neither would concern the processes that clients use. */
+  action?: 'wake' | 'stop'
   processes: number
   memoryBytes: number | null
   /** The size of its tool definitions in a native client. Null until it has been listed. */
@@ -70,9 +71,12 @@ export interface SavePreview {
   file: string
   /** With secrets hidden. Empty when the file would stay as it is. */
   diff: string
-  replaced: string[]
-  /** The fields that the replaced servers lose, as `server.field`. */
-  removed: string[]
+  /** The stored servers that it changes. */
+  updated: string[]
+  /** Their fields that the form leaves blank, as `server.field`. Each stays unless `remove` names it. */
+  spare: string[]
+  /** Those that cannot stay beside the new command or URL. Nothing is saved until `remove` names them all. */
+  unfit: string[]
   warnings: string[]
   /** Names this change to this text of the file. */
   id: string
@@ -84,7 +88,7 @@ export interface WorkbenchCalls {
   test(input: { server: JsonObject; call?: { tool: string; args: string } }): TestReport
   /** The names of the variables that each stored server reads. */
   variables(input: object): { server: string; names: string[] }[]
-  preview(input: { servers: JsonObject[]; settings: JsonObject }): SavePreview
+  preview(input: { servers: JsonObject[]; settings: JsonObject; remove: string[] }): SavePreview
   save(input: { id: string }): { backups: string[] }
 }
 
@@ -98,4 +102,7 @@ export type Handlers<Some> = {
   ) => Promise<Some[Name] extends (input: never) => infer Output ? Output : never>
 }
 
-export type Outcome = { value: unknown } | { error: { message: string } }
+/** An error of the page's own also comes as a text and its values, for the page to translate. */
+export type Outcome = { value: unknown } | { error: { message: string; wording?: Wording } }
+
+export type Wording = [text: Text, values?: Record<string, string>]

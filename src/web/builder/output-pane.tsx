@@ -8,6 +8,7 @@ import { type Entry, isBlank, nameOf } from '../model/entry.ts'
 import { type Output, type Target, writeOutput } from '../model/output.ts'
 import type { Sheet } from '../model/paste.ts'
 import { Check } from './fields.tsx'
+import { REMARKS_SHOWN, Remarks, SecretVariables } from './notices.tsx'
 import { SaveDialog } from './save-dialog.tsx'
 import { describeTarget, TARGETS } from './targets.ts'
 
@@ -15,7 +16,6 @@ import { describeTarget, TARGETS } from './targets.ts'
 const FEW_SERVERS = 10
 const PAUSE_MS = 250
 const MAX_COLOURED_LINES = 300
-const REMARKS_SHOWN = 6
 
 interface Props {
   sheet: Sheet
@@ -100,12 +100,7 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
         isOn={hidesSecrets}
         onToggle={setHidesSecrets}
       />
-      {output.variables.length > 0 && (
-        <Notice kind="info">
-          {t('These variables stand for your secrets. Set them where the host starts:')}{' '}
-          <code>{output.variables.join(', ')}</code>
-        </Notice>
-      )}
+      <SecretVariables names={output.variables} />
       <Remarks kind="warning" texts={output.notes} />
       {target.startsWith('native') && (
         <Notice kind="info">
@@ -123,22 +118,6 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
         />
       )}
     </section>
-  )
-}
-
-function Remarks({ kind, texts }: { kind: 'error' | 'warning'; texts: string[] }): JSX.Element | null {
-  if (texts.length === 0) return null
-  const list = (some: string[]): JSX.Element[] => some.map((text) => <p key={text}>{text}</p>)
-  return (
-    <Notice kind={kind}>
-      {list(texts.slice(0, REMARKS_SHOWN))}
-      {texts.length > REMARKS_SHOWN && (
-        <details>
-          <summary>{t('{count} more', { count: texts.length - REMARKS_SHOWN })}</summary>
-          {list(texts.slice(REMARKS_SHOWN))}
-        </details>
-      )}
-    </Notice>
   )
 }
 

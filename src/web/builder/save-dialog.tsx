@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { useEffect } from 'preact/hooks'
+import { useEffect, useState } from 'preact/hooks'
 import type { SavePreview } from '../../server/ui/protocol.ts'
 import type { Api } from '../api.ts'
 import { Button, Code, Dialog, Notice, useTask } from '../controls.tsx'
@@ -7,6 +7,8 @@ import { t } from '../language.ts'
 import { nameOf } from '../model/entry.ts'
 import type { Output } from '../model/output.ts'
 import type { Sheet } from '../model/paste.ts'
+import { Check } from './fields.tsx'
+import { Remarks, SecretVariables } from './notices.tsx'
 
 const LINE_KINDS: Record<string, string | undefined> = { '+': 'added', '-': 'removed', '@': 'hint' }
 
@@ -19,63 +21,41 @@ interface Props {
 }
 
 export function SaveDialog({ api, sheet, write, onClose }: Props): JSX.Element {
-  const preview = useTask<SavePreview & { output: Output }>()
+  const [remove, setRemove] = useState<string[]>([])
+  const [shown, show] = useState<SavePreview & { output: Output }>()
+  const looking = useTask<void>()
   const saving = useTask<{ backups: string[] }>()
-  const look = async (signal: AbortSignal): Promise<SavePreview & { output: Output }> => {
+  const look = async (signal: AbortSignal): Promise<void> => {
     const ours = sheet.entries.map(nameOf)
     const stored = await api('variables', {}, signal)
     const output = write(stored.flatMap(({ server, names }) => (ours.includes(server) ? [] : names)))
     if (output.faults[0]) throw new Error(output.faults[0])
-    return {
-      ...(await api('preview', { servers: output.servers, settings: sheet.settings }, signal)),
-      output,
-    }
+    const { settings } = sheet
+    show({ ...(await api('preview', { servers: output.servers, settings, remove }, signal)), output })
   }
-  useEffect(() => preview.run(look), [])
-  const {
-    id = '',
-    file = '',
-    diff,
-    replaced = [],
-    removed = [],
-    warnings = [],
-    output,
-  } = preview.result ?? {}
-  const error = preview.error ?? saving.error
+  useEffect(() => looking.run(look), [remove])
+  const save = (id: string): void =>
+    saving.run(() =>
+      api('save', { id }).catch((error: unknown) => {
+        // The file may have changed, so the next try needs a new diff.
+        looking.run(look)
+        throw error
+      }),
+    )
+
+  const error = looking.error ?? saving.error
   const [backup] = saving.result?.backups ?? []
+  const isAgreed = shown?.unfit.every((field) => remove.includes(field))
   return (
     <Dialog title={t('Save to the config')} onClose={onClose}>
-      {diff === '' && <p>{t('{file} holds these servers already.', { file })}</p>}
-      {diff && (
+      {shown && (
         <>
-          <p class="hint">{t('This is the change to {file}, with secrets hidden.', { file })}</p>
-          <Code label={t('Changes')}>
-            {diff
-              .split('\n')
-              .slice(2)
-              .map((line, at) => (
-                <span key={at} class={`diff ${LINE_KINDS[line.charAt(0)] ?? ''}`}>{`${line}\n`}</span>
-              ))}
-          </Code>
-          {replaced.length > 0 && (
-            <Notice kind="warning">{t('This replaces: {names}.', { names: replaced.join(', ') })}</Notice>
-          )}
-          {removed.length > 0 && (
-            <Notice kind="warning">{t('This removes: {fields}.', { fields: removed.join(', ') })}</Notice>
-          )}
+          <Changes {...shown} />
+          {!saving.result && <BlankFields {...shown} remove={remove} onRemove={setRemove} />}
+          <SecretVariables names={shown.output.variables} />
+          <Remarks kind="warning" texts={[...shown.output.notes, ...shown.warnings]} />
         </>
       )}
-      {output && output.variables.length > 0 && (
-        <Notice kind="info">
-          {t('These variables stand for your secrets. Set them where the host starts:')}{' '}
-          <code>{output.variables.join(', ')}</code>
-        </Notice>
-      )}
-      {[...(output?.notes ?? []), ...warnings].map((warning) => (
-        <Notice key={warning} kind="warning">
-          {warning}
-        </Notice>
-      ))}
       {error && <Notice kind="error">{error}</Notice>}
       {saving.result && (
         <Notice kind="good">
@@ -86,12 +66,69 @@ export function SaveDialog({ api, sheet, write, onClose }: Props): JSX.Element {
         <Button onClick={onClose}>{t(saving.result ? 'Close' : 'Cancel')}</Button>
         <Button
           kind="primary"
-          isOff={!diff || saving.isRunning || Boolean(saving.result ?? error)}
-          onClick={() => saving.run(() => api('save', { id }))}
+          isOff={
+            !shown?.diff ||
+            !isAgreed ||
+            Boolean(looking.isRunning || looking.error || saving.isRunning || saving.result)
+          }
+          onClick={() => save(shown?.id ?? '')}
         >
           {t('Write the file')}
         </Button>
       </div>
     </Dialog>
+  )
+}
+
+function Changes({ file, diff, updated }: SavePreview): JSX.Element {
+  if (!diff) return <p>{t('{file} holds these servers already.', { file })}</p>
+  return (
+    <>
+      <p class="hint">
+        {t('This is the change to {file}, with secrets hidden.', { file })}{' '}
+        {updated.length > 0 && t('It updates: {names}.', { names: updated.join(', ') })}
+      </p>
+      <Code label={t('Changes')}>
+        {diff
+          .split('\n')
+          .slice(2)
+          .map((line, at) => (
+            <span key={at} class={`diff ${LINE_KINDS[line.charAt(0)] ?? ''}`}>{`${line}\n`}</span>
+          ))}
+      </Code>
+    </>
+  )
+}
+
+/** No stored field goes without a tick. */
+function BlankFields(
+  props: SavePreview & { remove: string[]; onRemove(fields: string[]): void },
+): JSX.Element {
+  const { spare, unfit, remove, onRemove } = props
+  const check = (fields: string[]): JSX.Element => (
+    <Check
+      key={fields.join()}
+      label={`${t('Remove')} ${fields.join(', ')}`}
+      isOn={fields.every((field) => remove.includes(field))}
+      onToggle={(isOn) =>
+        onRemove(isOn ? [...remove, ...fields] : remove.filter((field) => !fields.includes(field)))
+      }
+    />
+  )
+  return (
+    <>
+      {spare.length > 0 && (
+        <fieldset class="field">
+          <legend class="hint">{t('The form leaves these stored fields blank, so they stay:')}</legend>
+          <div class="checks">{[...new Set(spare)].map((field) => check([field]))}</div>
+        </fieldset>
+      )}
+      {unfit.length > 0 && (
+        <Notice kind="warning">
+          {t('These belong to the stored command or URL. Remove them, or save under another name.')}
+          {check(unfit)}
+        </Notice>
+      )}
+    </>
   )
 }

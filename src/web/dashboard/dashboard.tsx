@@ -77,7 +77,7 @@ function whose({ kind, source, pid, sessions = 0 }: Owner): string {
     return t('The servers of row {source}, as they run in this DSH (process {pid}).', { source, pid })
   if (kind === 'hub') {
     return t(
-      "The servers of {source}, as they run in this hub (process {pid}, sessions: {sessions}). Wake and Stop act on the hub's own copy, which clients use only if it is shared.",
+      'The servers of {source}, as they run for all clients of this hub (process {pid}, sessions: {sessions}).',
       { source, pid, sessions },
     )
   }

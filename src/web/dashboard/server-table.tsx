@@ -9,6 +9,7 @@ const STATES: Record<string, Text | undefined> = {
   asleep: 'Asleep',
   starting: 'Starting',
   running: 'Running',
+  remote: 'Remote',
   failed: 'Failed',
   disabled: 'Disabled',
   invalid: 'Wrong entry',
@@ -53,13 +54,14 @@ export function ServerTable({ board, ...props }: Props & { board: BoardState }):
 }
 
 function Row({ server, api, onBoard }: Props & { server: ServerRow }): JSX.Element {
-  const { name, state, lifecycle, isOwn, processes } = server
+  const { name, state, lifecycle, action, processes } = server
   const task = useTask<void>()
-  const act = (action: ServerAction): void =>
-    task.run(() => api('act', { action, server: name }).then(onBoard))
+  const act = (chosen: ServerAction): void =>
+    task.run(() => api('act', { action: chosen, server: name }).then(onBoard))
   // A refusal is about the state in which it was made.
   useEffect(() => void (task.error && task.cancel()), [state])
   const error = task.error ?? server.error
+  const verb = t(action === 'stop' ? 'Stop' : 'Wake')
   const word = STATES[state]
   return (
     <tbody aria-busy={task.isRunning}>
@@ -81,14 +83,18 @@ function Row({ server, api, onBoard }: Props & { server: ServerRow }): JSX.Eleme
         <td class="actions">
           {lifecycle && (
             <div class="row">
-              <Button
-                icon={isOwn ? 'stop' : 'play'}
-                label={`${t(isOwn ? 'Stop' : 'Wake')} ${name}`}
-                isOff={task.isRunning}
-                onClick={() => act(isOwn ? 'stop' : 'wake')}
-              >
-                {t(isOwn ? 'Stop' : 'Wake')}
-              </Button>
+              {action ? (
+                <Button
+                  icon={action === 'stop' ? 'stop' : 'play'}
+                  label={`${verb} ${name}`}
+                  isOff={task.isRunning}
+                  onClick={() => act(action)}
+                >
+                  {verb}
+                </Button>
+              ) : (
+                <span class="hint">{t(processes > 0 ? 'Run by clients' : 'One per client')}</span>
+              )}
               <Button
                 kind="quiet"
                 icon="refresh"
@@ -104,7 +110,8 @@ function Row({ server, api, onBoard }: Props & { server: ServerRow }): JSX.Eleme
         <tr class="trouble">
           <td colSpan={FIGURES.length + 3}>
             <pre>
-              <b>{t('Last error')}</b> {error}
+              {!task.error && <b>{t('Last error')} </b>}
+              {error}
             </pre>
           </td>
         </tr>

@@ -2,7 +2,7 @@ import type { ClientName } from '../../adopt/clients/names.ts'
 import { compact } from '../../adopt/text/values.ts'
 import { isExpression } from '../../config/syntax.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
-import { FORM_FIELDS, LOCAL_FIELDS, REMOTE_FIELDS } from './form-fields.ts'
+import { FORM_FIELDS, LOCAL_FIELDS, REMOTE_FIELDS, transportOf } from './form-fields.ts'
 import { escapeText, mapTexts, referencesIn, splitText } from './references.ts'
 
 export type Pair = [name: string, value: unknown]
@@ -47,10 +47,8 @@ export function toEntry(server: JsonObject = {}, origin: Origin = {}): Entry {
     delete fields[name]
     return Object.entries(map)
   }
-  const inferred = fields.url && !fields.command ? 'streamable-http' : 'stdio'
-  const transport = typeof fields.transport === 'string' ? fields.transport : inferred
   const [env, headers] = [takeRows('env'), takeRows('headers')]
-  return { id: ++lastId, fields, transport, env, headers, readsVariables, origin }
+  return { id: ++lastId, fields, transport: transportOf(fields), env, headers, readsVariables, origin }
 }
 
 /** The entry as in our config file. */

@@ -1,3 +1,5 @@
+import type { JsonObject } from '../../support/json.ts'
+
 export const LOCAL_FIELDS = ['command', 'args', 'env', 'cwd']
 export const REMOTE_FIELDS = ['url', 'headers']
 
@@ -15,3 +17,9 @@ export const FORM_FIELDS = [
   'failOnStartupError',
   'reconnect',
 ]
+
+/** The transport that an entry names, or else the one that its fields imply. */
+export function transportOf({ transport, url, command }: JsonObject): string {
+  if (typeof transport === 'string') return transport.trim().toLowerCase()
+  return url && !command ? 'streamable-http' : 'stdio'
+}
