@@ -93,6 +93,7 @@ export const CHINESE = {
   name: '名称',
   value: '值',
   'Read ${NAME} as an environment variable': '把 ${NAME} 当作环境变量读取',
+  '{text} is plain text until you tick this.': '勾选之前，{text} 只是普通文本。',
   'Sleep and wake': '休眠与唤醒',
   Lifecycle: '生命周期',
   'Starts at first use, and stops when idle.': '首次使用时启动，空闲后停止。',
@@ -129,6 +130,8 @@ export const CHINESE = {
     '请只粘贴一条命令，不要带管道或重定向，因为它不经过 shell 运行。',
   'The option {flag} is not known here. Remove it, or paste the config.':
     '无法识别选项 {flag}。请删除它，或改为粘贴配置。',
+  'No shell runs this, so write out what {text} stands for.':
+    '命令不经过 shell 运行，请直接写出 {text} 的结果。',
   'A quote is not closed. Close it.': '有引号没有闭合，请补全。',
 
   // The output
@@ -166,6 +169,8 @@ export const CHINESE = {
   'Left out, as this format has no place for it: {fields}.': '此格式不支持以下字段，已省略：{fields}。',
   'This transport cannot be written for {client}. Use our config file.':
     '无法为 {client} 写出这种传输方式，请改用 lazy-mcp 配置文件。',
+  '{client} does not document {fields}, and may ignore it.':
+    '{client} 的文档中没有 {fields}，它可能会被忽略。',
   'A remote server has no process here, so it is not wrapped.': '远程服务器在本机没有进程，因此无需包装。',
   '{client} would read {text} as a variable, and has no way to escape it.':
     '{client} 会把 {text} 当作变量，且无法转义。',

@@ -14,6 +14,7 @@ test.for([
   [`npx a#b 'c#d' "e #f" g\\#h`, ['a#b', 'c#d', 'e #f', 'g#h']],
   ['node C:\\a#b\\x.js y', ['C:\\a#b\\x.js', 'y']],
   ['npx x "" a', ['x', '', 'a']],
+  [`npx ~/a ~ '~/b' c~/d '$(e)'`, ['${HOME}/a', '${HOME}', '~/b', 'c~/d', '$(e)']],
 ] as const)('%s keeps every word', ([line, args]) => {
   expect(servers(line)[0].args).toEqual(args)
 })
@@ -27,6 +28,20 @@ test.for([
     'gemini mcp add --timeout 5000 --exclude-tools rm,mv --trust n npx p',
     { serverName: 'n', command: 'npx', args: ['p'], toolCallTimeoutMs: '5000', excludeTools: ['rm', 'mv'] },
   ],
+  [
+    'gemini mcp add n npx p --exclude-tools rm -e A=1 --own --exclude-tools mv -s user',
+    { serverName: 'n', command: 'npx', args: ['p', '--own'], env: { A: '1' }, excludeTools: ['rm', 'mv'] },
+  ],
+  [
+    'gemini mcp add --type sse n https://n.example',
+    { serverName: 'n', transport: 'sse', url: 'https://n.example' },
+  ],
+  ['opencode mcp add n --global --url https://n.example', { serverName: 'n', url: 'https://n.example' }],
+  ['lazy-mcp --idle-timeout 5 -- npx p', { serverName: 'p', command: 'npx', args: ['p'], idleTimeout: 5 }],
+  [
+    'docker run -v /a:/b mcp/git',
+    { serverName: 'git', command: 'docker', args: ['run', '-v', '/a:/b', 'mcp/git'] },
+  ],
 ] as const)('%s keeps its options', ([line, server]) => {
   expect(servers(line)).toEqual([server])
 })
@@ -34,8 +49,19 @@ test.for([
 test.for([
   ['claude mcp add --new-option x n npx p', '--new-option'],
   ['npx p "a b', 'quote'],
+  ['npx p --project "$(pwd)"', '$(pwd)'],
+  ['npx p `pwd`', '`pwd`'],
 ])('%s is refused, not misread', ([line, cause]) => {
   expect(() => readPaste(line)).toThrow(cause)
+})
+
+test.for([
+  [{ mcp: { servers: { a: { type: 'local', command: ['x'], disabled: true } } } }, { disabled: true }],
+  [{ mcp: { servers: { a: { command: 'x', cwd: '${env:A}' } } } }, { cwd: '${A}' }],
+  [{ context_servers: { a: { command: 'x' } } }, {}],
+  [{ mcpServers: { a: { type: 'local', command: 'x' } } }, {}],
+])('%j is read', ([config, fields]) => {
+  expect(servers(JSON.stringify(config))).toEqual([{ serverName: 'a', command: 'x', ...fields }])
 })
 
 test('our config with a map of servers keeps its references and its settings', () => {

@@ -1,6 +1,7 @@
 import { FORMATS } from '../../adopt/clients/formats/index.ts'
 import type { ClientName } from '../../adopt/clients/names.ts'
 import { type Text, t } from '../language.ts'
+import { CLIENTS } from '../model/client-fields.ts'
 import { isClient, type Target } from '../model/output.ts'
 
 const OURS: Record<Exclude<Target, ClientName>, [title: Text, file: string, place: Text]> = {
@@ -26,17 +27,6 @@ const OURS: Record<Exclude<Target, ClientName>, [title: Text, file: string, plac
   ],
 }
 
-const CLIENT_FILES: Record<ClientName, string> = {
-  'claude-code': '~/.claude.json',
-  'claude-desktop': 'Claude/claude_desktop_config.json',
-  cursor: '~/.cursor/mcp.json',
-  vscode: '.vscode/mcp.json',
-  codex: '~/.codex/config.toml',
-  gemini: '~/.gemini/settings.json',
-  opencode: '~/.config/opencode/opencode.json',
-  windsurf: '~/.codeium/windsurf/mcp_config.json',
-}
-
 export const TARGETS = [...Object.keys(OURS), ...Object.keys(FORMATS)] as Target[]
 
 /** What an output is called, the name to download it under, and where it belongs. */
@@ -46,7 +36,7 @@ export function describeTarget(target: Target): { title: string; file: string; p
     return { title: t(title), file, place: t(place) }
   }
   const { title: client, key } = FORMATS[target]
-  const file = CLIENT_FILES[target]
+  const { file } = CLIENTS[target]
   return {
     title: t('{client}, wrapped', { client }),
     file: file.replace(/^.*\/\.?/, ''),

@@ -1,8 +1,10 @@
 import { parse } from 'shell-quote'
-import { compact } from '../../adopt/text/values.ts'
+import { unwrapEntry } from '../../adopt/clients/wrapping.ts'
+import { asList, asMap, compact } from '../../adopt/text/values.ts'
 import { nameOfPackage } from '../../config/package-name.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { t } from '../language.ts'
+import { idleTimeoutOf } from './paste-client.ts'
 import { fromClientText } from './references.ts'
 
 /** No shell word holds a NUL, so it marks where a variable stood. */
@@ -10,12 +12,24 @@ const MARKED = /\0(?<name>[A-Za-z_]\w*)(?::-(?<fallback>[^\0]*))?\0/g
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s
 /** An escape, a closed quote or a comment. */
 const QUOTED = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"|(?<!\S)#.*/gs
+/** What a shell would replace, and a server would get as it stands. */
+const SUBSTITUTION = /(?<!\\)(?:\$\([^()]*\)|`[^`]*`)/
+const HOME = /(?<=\s|(?<!\S)\w+=)~(?=[/\s]|$)/
 const URL_START = /^https?:\/\//i
 const RUNNERS = /^(?:npx|pnpx|pnpm|yarn|bunx|bun|uvx|uv|pipx|node|deno|python3?|docker|podman|cmd)$/
-/** The options of `claude`, `codex` and `gemini mcp add` that take a value. */
-const ADD_OPTIONS =
-  /^(?:-[eHst]|--(?:env|header|scope|transport|url|timeout|description|bearer-token-env-var|client-id|callback-port|(?:in|ex)clude-tools))$/
-const ADD_SWITCHES = /^--(?:trust|client-secret)$/
+/** The options of a runner whose value says nothing about the server. */
+const RUNNER_OPTIONS = /^(?:-[uvw]|--(?:entrypoint|env-file|name|network|platform|python|user|volume|with))$/
+/** The options of `claude`, `codex`, `gemini` and `opencode mcp add` that take a value, and their other names. */
+const ADD_OPTIONS = [
+  ['--env', '-e'],
+  ['--header', '-H'],
+  ['--transport', '-t', '--type'],
+  ['--scope', '-s'],
+  ['--client-id', '--oauth-client-id'],
+  ...['--url', '--timeout', '--description', '--include-tools', '--exclude-tools'].map((name) => [name]),
+  ...['--bearer-token-env-var', '--callback-port', '--oauth-client-secret'].map((name) => [name]),
+]
+const ADD_SWITCHES = ['--trust', '--client-secret', '--global']
 
 /** Reads a README's command: a launch, a URL, or a client's `mcp add`. Text is JSON that the command carries. */
 export function readCommandLine(line: string): JsonObject | string {
@@ -39,7 +53,11 @@ function splitWords(line: string): string[] {
   const options = /\b[A-Za-z]:\\/.test(joined) ? { escape: '^' } : {}
   const unquoted = (options.escape ? joined.replaceAll('\\', '') : joined).replace(QUOTED, '')
   if (/['"]/.test(unquoted)) throw new Error(t('A quote is not closed. Close it.'))
-  const kept = joined.replace(/(?<=[\s=])<[\w -]+>(?=\s|$)/g, "'$&'")
+  const [text] = SUBSTITUTION.exec(joined.replace(QUOTED, (part) => (part[0] === '"' ? part : ''))) ?? []
+  if (text) throw new Error(t('No shell runs this, so write out what {text} stands for.', { text }))
+  const kept = joined
+    .replace(new RegExp(`${QUOTED.source}|${HOME.source}`, 'gs'), (part) => (part === '~' ? '${HOME}' : part))
+    .replace(/(?<=[\s=])<[\w -]+>(?=\s|$)/g, "'$&'")
   return parse(kept, (name) => (name ? `\0${name}\0` : '$'), options).flatMap((word) => {
     if (typeof word === 'string') return word
     if ('comment' in word) return []
@@ -56,52 +74,57 @@ function readLaunch(words: string[]): JsonObject {
   const env = Object.fromEntries(
     line.slice(0, start < 0 ? undefined : start).map((word) => splitAt(word, '=')),
   )
-  return compact({ serverName: nameFromCommand(command, args), command, args, env })
+  const inner = unwrapEntry({ command, args }, true)
+  const serverName = nameFromCommand(String(inner.command), asList(inner.args).map(String))
+  return compact({ serverName, ...inner, env, idleTimeout: idleTimeoutOf({ command, args }) })
 }
 
 function readAdd(words: string[]): JsonObject {
-  const env: JsonObject = {}
-  const headers: JsonObject = {}
-  const options: Record<string, string> = {}
-  const plain: string[] = []
-  // Without `--`, options after the command are the command's own.
-  const isOurs = (): boolean => plain.length < 2 || URL_START.test(plain[1] ?? '')
-  const queue = [...words]
-  for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
-    if (word === '--') plain.push(...queue.splice(0))
-    else if (!word.startsWith('-') || !isOurs()) plain.push(word)
-    else {
-      const [flag, inline] = splitAt(word, '=')
-      // Its value, if it has one, would be taken for the server's name.
-      if (!ADD_OPTIONS.test(flag) && !ADD_SWITCHES.test(flag))
-        throw new Error(t('The option {flag} is not known here. Remove it, or paste the config.', { flag }))
-      const value = inline || (ADD_OPTIONS.test(flag) && queue.shift()) || ''
-      if (flag === '-e' || flag === '--env') {
-        const pairs = [value]
-        while (ASSIGNMENT.test(queue[0] ?? '')) pairs.push(queue.shift() as string)
-        Object.assign(env, Object.fromEntries(pairs.map((pair) => splitAt(pair, '='))))
-      } else if (flag === '-H' || flag === '--header') {
-        const [name, text] = splitAt(value, ':')
-        headers[name.trim()] = text.trim()
-      } else options[flag] = value
-    }
-  }
+  const { plain, options } = parseAdd(words)
+  const all = (name: string): string[] => options.flatMap(([flag, value]) => (flag === name ? value : []))
+  const last = (name: string): string | undefined => all(name).at(-1)
+  const tools = (name: string): string[] => all(name).flatMap((list) => list.split(','))
   const [serverName, ...launch] = plain
-  const bearer = options['--bearer-token-env-var']
-  if (bearer) headers.Authorization = `Bearer \${${bearer}}`
-  const server = readLaunch(options['--url'] ? [options['--url']] : launch)
-  const transport = (options['--transport'] ?? options['-t']) === 'sse' ? 'sse' : undefined
+  const [url, bearer] = [last('--url'), last('--bearer-token-env-var')]
+  const server = readLaunch(url ? [url] : launch)
+  const headers = [...all('--header'), ...(bearer ? [`Authorization: Bearer \${${bearer}}`] : [])]
   return compact({
     ...server,
     serverName,
-    transport,
-    headers,
-    env: { ...(server.env as object), ...env },
-    oauth: compact({ clientId: options['--client-id'], callbackPort: options['--callback-port'] }),
-    toolCallTimeoutMs: options['--timeout'],
-    includeTools: options['--include-tools']?.split(','),
-    excludeTools: options['--exclude-tools']?.split(','),
+    transport: last('--transport') === 'sse' ? 'sse' : undefined,
+    headers: Object.fromEntries(headers.map((header) => splitAt(header, ':').map((part) => part.trim()))),
+    env: { ...asMap(server.env), ...Object.fromEntries(all('--env').map((pair) => splitAt(pair, '='))) },
+    oauth: compact({
+      clientId: last('--client-id'),
+      clientSecret: last('--oauth-client-secret'),
+      callbackPort: last('--callback-port'),
+    }),
+    toolCallTimeoutMs: last('--timeout'),
+    includeTools: tools('--include-tools'),
+    excludeTools: tools('--exclude-tools'),
   })
+}
+
+/** A client takes its own options anywhere before `--`, even after the server's command. */
+function parseAdd(words: string[]): { plain: string[]; options: [flag: string, value: string][] } {
+  const plain: string[] = []
+  const options: [string, string][] = []
+  const queue = [...words]
+  for (let word = queue.shift(); word !== undefined; word = queue.shift()) {
+    const [flag, inline] = splitAt(word, '=')
+    const [name] = ADD_OPTIONS.find((names) => names.includes(flag)) ?? []
+    const hasCommand = plain.length > 1 && !URL_START.test(plain[1] ?? '')
+    if (word === '--') plain.push(...queue.splice(0))
+    else if (name) {
+      options.push([name, inline || queue.shift() || ''])
+      while (name === '--env' && ASSIGNMENT.test(queue[0] ?? ''))
+        options.push([name, queue.shift() as string])
+    } else if (ADD_SWITCHES.includes(flag)) continue
+    else if (hasCommand || !word.startsWith('-')) plain.push(word)
+    // Its value, if it has one, would be taken for the server's name.
+    else throw new Error(t('The option {flag} is not known here. Remove it, or paste the config.', { flag }))
+  }
+  return { plain, options }
 }
 
 function splitAt(word: string, mark: string): [string, string] {
@@ -118,7 +141,8 @@ function nameFromUrl(url: string): string | undefined {
 }
 
 function nameFromCommand(command: string, args: string[]): string {
-  const isSubject = (arg: string): boolean => !/^(?:-|\/c$|run$|dlx$|npx$|[A-Z_]+$)|=|:\/\//.test(arg)
+  const isSubject = (arg: string, at: number): boolean =>
+    !/^(?:-|\/c$|run$|dlx$|npx$|[A-Z_]+$)|=|:\/\//.test(arg) && !RUNNER_OPTIONS.test(args[at - 1] ?? '')
   const subject = (RUNNERS.test(command) && args.find(isSubject)) || command
   // An image's tag, a script's extension and the usual names of an entry file say nothing about the server.
   const bare = subject

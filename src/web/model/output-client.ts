@@ -1,17 +1,16 @@
 import type { ClientFormat } from '../../adopt/clients/format.ts'
 import { FORMATS } from '../../adopt/clients/formats/index.ts'
+import type { ClientName } from '../../adopt/clients/names.ts'
 import { wrapEntry } from '../../adopt/clients/wrapping.ts'
-import { asList, asMap, compact, isSame } from '../../adopt/text/values.ts'
+import { asList, asMap, compact } from '../../adopt/text/values.ts'
 import type { Variables } from '../../config/types.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { t } from '../language.ts'
+import { CLIENTS } from './client-fields.ts'
 import { type Entry, nameOf } from './entry.ts'
-import { LOCAL_FIELDS, REMOTE_FIELDS } from './form-fields.ts'
-import { readClientEntry } from './paste-client.ts'
+import { withExtras } from './output-extras.ts'
 import { escapeText, isReference, type Part, splitText } from './references.ts'
 import type { Remarks } from './remarks.ts'
-
-const ALWAYS_WRITTEN = ['serverName', 'transport', ...LOCAL_FIELDS, ...REMOTE_FIELDS]
 
 /** The fields in which a format can read a variable. Codex names variables in fields of their own. */
 export function referenceFields(format: ClientFormat): string[] | undefined {
@@ -20,14 +19,15 @@ export function referenceFields(format: ClientFormat): string[] | undefined {
 
 /** A local server behind our wrapper. A remote one has no process to save, and is written plainly. */
 export function clientEntry(
-  format: ClientFormat,
+  client: ClientName,
   entry: Entry,
   server: JsonObject,
   launcher: string[],
   remarks: Remarks,
 ): JsonObject {
   const name = nameOf(entry)
-  const { client, extras, foreign = [] } = entry.origin
+  const format = FORMATS[client]
+  const { foreign = [] } = entry.origin
   const write = (value: unknown): string =>
     splitText(String(value ?? ''))
       .map((part) => writePart(format, part, foreign, (text) => remarks.fault(name, text)))
@@ -43,26 +43,20 @@ export function clientEntry(
     const idle = server.idleTimeout === undefined ? [] : ['--idle-timeout', write(server.idleTimeout)]
     written = { ...wrapEntry(local, [...launcher, ...idle]), cwd: server.cwd && write(server.cwd) }
   } else {
-    written = remoteEntry(format, server, write)
-    if (!format.remote || entry.transport !== 'streamable-http')
+    const isSse = entry.transport === 'sse'
+    written = remoteEntry(isSse ? { ...format, remote: sseEntry } : format, server, write)
+    if (isSse ? !CLIENTS[client].sse : !format.remote)
       remarks.fault(
         name,
         t('This transport cannot be written for {client}. Use our config file.', { client: format.title }),
       )
     else remarks.note(name, t('A remote server has no process here, so it is not wrapped.'))
   }
+  return withExtras(compact(written), { client, entry, server, remarks, write })
+}
 
-  const { callTimeout } = format
-  if (callTimeout && Number(server.toolCallTimeoutMs) > 0)
-    written[callTimeout.field] = Number(server.toolCallTimeoutMs) / callTimeout.unitMs
-  const isAtHome = client && FORMATS[client].key === format.key
-  written = { ...compact(written), ...(isAtHome ? extras : {}) }
-
-  const carried = readClientEntry(format, written)
-  const isLost = (field: string): boolean =>
-    !ALWAYS_WRITTEN.includes(field) && !isSame(server[field], carried[field])
-  remarks.leftOut(name, Object.keys(server).filter(isLost))
-  return written
+function sseEntry(url: string, headers?: Variables): JsonObject {
+  return { type: 'sse', url, headers }
 }
 
 function remoteEntry(

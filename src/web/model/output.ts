@@ -97,7 +97,7 @@ function compose(
     return [target === 'native-patch' ? [{ insert: rows }] : rows, 'patch']
   }
   const format = FORMATS[target]
-  const map = each((entry, server) => [nameOf(entry), clientEntry(format, entry, server, launcher, remarks)])
+  const map = each((entry, server) => [nameOf(entry), clientEntry(target, entry, server, launcher, remarks)])
   const inputs = target === 'vscode' ? [...new Set(entries.flatMap(({ origin }) => origin.inputs ?? []))] : []
   return [compact({ inputs, [format.key]: Object.fromEntries(map) }), format.syntax]
 }

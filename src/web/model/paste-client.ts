@@ -17,11 +17,16 @@ const IN_THE_FORM = [
 /** Several clients share `mcpServers`, and differ in their field names and references. */
 export function guessClient(entry: JsonObject): ClientName {
   const text = JSON.stringify(entry)
-  if (Array.isArray(entry.command) || entry.type === 'remote') return 'opencode'
+  if (isOpencode(entry)) return 'opencode'
   if ('serverUrl' in entry || 'disabledTools' in entry) return 'windsurf'
   if ('httpUrl' in entry || 'trust' in entry || /"(?:Bearer )?\$[A-Z_][A-Z\d_]*"/.test(text)) return 'gemini'
   if (text.includes('${input:')) return 'vscode'
   return /\$\{(?:env:|workspaceFolder|userHome)/.test(text) ? 'cursor' : 'claude-code'
+}
+
+export function isOpencode(entry: unknown): boolean {
+  const { command, type } = asMap(entry)
+  return Array.isArray(command) || type === 'remote'
 }
 
 export function fromClient(client: ClientName, serverName: string, raw: JsonObject, inputs?: unknown): Entry {
@@ -47,16 +52,16 @@ export function readClientEntry(format: ClientFormat, raw: JsonObject, foreign: 
   )
   return compact({
     ...fields,
-    transport: transport === 'stdio' || transport === 'streamable-http' ? undefined : transport,
+    transport: /^(?:stdio|local|(?:streamable[-_]?)?http)$/i.test(String(transport)) ? undefined : transport,
     env: forwarded.length > 0 ? { ...Object.fromEntries(forwarded), ...asMap(fields.env) } : fields.env,
     idleTimeout: idleTimeoutOf(raw) ?? fields.idleTimeout,
     toolCallTimeoutMs:
       timeout === undefined ? fields.toolCallTimeoutMs : Number(timeout) * (format.callTimeout?.unitMs ?? 1),
-    disabled: disabled || entry.enabled === false || undefined,
+    disabled: disabled || entry.disabled || entry.enabled === false || undefined,
   })
 }
 
-function idleTimeoutOf(entry: JsonObject): number | undefined {
+export function idleTimeoutOf(entry: JsonObject): number | undefined {
   const words = lazyRole(entry) === 'wrapper' ? wordsOf(entry) : []
   const minutes = /--idle-timeout[ =]([\d.]+)(?: |$)/.exec(words.slice(0, words.indexOf('--')).join(' '))?.[1]
   return minutes === undefined ? undefined : Number(minutes)

@@ -10,7 +10,7 @@ import { t } from '../language.ts'
 import { readCommandLine } from './command-line.ts'
 import { type Entry, toEntry } from './entry.ts'
 import { fromRowValue, holdsExpression } from './expressions.ts'
-import { fromClient, guessClient } from './paste-client.ts'
+import { fromClient, guessClient, isOpencode } from './paste-client.ts'
 
 export interface Sheet {
   entries: Entry[]
@@ -19,6 +19,10 @@ export interface Sheet {
 }
 
 const MAX_PASTE_MIB = 4
+const CLIENT_OF_KEY: Record<string, ClientName> = {
+  [FORMATS.codex.key]: 'codex',
+  [FORMATS.vscode.key]: 'vscode',
+}
 
 /** Reads any client's config, DSH rows, our own config or a command line. Throws what a person can act on. */
 export function readPaste(pasted: string): Sheet {
@@ -56,11 +60,16 @@ function readValue(value: unknown, isYaml = false): Sheet {
   }
   const projects = Object.values(asMap(root.projects)).map((project) => asMap(project).mcpServers)
   const groups: [unknown, ClientName?][] = [
-    [root[FORMATS.codex.key], 'codex'],
-    [root[FORMATS.vscode.key], 'vscode'],
-    [asMap(root.mcp).servers, 'vscode'],
+    // Such as `mcpServers`, or Zed's `context_servers`.
+    ...Object.keys(root)
+      .filter((key) => /servers$/i.test(key))
+      .map((key): [unknown, ClientName?] => [root[key], CLIENT_OF_KEY[key]]),
+    // opencode's second format has its servers where VS Code's settings have theirs.
+    [
+      asMap(root.mcp).servers,
+      Object.values(asMap(asMap(root.mcp).servers)).some(isOpencode) ? 'opencode' : 'vscode',
+    ],
     [root[FORMATS.opencode.key], 'opencode'],
-    [root.mcpServers],
     ...projects.map((servers): [unknown, ClientName] => [servers, 'claude-code']),
     // One entry, or a map of them, without the file around it.
     [isServer(root) ? { [String(root.name ?? 'server')]: withoutName(root) } : root],
