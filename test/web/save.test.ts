@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { parse } from 'yaml'
 import { expect } from '../support/test.ts'
 import { test } from './browser-test.ts'
@@ -195,4 +195,21 @@ test("Save removes only what is ticked, names what it leaves out, and gives no s
     env: { API_KEY: '${API_KEY}', TOKEN: '${TOKEN_2}' },
     excludeTools: ['rm'],
   })
+})
+
+test('a new user sees what Save would write, and can keep a secret in the file', async ({ w, page }) => {
+  const ui = await startUi(w, w.path('config.yml'))
+  await page.goto(ui.url)
+  await button(page, 'Save to the config…').waitFor()
+  await paste(page, 'API_KEY=hunter2 npx p')
+  expect(await field(page, 'Format').inputValue()).toBe('config')
+  await field(page, 'Working directory').fill('${HOME}')
+  await page.getByText('${HOME} is plain text until you tick this.').waitFor()
+  await button(page, 'Save to the config…').click()
+  await page.getByRole('dialog').getByLabel('Write secrets as environment variables').uncheck()
+  await page.getByText('[hidden API_KEY]').waitFor()
+  await button(page, 'Write the file').click()
+  await page.getByText('Saved.').waitFor()
+  expect(parse(readFileSync(ui.file, 'utf8')).servers[0].env).toEqual({ API_KEY: 'hunter2' })
+  expect(statSync(ui.file).mode & 0o077).toBe(0)
 })

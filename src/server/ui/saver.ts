@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto'
+import { basename } from 'node:path'
 import * as v from 'valibot'
 import { applyChanges, type FileChange } from '../../adopt/files/apply.ts'
 import { Draft } from '../../adopt/files/draft.ts'
@@ -37,7 +38,7 @@ export class Saver {
       throw new Refusal('Only DSH can evaluate a !!js value. Replace it, or choose a DSH format.')
     const [misshapen] = listEntries(asMap(draft.value)).problems
     if (misshapen) throw draft.fault(misshapen.path, `${misshapen.path.join('.')} ${misshapen.message}.`)
-    const known = problemsOf(draft.value)
+    const known = problemsOf(draft)
     draft.value = overlay(asMap(draft.value), settings, () => true)
     const effects: Effects = { updated: [], spare: [], unfit: [] }
     for (const server of servers) put(draft, server, remove, effects)
@@ -48,7 +49,7 @@ export class Saver {
       file: this.file,
       diff: draft.isChanged ? draft.diff() : '',
       ...effects,
-      warnings: problemsOf(draft.value).filter((problem) => !known.includes(problem)),
+      warnings: problemsOf(draft).filter((problem) => !known.includes(problem)),
     }
   }
 
@@ -101,6 +102,6 @@ export function nameOf({ serverName }: JsonObject): string {
   return String(serverName).trim()
 }
 
-function problemsOf(config: unknown): string[] {
-  return configProblems(resolveConfig(config, { locate: () => 'the config', environment: process.env }))
+function problemsOf({ value, file }: Draft): string[] {
+  return configProblems(resolveConfig(value, { locate: () => basename(file), environment: process.env }))
 }

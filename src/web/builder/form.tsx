@@ -3,9 +3,10 @@ import { useEffect, useState } from 'preact/hooks'
 import { isExpression } from '../../config/syntax.ts'
 import type { Problem } from '../../config/types.ts'
 import { isObject } from '../../support/json.ts'
-import { Button } from '../controls.tsx'
+import { Button, Notice } from '../controls.tsx'
 import { problemText, type Text, t } from '../language.ts'
-import { type Entry, otherFields } from '../model/entry.ts'
+import { type Entry, otherFields, toServer } from '../model/entry.ts'
+import { joinParts, referencesIn } from '../model/references.ts'
 import { Binding, choicesOf } from './binding.tsx'
 import { Check, Field, Message } from './fields.tsx'
 
@@ -34,6 +35,7 @@ export function Form({ entry, problems, onChange, onRemove }: Props): JSX.Elemen
   const lifecycle = String(form.get('lifecycle') ?? 'lazy')
   const lifecycleHint = LIFECYCLES[lifecycle]
   const reconnect = form.get('reconnect') ?? {}
+  const [unread] = entry.readsVariables ? [] : referencesIn(toServer({ ...entry, readsVariables: true }))
   const others = Object.entries(otherFields(entry))
   return (
     <div class="form">
@@ -79,6 +81,11 @@ export function Form({ entry, problems, onChange, onRemove }: Props): JSX.Elemen
           isOn={entry.readsVariables}
           onToggle={(readsVariables) => onChange((old) => ({ ...old, readsVariables }))}
         />
+        {unread && (
+          <Notice kind="info">
+            {t('{text} is plain text until you tick this.', { text: joinParts([unread]) })}
+          </Notice>
+        )}
       </div>
 
       <Section form={form} title="Sleep and wake" names={['lifecycle', 'idleTimeout']}>

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { useEffect, useId, useMemo, useState } from 'preact/hooks'
+import { useCallback, useEffect, useId, useMemo, useState } from 'preact/hooks'
 import { PRODUCT } from '../../support/product.ts'
 import type { Api } from '../api.ts'
 import { Button, Code, Notice } from '../controls.tsx'
@@ -30,7 +30,9 @@ interface Props {
 
 export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: Props): JSX.Element {
   const id = useId()
-  const [target, setTarget] = useState<Target>('row')
+  const [chosen, setTarget] = useState<Target>()
+  // What Save would write, where there is a Save.
+  const target = chosen ?? (api ? 'config' : 'row')
   const [hidesSecrets, setHidesSecrets] = useState(true)
   const [copied, setCopied] = useState<string>()
   const [isSaving, setSaving] = useState(false)
@@ -41,6 +43,7 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
     )
   const settled = useSettled(sheet)
   const output = useMemo(() => write(settled), [settled, target, hidesSecrets, launcher, language])
+  const writeConfig = useCallback((taken: string[]) => write(sheet, 'config', taken), [sheet, hidesSecrets])
   const lines = useMemo(() => colour(output.text), [output.text])
   const { file, place } = describeTarget(target)
   const isEmpty = sheet.entries.every(isBlank)
@@ -51,6 +54,13 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
     const { text } = write(sheet)
     void navigator.clipboard.writeText(text).then(() => setCopied(text))
   }
+  const secretsSwitch = (
+    <Check
+      label={t('Write secrets as environment variables')}
+      isOn={hidesSecrets}
+      onToggle={setHidesSecrets}
+    />
+  )
   return (
     <section class="card stack output" aria-label={t('Your entry')}>
       <div class="field">
@@ -95,11 +105,7 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
         </Notice>
       )}
       <Remarks kind="error" texts={isUnfit ? [] : output.faults} />
-      <Check
-        label={t('Write secrets as environment variables')}
-        isOn={hidesSecrets}
-        onToggle={setHidesSecrets}
-      />
+      {secretsSwitch}
       <SecretVariables names={output.variables} />
       <Remarks kind="warning" texts={output.notes} />
       {target.startsWith('native') && (
@@ -113,7 +119,8 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
         <SaveDialog
           api={api}
           sheet={sheet}
-          write={(taken) => write(sheet, 'config', taken)}
+          write={writeConfig}
+          secretsSwitch={secretsSwitch}
           onClose={() => setSaving(false)}
         />
       )}

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { useEffect, useState } from 'preact/hooks'
+import { useEffect, useRef, useState } from 'preact/hooks'
 import type { SavePreview } from '../../server/ui/protocol.ts'
 import type { Api } from '../api.ts'
 import { Button, Code, Dialog, Notice, useTask } from '../controls.tsx'
@@ -17,10 +17,11 @@ interface Props {
   sheet: Sheet
   /** Writes the sheet as our config, with no secret in a `taken` variable. */
   write(taken: string[]): Output
+  secretsSwitch: JSX.Element
   onClose(): void
 }
 
-export function SaveDialog({ api, sheet, write, onClose }: Props): JSX.Element {
+export function SaveDialog({ api, sheet, write, secretsSwitch, onClose }: Props): JSX.Element {
   const [remove, setRemove] = useState<string[]>([])
   const [shown, show] = useState<SavePreview & { output: Output }>()
   const looking = useTask<void>()
@@ -33,7 +34,7 @@ export function SaveDialog({ api, sheet, write, onClose }: Props): JSX.Element {
     const { settings } = sheet
     show({ ...(await api('preview', { servers: output.servers, settings, remove }, signal)), output })
   }
-  useEffect(() => looking.run(look), [remove])
+  useEffect(() => looking.run(look), [remove, write])
   const save = (id: string): void =>
     saving.run(() =>
       api('save', { id }).catch((error: unknown) => {
@@ -43,6 +44,9 @@ export function SaveDialog({ api, sheet, write, onClose }: Props): JSX.Element {
       }),
     )
 
+  // Once shown, the switch stays, so that it can be turned back on.
+  const hasSecrets = useRef(false)
+  hasSecrets.current ||= Boolean(shown?.output.variables.length)
   const error = looking.error ?? saving.error
   const [backup] = saving.result?.backups ?? []
   const isAgreed = shown?.unfit.every((field) => remove.includes(field))
@@ -52,6 +56,7 @@ export function SaveDialog({ api, sheet, write, onClose }: Props): JSX.Element {
         <>
           <Changes {...shown} />
           {!saving.result && <BlankFields {...shown} remove={remove} onRemove={setRemove} />}
+          {hasSecrets.current && !saving.result && secretsSwitch}
           <SecretVariables names={shown.output.variables} />
           <Remarks kind="warning" texts={[...shown.output.notes, ...shown.warnings]} />
         </>
