@@ -6,7 +6,7 @@ import { textBlock } from '../../wire/mcp.ts'
 import type { Execution } from '../host.ts'
 import { perHost } from '../live-gateway.ts'
 import { type Call, Calls } from './calls.ts'
-import type { Root } from './cordis.ts'
+import type { Entry, Root } from './cordis.ts'
 import { ROW_ID, TOOL_NAME } from './definition.ts'
 
 const BEFORE = 'tools/pre-execute'
@@ -34,7 +34,7 @@ export class CallGate {
   /** Runs one piece of reloading at a time. */
   readonly inTurn = pLimit(1)
   /** Each tells why no call may run, for as long as that is so. */
-  readonly objections = new Map<string, () => string | undefined>()
+  readonly objections = new Map<Entry, () => string | undefined>()
   #hold?: Hold
   #users = 0
   #listeners: (() => void)[] = []

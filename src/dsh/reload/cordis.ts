@@ -10,6 +10,8 @@ export interface Effect {
 
 /** One application of a plugin. */
 export interface Fiber {
+  /** Null once it is disposed. */
+  uid: number | null
   state: number
   config?: unknown
   entry?: Entry
@@ -25,18 +27,23 @@ export interface Fiber {
   getEffects(): Effect[]
 }
 
-/** One row of the profile. */
+/** The rows of one file. */
+export interface Tree {
+  ctx: { baseUrl: string; fiber: Fiber }
+  entries(): Iterable<Entry>
+  import(name: string): Promise<unknown>
+  enqueue?(task: () => Promise<void>): Promise<void>
+}
+
+/** One row of the profile, or of an agent preset. */
 export interface Entry {
   id: string
   disabled: boolean
   options: { id: string; name: string; config?: unknown; disabled?: unknown; group?: boolean }
   /** A handle that inherits from the fiber: see `fiberOf` and `stateOf`. */
   fiber?: Fiber
-  subtree?: { enqueue?(task: () => Promise<void>): Promise<void> }
-  parent: {
-    ctx: { fiber: Fiber }
-    tree: { ctx: { baseUrl: string }; import(name: string): Promise<unknown> }
-  }
+  subtree?: Tree
+  parent: { ctx: { fiber: Fiber }; tree: Tree }
   _initTask?: Promise<void>
   update(options: { disabled: unknown }): Promise<void>
 }
@@ -76,7 +83,7 @@ interface Services {
 export interface Root {
   tools: {
     get(name: string, agent?: Agent): { finalizeContent?(): unknown } | undefined
-    schemas(): { name: string }[]
+    schemas(agent?: Agent): { name: string }[]
     contentFinalizers?: WeakMap<Execution, unknown>
   }
   registry: { values(): Iterable<{ fibers: Iterable<Fiber> }> }
@@ -114,10 +121,6 @@ export function failedPartsOf(root: Root, entry: Entry): Fiber[] {
   return fibersOf(root).filter(
     (fiber) => fiber.entry === entry && fiber !== own && PHASES[fiber.state] === 'failed',
   )
-}
-
-export function entriesOf(root: Root): Entry[] {
-  return [...(root.get('loader')?.entries() ?? [])]
 }
 
 export function fibersOf(root: Root): Fiber[] {

@@ -16,6 +16,8 @@ const TURN_SERVICES = [
 ]
 /** Those that also matter to a call from a Code Mode program, a subagent or a workflow. */
 const NESTING_SERVICES = ['codeRuntime', 'subagents', 'workflowEngine']
+const RULE_LABEL =
+  /^tools\.(?:guard|restrict)\(|"(?:tools\/(?:(?:pre-|post-)?execute|code-dispatch-log)|fs\/(?:edit|write)-intent)"/
 const HEADLESS_RUNNER = '@deepseek-ai/dsh-headless'
 
 /** The fibers that stop when these entries do: their own, and all that inject a service of a stopping one. */
@@ -39,9 +41,8 @@ export function roleInTurn(fiber: Fiber, isNested: boolean): string | undefined 
   return service && `provides the service "${service}"`
 }
 
-/** Whether the fiber has a guard, or a hook that can stop a call or change its result. */
+/** Whether the fiber has a guard or restriction, or a hook that can stop a call or change its result or log. */
 export function rulesOverCalls(fiber: Fiber): boolean {
-  const isRule = ({ label, children }: Effect): boolean =>
-    /^tools\.guard\(|"tools\/(?:pre-|post-)?execute"/.test(label) || children.some(isRule)
+  const isRule = ({ label, children }: Effect): boolean => RULE_LABEL.test(label) || children.some(isRule)
   return fiber.getEffects().some(isRule)
 }

@@ -1,5 +1,6 @@
 import { finishesWithin } from '../../support/time.ts'
-import { entriesOf, type Root } from './cordis.ts'
+import type { Root } from './cordis.ts'
+import { entriesOf } from './entries.ts'
 import { tooSlow } from './lifecycle.ts'
 
 /**

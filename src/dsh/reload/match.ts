@@ -61,7 +61,7 @@ export function match(name: string, candidates: Candidate[]): Candidate {
     .flatMap((tiers) => pools.flatMap((pool) => tiers.map((tier) => pool.filter(tier))))
     .find((matches) => matches.length > 0)
   if (!found) throw new Error(noMatch(name, candidates))
-  if (found.length === 1) return found[0] as Candidate
+  if (distinct(found).length === 1) return found[0] as Candidate
   throw new Error(
     `${quote(name)} matches several, so nothing was reloaded. Name one by its id:${list(found)}`,
   )
@@ -79,7 +79,13 @@ function noMatch(name: string, candidates: Candidate[]): string {
     : `${verdict} There are:${list(candidates)}`
 }
 
-function list(candidates: Candidate[]): string {
+/** Rows of different presets may have one id, and are reloaded together. */
+function distinct(candidates: Candidate[]): Candidate[] {
+  return [...new Map(candidates.map((candidate) => [candidate.id, candidate])).values()]
+}
+
+function list(all: Candidate[]): string {
+  const candidates = distinct(all)
   const lines = candidates.slice(0, MAX_LISTED).map(({ id, module, serverName, isOff }) => {
     const facts = [module, serverName && `server ${serverName}`, isOff && 'off'].filter(Boolean)
     return `\n- ${oneLine(`${id} (${facts.join(', ')})`, 300)}`

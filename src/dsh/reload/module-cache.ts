@@ -21,6 +21,10 @@ export class ModuleCache {
     return [...this.#urls.keys(), ...Object.keys(commonJs)]
   }
 
+  has(file: string): boolean {
+    return this.#urls.has(file)
+  }
+
   /** The file that an import would load, if there is one. */
   async resolve(specifier: string, parentUrl: string): Promise<string | undefined> {
     const { loader } = this

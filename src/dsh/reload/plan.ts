@@ -1,6 +1,7 @@
-import { type Entry, entriesOf, failedPartsOf, fiberOf, fibersOf, phaseOf, type Root } from './cordis.ts'
+import { type Entry, failedPartsOf, fiberOf, fibersOf, phaseOf, type Root } from './cordis.ts'
 import type { Mode } from './definition.ts'
 import { fibersStoppedBy, roleInTurn, rulesOverCalls } from './dependents.ts'
+import { entriesOf, isGroup, lineageOf } from './entries.ts'
 import { isNativeServer } from './match.ts'
 import { ModuleCache } from './module-cache.ts'
 import { findOwnCode, type OwnCode } from './own-files.ts'
@@ -23,10 +24,12 @@ export interface Plan {
 
 /** `isNested` tells that the reload is called from inside another call. Throws when it cannot be done. */
 export async function planReload(root: Root, named: Entry, mode: Mode, isNested: boolean): Promise<Plan> {
-  if (!entriesOf(root).includes(named)) throw new Error(`${named.id} is no longer in the profile.`)
+  const entries = entriesOf(root)
+  if (!entries.includes(named)) throw new Error(`${named.id} is no longer in the profile.`)
   if (named.disabled) throw new Error(`${named.id} is disabled. Enable it in the profile's cordis.patch.yml.`)
-  const live = entriesOf(root).filter((entry) => !entry.disabled && !isGroup(entry))
-  const leaves = live.filter((entry) => isWithin(entry, named))
+  const live = entries.filter((entry) => !entry.disabled && !isGroup(entry))
+  // Presets share their ids.
+  const leaves = live.filter((entry) => lineageOf(entry).some(({ id }) => id === named.id))
   if (leaves.length === 0) throw new Error(`the group ${named.id} has no enabled entry.`)
   refuseIfVital(root, named, leaves, isNested)
 
@@ -61,8 +64,7 @@ async function planImport(root: Root, edited: Entry[], live: Entry[]): Promise<P
   }
   const cache = new ModuleCache(loader)
   const fileOf = new Map<Entry, string | undefined>()
-  for (const entry of live)
-    fileOf.set(entry, await cache.resolve(entry.options.name, entry.parent.tree.ctx.baseUrl))
+  for (const entry of live) fileOf.set(entry, await moduleFileOf(entry, cache))
   const lost = edited.find((entry) => !fileOf.get(entry))
   if (lost) {
     throw new Error(
@@ -81,6 +83,19 @@ async function planImport(root: Root, edited: Entry[], live: Entry[]): Promise<P
   return { hard: live.filter((entry) => code.files.has(fileOf.get(entry) ?? '')), code: { ...code, cache } }
 }
 
+/** A preset looks for a package from the profile around it, and for a relative path beside itself. */
+async function moduleFileOf(entry: Entry, cache: ModuleCache): Promise<string | undefined> {
+  const { name } = entry.options
+  const bases = new Set(lineageOf(entry).map(({ parent }) => parent.tree.ctx.baseUrl))
+  let unloaded: string | undefined
+  for (const base of bases) {
+    const file = await cache.resolve(name, base)
+    if (name.startsWith('.') || (file && cache.has(file))) return file
+    unloaded ??= file
+  }
+  return unloaded
+}
+
 function refuseIfVital(root: Root, named: Entry, entries: Entry[], isNested: boolean): void {
   const fibers = [...fibersStoppedBy(root, entries)]
   for (const fiber of fibers) {
@@ -95,12 +110,4 @@ function refuseIfVital(root: Root, named: Entry, entries: Entry[], isNested: boo
       `after a reload of ${named.id}, DSH would not follow edits to the profile. Restart DSH instead.`,
     )
   }
-}
-
-function isGroup({ options, subtree }: Entry): boolean {
-  return Boolean(options.group || subtree)
-}
-
-function isWithin(entry: Entry | undefined, group: Entry): boolean {
-  return entry !== undefined && (entry === group || isWithin(entry.parent.ctx.fiber.entry, group))
 }

@@ -6,8 +6,9 @@ import type { DshContext, Execution } from '../host.ts'
 import { gatewayOf } from '../live-gateway.ts'
 import { requireApproval } from './approval.ts'
 import type { CallGate } from './call-gate.ts'
-import { type Entry, entriesOf, phaseOf, type Root, rootOf } from './cordis.ts'
+import { type Entry, phaseOf, type Root, rootOf } from './cordis.ts'
 import { TOOL_NAME } from './definition.ts'
+import { entriesOf } from './entries.ts'
 import type { Request, Settings } from './input.ts'
 import { betweenLiveEdits } from './live-edits.ts'
 import { type Candidate, candidatesOf, isNativeServer, match, serverNameOf } from './match.ts'
@@ -58,9 +59,9 @@ async function reloadRow(entry: Entry, { mode, dry_run }: Request, scene: Scene)
     // Time has passed, and other reloads may have run.
     const plan = await makePlan()
     const previousPhase = phaseOf(entry)
-    const before = isNativeServer(entry) ? nativeTools(root, entry) : undefined
+    const before = isNativeServer(entry) ? nativeTools(root, entry, execution.agent) : undefined
     await swapBehindGate(root, plan, scene)
-    const after = before && nativeTools(root, entry)
+    const after = before && nativeTools(root, entry, execution.agent)
     const note = after
       ? `The server was respawned, and has ${plural(after.length, 'tool')}.${mode === 'hard' ? NO_HARD : ''}`
       : noteOn(plan)
@@ -79,12 +80,11 @@ async function swapBehindGate(root: Root, plan: Plan, { gate, settings, executio
   const swap = { reload: gate.calls.track(execution), removesRules: plan.ruling.size > 0 }
   await gate.during({ covers, swap, timeoutMs: settings.timeoutMs, signal: execution.signal }, async () => {
     try {
-      await new Swap(root, plan, settings.timeoutMs).run()
+      await new Swap(root, plan, settings.timeoutMs, execution.agent).run()
     } finally {
       for (const entry of plan.ruling) {
         // One that still stands knows the entry from before its first failure.
-        if (!gate.objections.get(entry.id)?.())
-          gate.objections.set(entry.id, () => whileDown(root, plan, entry))
+        if (!gate.objections.get(entry)?.()) gate.objections.set(entry, () => whileDown(root, plan, entry))
       }
     }
   })

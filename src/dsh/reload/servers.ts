@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
+import type { Agent } from '../host.ts'
 import type { Entry, Root } from './cordis.ts'
 import { serverNameOf } from './match.ts'
 
@@ -15,9 +16,13 @@ export function isToolOf(serverName: string | undefined, toolName: string): bool
   return toolName.startsWith(`mcp__${serverName}__`)
 }
 
-export function nativeTools(root: Root, entry: Entry): Tools {
+/** The tools of a preset's row are seen only by the agents that have that preset. */
+export function nativeTools(root: Root, entry: Entry, agent: Agent | undefined): Tools {
   const serverName = serverNameOf(entry)
-  return root.tools.schemas().filter(({ name }) => isToolOf(serverName, name))
+  const seenBy = (viewer?: Agent): Tools =>
+    root.tools.schemas(viewer).filter(({ name }) => isToolOf(serverName, name))
+  const global = seenBy()
+  return global.length > 0 ? global : seenBy(agent)
 }
 
 export function compareTools(before: Tools, after: Tools): ToolChanges {

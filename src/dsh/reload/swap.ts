@@ -1,5 +1,6 @@
 import type { Secrets } from '../../support/secrets.ts'
 import { finishesWithin } from '../../support/time.ts'
+import type { Agent } from '../host.ts'
 import { type Entry, failedPartsOf, fibersOf, phaseOf, type Root, stateOf } from './cordis.ts'
 import { describeFault } from './fault.ts'
 import { Lifecycle, tooSlow } from './lifecycle.ts'
@@ -20,12 +21,13 @@ export class Swap {
     private readonly root: Root,
     private readonly plan: Plan,
     private readonly timeoutMs: number,
+    private readonly agent: Agent | undefined,
   ) {
     this.#hard = plan.hard.map((entry) => new Lifecycle(entry, timeoutMs))
     this.#soft = plan.soft.map((entry) => new Lifecycle(entry, timeoutMs))
     this.#wereActive = [...plan.involved].filter((entry) => phaseOf(entry) === 'active')
     this.#secrets = secretsOfRows(plan.involved)
-    this.#hadTools = plan.soft.filter((entry) => isNativeServer(entry) && nativeTools(root, entry).length > 0)
+    this.#hadTools = plan.soft.filter((entry) => isNativeServer(entry) && this.#hasTools(entry))
   }
 
   async run(): Promise<void> {
@@ -72,9 +74,13 @@ export class Swap {
       })
     }
     // The native client stays active when its server fails.
-    const silent = this.#hadTools.find((entry) => nativeTools(this.root, entry).length === 0)
+    const silent = this.#hadTools.find((entry) => !this.#hasTools(entry))
     if (silent)
       throw new Error(`the server of ${silent.id} came back with no tools. Its output is on DSH's stderr.`)
+  }
+
+  #hasTools(entry: Entry): boolean {
+    return nativeTools(this.root, entry, this.agent).length > 0
   }
 
   /** Waits for what Cordis restarts by itself. */
