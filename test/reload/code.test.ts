@@ -93,6 +93,21 @@ describe.for(testOnEachNode)('on Node $major', ({ test }) => {
     expect(results[3]).toContain(`(at ${w.path(modules, 'plug/index.js')}:3)`)
   })
 
+  test('files that cross between ESM, CommonJS and TypeScript are loaded anew', async ({ dsh, w }) => {
+    const write = (version: number) => {
+      w.write('linked/deep.mjs', `export default ${version}`)
+      w.write('linked/index.cjs', `module.exports = [${version}, require('./deep.mjs').default]`)
+      w.write('plug/typed.mts', `export const typed: number = ${version}`)
+      const head = `import { createRequire } from 'node:module'; import { typed } from './typed.mts'
+        const linked = createRequire(import.meta.url)('../linked/index.cjs')`
+      return w.write('plug/p.mjs', esm(tool('p', '[typed, linked]'), head))
+    }
+    dsh.patch([NO_APPROVAL, { insert: [{ id: 'p', name: write(1) }] }])
+    const after = (version: number) => () => write(version) && ([reload('p'), ['p', {}]] as any)
+    const { results } = await dsh.run([after(2), after(3)])
+    expect([results[1], results[3]]).toEqual(['2,2,2', '3,3,3'])
+  })
+
   test('each kind of broken edit names its place and leaves the old code, and a repair then loads', async ({
     dsh,
     w,

@@ -121,3 +121,25 @@ test.for(['gateway', 'native'])(
     expect([slow, Number(pid)]).toEqual(['slept', w.starts('s')[1]])
   },
 )
+
+test('a gateway server finishes a read before it restarts', async ({ dsh, w }) => {
+  const source = `require('readline').createInterface({ input: process.stdin }).on('close', process.exit).on('line', (line) => {
+    const { id, method, params } = JSON.parse(line)
+    const answer = (result) => console.log(JSON.stringify({ jsonrpc: '2.0', id, result }))
+    const serverInfo = { name: 's', version: '1' }
+    if (method === 'initialize') answer({ ...params, serverInfo, capabilities: { resources: {} } })
+    else if (method === 'resources/read') {
+      require('fs').writeFileSync('reading', '')
+      setTimeout(answer, 1000, { contents: [{ ...params, text: 'whole' }] })
+    } else if (id !== undefined) answer({ tools: [], resources: [], resourceTemplates: [] })
+  })`
+  const script = `const reading = call('mcp', { resource: 'a://b', server: 's' })
+    await until(() => fs.existsSync('reading'))
+    return Promise.all([reading, reload('s')])`
+  const server = { serverName: 's', command: process.execPath, args: [w.write('slow.cjs', source)] }
+  dsh.configure([server], driver(dsh, script))
+  expect(await outcomeOf(dsh)).toEqual([
+    expect.stringContaining('whole'),
+    expect.stringContaining('"reloaded"'),
+  ])
+})

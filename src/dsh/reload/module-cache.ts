@@ -9,11 +9,20 @@ const { delete: remove, get, keys, set } = Map.prototype
 export class ModuleCache {
   /** One file may be loaded under several URLs, which differ in their query. */
   readonly #urls = new Map<string, string[]>()
+  /** What each ES module loaded through `createRequire`, whose own record is in no cache. */
+  readonly #required = new Map<string, NodeJS.Module[]>()
 
   constructor(private readonly loader: NodeLoader) {
     for (const url of keys.call(loader.loadCache)) {
       const file = fileOf(url)
       if (file) this.#urls.set(file, [...(this.#urls.get(file) ?? []), url])
+    }
+    for (const parent of new Set(Object.values(commonJs).map((module) => module?.parent))) {
+      if (!parent?.filename || commonJs[parent.filename]) continue
+      this.#required.set(parent.filename, [
+        ...(this.#required.get(parent.filename) ?? []),
+        ...parent.children,
+      ])
     }
   }
 
@@ -42,7 +51,7 @@ export class ModuleCache {
   /** What a loaded file imported statically, or has required so far. */
   async importsOf(file: string): Promise<string[]> {
     // An imported JSON file has a bare record there.
-    const imports = commonJs[file]?.children?.map(({ id }) => id) ?? []
+    const imports = (commonJs[file]?.children ?? this.#required.get(file) ?? []).map(({ id }) => id)
     for (const url of this.#urls.get(file) ?? []) {
       for (const job of Object.values(this.#jobsAt(url) ?? {})) {
         const linked = await Promise.resolve(job?.linked).catch(() => [])
