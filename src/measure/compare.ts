@@ -1,16 +1,11 @@
-import { nativeName } from '../catalog/names.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import type { DirectTool } from '../gateway/promotions.ts'
-import { addCosts, type Cost, sum } from './cost.ts'
+import { addCosts, type Cost, type Start, sum } from './cost.ts'
+import { type NamedTools, nativeToolsOf } from './definitions.ts'
 import { type SearchCost, sampleSearches } from './searches.ts'
 import { type Size, sizeOfTools } from './size.ts'
 import { type Part, type Task, type TaskTokens, taskTokensOf } from './task.ts'
 import type { Trial } from './trial.ts'
-
-/** A server that started. */
-export interface Tried extends Trial {
-  startsAtLoad: boolean
-}
 
 export interface Comparison {
   native: Cost
@@ -36,8 +31,8 @@ export interface Totals extends Comparison {
 /** Sets the servers' native costs against their costs behind `gateway`, which has their catalogs. */
 export async function compare(
   gateway: Gateway,
-  tried: readonly Tried[],
-  own: Trial,
+  tried: readonly Trial[],
+  own: Start,
   task: Task,
 ): Promise<{ servers: ServerComparison[]; total: Totals }> {
   const direct = gateway.promotions.list()
@@ -73,24 +68,20 @@ export async function compare(
 
 type Sides = Omit<ServerComparison, 'taskTokens' | 'cheaperDirect'> & { part: Part }
 
-function bothSides(server: Tried, direct: readonly DirectTool[], search: SearchCost, lookups: number): Sides {
-  const { catalog, startsAtLoad } = server
-  const { name, offer } = catalog
-  // A native client has no filters.
-  const native = costOf(
-    offer.tools.map((tool) => ({ name: nativeName(name, tool.name), tool })),
-    server,
-  )
+function bothSides(server: Trial, direct: readonly DirectTool[], search: SearchCost, lookups: number): Sides {
+  const { catalog, atLoad } = server
+  const { name } = catalog
+  const native = costOf(nativeToolsOf(catalog), server.native)
   const lazy = costOf(
     direct.filter((tool) => tool.server === name),
-    startsAtLoad ? server : { startMs: 0, memoryBytes: 0 },
+    atLoad ?? { startMs: 0, memoryBytes: 0 },
   )
   const { share, answer, carriedTokens } = search
   const searches = lookups * share
   return {
     name,
     allowedTools: catalog.tools.length,
-    startsAtLoad,
+    startsAtLoad: atLoad !== undefined,
     native,
     lazy,
     search: {
@@ -102,6 +93,6 @@ function bothSides(server: Tried, direct: readonly DirectTool[], search: SearchC
   }
 }
 
-function costOf(tools: Omit<DirectTool, 'server'>[], { startMs, memoryBytes }: Omit<Trial, 'catalog'>): Cost {
-  return { tools: tools.length, ...sizeOfTools(tools), startMs, memoryBytes }
+function costOf(tools: NamedTools, start: Start): Cost {
+  return { tools: tools.length, ...sizeOfTools(tools), ...start }
 }

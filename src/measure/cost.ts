@@ -1,12 +1,16 @@
+/** What it takes to have a server running. */
+export interface Start {
+  startMs: number
+  /** Null when it is not known, as for a server reached over HTTP. */
+  memoryBytes: number | null
+}
+
 /** What something costs before it is used. */
-export interface Cost {
+export interface Cost extends Start {
   /** The tool definitions in every request, and their size. */
   tools: number
   bytes: number
   tokens: number
-  startMs: number
-  /** Null when it is not known, as for a server reached over HTTP. */
-  memoryBytes: number | null
 }
 
 export function addCosts(costs: readonly Cost[]): Cost {

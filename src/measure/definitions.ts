@@ -1,3 +1,5 @@
+import type { Catalog } from '../catalog/catalog.ts'
+import { nativeName } from '../catalog/names.ts'
 import { stringifyExact } from '../wire/digits.ts'
 import type { Tool } from '../wire/mcp.ts'
 
@@ -9,4 +11,9 @@ export function definitionsOf(tools: NamedTools): string {
     stringifyExact({ name, description: tool.description ?? '', parameters: tool.inputSchema }),
   )
   return definitions.join('')
+}
+
+/** A server's tools in a native client, which has no filters. */
+export function nativeToolsOf({ name, offer }: Catalog): NamedTools {
+  return offer.tools.map((tool) => ({ name: nativeName(name, tool.name), tool }))
 }

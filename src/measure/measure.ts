@@ -6,10 +6,11 @@ import type { GatewayHost } from '../gateway/context.ts'
 import { Gateway } from '../gateway/gateway.ts'
 import { messageOf } from '../support/errors.ts'
 import { finishesWithin } from '../support/time.ts'
-import type { ServerComparison, Totals, Tried } from './compare.ts'
+import { bounded } from './bounded.ts'
+import type { ServerComparison, Totals } from './compare.ts'
 import { tryOwnProcess } from './own-process.ts'
 import type { Task } from './task.ts'
-import { bounded, tryServer } from './trial.ts'
+import { type Trial, Trials } from './trial.ts'
 
 /** Servers start one by one, so that none slows another. After this long, a start gives up its turn. */
 const TURN_MS = 5000
@@ -45,17 +46,20 @@ export async function measureServers(config: Config, options: MeasureOptions): P
   const cleanUp = (): void => rmSync(cacheFolder, { recursive: true, force: true })
   // A signal ends us without running `finally`.
   process.once('exit', cleanUp)
+  const host = { ...options.host, cacheFolder }
+  const trials = new Trials(host)
   try {
-    return await measureIn(config, { ...options, host: { ...options.host, cacheFolder } })
+    return await measureIn(config, trials, { ...options, host })
   } finally {
+    await trials.close()
     process.off('exit', cleanUp)
     cleanUp()
   }
 }
 
-async function measureIn(config: Config, options: MeasureOptions): Promise<Measurement> {
+async function measureIn(config: Config, trials: Trials, options: MeasureOptions): Promise<Measurement> {
   const { host, task, timeoutMs, program, onStep } = options
-  const outcomes = await tryInTurn(config.servers, options)
+  const outcomes = await tryInTurn(config.servers, trials, options)
   const tried = outcomes.filter((outcome) => 'catalog' in outcome)
   const failed = [
     ...outcomes.filter((outcome) => 'error' in outcome),
@@ -63,16 +67,16 @@ async function measureIn(config: Config, options: MeasureOptions): Promise<Measu
       problem ? { name, error: `has a config error: ${problem}` } : [],
     ),
   ]
-  // The tokenizer is large, and loading it earlier would delay the first start.
+  const names = tried.map(({ catalog }) => catalog.name)
+  if (names.length > 0) onStep('lazy-mcp')
+  const own = names.length > 0 && (await tryOwnProcess(program, names, trials))
+  // The tokenizer is large. Loaded any earlier, it would add to a start time, as our size does to every spawn.
   const [{ compare }, { TOKENIZER: tokenizer }] = await Promise.all([
     import('./compare.ts'),
     import('./size.ts'),
   ])
-  if (tried.length === 0) return { tokenizer, task, servers: [], total: null, failed }
+  if (!own) return { tokenizer, task, servers: [], total: null, failed }
 
-  onStep('lazy-mcp')
-  const names = tried.map(({ catalog }) => catalog.name)
-  const own = await tryOwnProcess(program, names, host)
   const servers = config.servers.flatMap((server) =>
     names.includes(server.name) ? bounded(server, timeoutMs) : [],
   )
@@ -85,15 +89,18 @@ async function measureIn(config: Config, options: MeasureOptions): Promise<Measu
   }
 }
 
-async function tryInTurn(servers: ServerConfig[], options: MeasureOptions): Promise<(Tried | Failure)[]> {
-  const outcomes: Promise<Tried | Failure>[] = []
+async function tryInTurn(
+  servers: ServerConfig[],
+  trials: Trials,
+  options: MeasureOptions,
+): Promise<(Trial | Failure)[]> {
+  const outcomes: Promise<Trial | Failure>[] = []
   for (const server of servers) {
-    const { name, lifecycle } = server
+    const { name } = server
     options.onStep(`${name} (${outcomes.length + 1} of ${servers.length})`)
-    const outcome = tryServer(server, options.host, options.timeoutMs).then(
-      (trial) => ({ ...trial, startsAtLoad: lifecycle === 'eager' || lifecycle === 'keep-alive' }),
-      (error: unknown) => ({ name, error: messageOf(error) }),
-    )
+    const outcome = trials
+      .run(server, options.timeoutMs)
+      .catch((error: unknown) => ({ name, error: messageOf(error) }))
     outcomes.push(outcome)
     await finishesWithin(outcome, TURN_MS)
   }

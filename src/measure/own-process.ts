@@ -1,23 +1,24 @@
 import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ServerConfig } from '../config/types.ts'
-import type { BackendHost } from '../gateway/backend.ts'
 import { messageOf } from '../support/errors.ts'
+import type { Start } from './cost.ts'
 import { commandConfig } from './one-server.ts'
-import { type Trial, tryServer } from './trial.ts'
+import type { Trials } from './trial.ts'
 
 /**
  * Measures a real `lazy-mcp serve` as any other server is measured. Its config has the servers' names alone:
  * a sleeping server's command is never run, and the real ones may hold secrets that must not reach the disk.
  */
-export async function tryOwnProcess(program: string, names: string[], host: BackendHost): Promise<Trial> {
-  const file = join(host.cacheFolder, 'config.json')
+export async function tryOwnProcess(program: string, names: string[], trials: Trials): Promise<Start> {
+  const file = join(trials.host.cacheFolder, 'config.json')
   writeFileSync(
     file,
     JSON.stringify({ servers: names.map((serverName) => ({ serverName, command: 'unused' })) }),
   )
   const [serve] = commandConfig([process.execPath, program, 'serve', '--config', file]).servers
-  return tryServer(serve as ServerConfig, host).catch((error: unknown) => {
+  const { native } = await trials.run(serve as ServerConfig).catch((error: unknown) => {
     throw new Error(`lazy-mcp serve ${messageOf(error)}`)
   })
+  return native
 }

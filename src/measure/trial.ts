@@ -1,45 +1,70 @@
 import { randomUUID } from 'node:crypto'
-import { parse } from 'node:path'
+import { basename, parse } from 'node:path'
 import type { Catalog } from '../catalog/catalog.ts'
 import type { ServerConfig } from '../config/types.ts'
 import { Backend, type BackendHost } from '../gateway/backend.ts'
+import { expandHome } from '../support/folders.ts'
 import { finishesWithin } from '../support/time.ts'
 import { birthOf } from '../upstream/process/table.ts'
 // Loaded now, or the first server's start time would include our loading of the SDK.
 import '../upstream/session/session.ts'
+import { bounded } from './bounded.ts'
+import type { Start } from './cost.ts'
 import { residentBytes } from './memory.ts'
 
-const DEFAULT_TIMEOUT_MS = 60_000
 const RELIST_WAIT_MS = 2000
 /** Their first run may be mostly a download, which a user waits for only once. */
 const DOWNLOADERS = /^(?:npx|pnpx|bunx|uvx|pipx|docker|podman)$/
 
-/** What one start of a server showed. */
+/** What starting a server showed. */
 export interface Trial {
   catalog: Catalog
-  startMs: number
-  memoryBytes: number | null
+  native: Start
+  /** What it costs when we start it. Absent for one that sleeps until it is used. */
+  atLoad?: Start
 }
 
-/** Starts a server, reads its tools and memory, and stops it. Its catalog stays in the host's cache. */
-export async function tryServer(server: ServerConfig, host: BackendHost, timeoutMs?: number): Promise<Trial> {
-  const config = bounded(server, timeoutMs)
-  const { launch } = config
-  if (launch.transport === 'stdio' && DOWNLOADERS.test(parse(launch.command).name))
-    await runOnce(config, host)
-  return runOnce(config, host)
+/** Starts servers, reads their tools and memory, and stops them. Their catalogs stay in the host's cache. */
+export class Trials {
+  /** The last stop of each server. Only that server's next start waits for it. */
+  readonly #stops = new Map<ServerConfig, Promise<void>>()
+
+  constructor(readonly host: BackendHost) {}
+
+  async run(server: ServerConfig, timeoutMs?: number): Promise<Trial> {
+    const start = async (config: ServerConfig): Promise<Trial> => {
+      await this.#stops.get(server)
+      return startOnce(config, this.host, (stop) => this.#stops.set(server, stop))
+    }
+    const ours = bounded(server, timeoutMs)
+    const theirs = withWholeNpx(ours)
+    if (ours.launch.transport === 'stdio' && DOWNLOADERS.test(parse(ours.launch.command).name))
+      await start(ours)
+    const trial = await start(theirs)
+    if (server.lifecycle !== 'eager' && server.lifecycle !== 'keep-alive') return trial
+    return { ...trial, atLoad: (theirs === ours ? trial : await start(ours)).native }
+  }
+
+  /** Resolves when every process is gone. */
+  async close(): Promise<void> {
+    await Promise.all(this.#stops.values())
+  }
 }
 
-/** The server with a limit on every wait, and a lifecycle that never restarts it. */
-export function bounded(server: ServerConfig, timeoutMs?: number): ServerConfig {
-  const startupTimeoutMs = timeoutMs ?? (server.startupTimeoutMs || DEFAULT_TIMEOUT_MS)
-  const launch = { ...server.launch }
-  if (launch.transport === 'stdio')
-    launch.envFromTimeoutMs = timeoutMs ?? (launch.envFromTimeoutMs || DEFAULT_TIMEOUT_MS)
-  return { ...server, launch, startupTimeoutMs, lifecycle: 'lazy' }
+/** We start a package without npx's wait and resident process. A native client has both, so a shell hides npx from us. */
+function withWholeNpx(server: ServerConfig): ServerConfig {
+  const { launch } = server
+  if (launch.transport !== 'stdio' || basename(launch.command) !== 'npx' || process.platform === 'win32')
+    return server
+  const args = ['-c', 'exec "$0" "$@"', expandHome(launch.command), ...launch.args]
+  return { ...server, launch: { ...launch, command: '/bin/sh', args } }
 }
 
-async function runOnce(config: ServerConfig, host: BackendHost): Promise<Trial> {
+async function startOnce(
+  config: ServerConfig,
+  host: BackendHost,
+  onStop: (stop: Promise<void>) => void,
+): Promise<Trial> {
   // The mark finds descendants that have left both their parent and their group.
   const mark = randomUUID()
   const inherited = { ...host.inherited, LAZY_MCP_MEASURED: mark }
@@ -51,13 +76,13 @@ async function runOnce(config: ServerConfig, host: BackendHost): Promise<Trial> 
     await finishesWithin(backend.upstream.relisting ?? Promise.resolve(), RELIST_WAIT_MS)
     const { pid } = link
     const born = pid === undefined || process.platform === 'win32' ? launched.date : birthOf(pid)
+    const memoryBytes = pid === undefined ? null : await residentBytes({ pid, mark, born })
     return {
       catalog: backend.catalog as Catalog,
-      startMs: Math.round(startedAt - launched.at),
-      memoryBytes: pid === undefined ? null : await residentBytes({ pid, mark, born }),
+      native: { startMs: Math.round(startedAt - launched.at), memoryBytes },
     }
   } finally {
     release()
-    await backend.close()
+    onStop(backend.close())
   }
 }

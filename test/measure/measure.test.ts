@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base'
 import { everythingOverHttp } from '../support/http.ts'
-import { LAZY_MCP, realEntry, realServer } from '../support/paths.ts'
+import { fixture, LAZY_MCP, realEntry, realServer } from '../support/paths.ts'
 import { isAlive } from '../support/processes.ts'
+import { startRegistry } from '../support/registry.ts'
 import { eventually, expect, test } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
 
@@ -170,6 +171,15 @@ test("all that follows --npx PACKAGE is the server's, and its download is not ti
   )
   expect(JSON.parse(stdout).servers[0].name).toBe('paint')
   expect(readFileSync(w.path('npx.log'), 'utf8')).toBe(`-y @acme/server-paint@1.2 ${flags}\n`.repeat(2))
+})
+
+test("a native client's figures include npx, and ours do not", async ({ w }) => {
+  const registry = await startRegistry(w, 'the-server')
+  registry.publish('1.0.0', `await import(${JSON.stringify(fixture('scripted-server.js'))})`)
+  const args = ['-y', 'the-server@1.0.0', w.scripted('s').args[1]]
+  const { servers } = await measure(w, [{ serverName: 's', command: 'npx', args, lifecycle: 'eager' }])
+  expect(servers[0].native.memoryBytes).toBeGreaterThan(servers[0].lazy.memoryBytes + 30 * MIB)
+  expect(w.starts('s').map(isAlive)).toEqual([false, false, false])
 })
 
 test('special tokens and a 1 MB word are counted as text', async ({ w }) => {

@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import pLimit from 'p-limit'
 import type { Catalog } from '../../catalog/catalog.ts'
-import { nativeName } from '../../catalog/names.ts'
-import { definitionsOf, type NamedTools } from '../../measure/definitions.ts'
+import { definitionsOf, type NamedTools, nativeToolsOf } from '../../measure/definitions.ts'
 import { residentBytes } from '../../measure/memory.ts'
 import { birthOf } from '../../upstream/process/table.ts'
 
@@ -15,11 +14,8 @@ export function bytesOfTools(tools: NamedTools): number {
   return Buffer.byteLength(definitionsOf(tools))
 }
 
-/** A native client has no filters. */
 export function nativeBytes(catalog: Catalog): number {
-  const bytes =
-    nativeSizes.get(catalog) ??
-    bytesOfTools(catalog.offer.tools.map((tool) => ({ name: nativeName(catalog.name, tool.name), tool })))
+  const bytes = nativeSizes.get(catalog) ?? bytesOfTools(nativeToolsOf(catalog))
   nativeSizes.set(catalog, bytes)
   return bytes
 }
