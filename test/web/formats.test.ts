@@ -139,10 +139,10 @@ describe('secrets', () => {
     ['opencode', '"{env:API_KEY}"', 'Bearer {env:B_TOKEN}'],
     ['codex', 'env_vars = ["API_KEY"]', 'bearer_token_env_var = "B_TOKEN"'],
   ])('become references in %s', ([target, ...expected]) => {
-    const { text, variables, faults } = write(sheet, target as Target)
+    const { text, secrets, faults } = write(sheet, target as Target)
     for (const part of [...expected, 'production']) expect(text).toContain(part)
     expect(text).not.toContain('hunter2')
-    expect([variables, faults]).toEqual([['API_KEY', 'B_TOKEN'], []])
+    expect([Object.keys(secrets), faults]).toEqual([['API_KEY', 'B_TOKEN'], []])
   })
 
   test('are found in arguments, URLs and oauth, and two different ones never share a variable', () => {

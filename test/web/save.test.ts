@@ -213,3 +213,17 @@ test('a new user sees what Save would write, and can keep a secret in the file',
   expect(parse(readFileSync(ui.file, 'utf8')).servers[0].env).toEqual({ API_KEY: 'hunter2' })
   expect(statSync(ui.file).mode & 0o077).toBe(0)
 })
+
+test('a stored secret that is typed again, as for Test, stays as it is stored', async ({ w, page }) => {
+  const stored = { ...A, args: ['--token', 'hunter2-1'], env: { API_KEY: 'hunter2-2', B_KEY: '${MINE}' } }
+  const ui = await startUi(w, [stored], { env: { MINE: 'hunter2-3' } })
+  await page.goto(ui.url)
+  await paste(page, { ...stored, env: { ...stored.env, B_KEY: 'hunter2-3', NEW_KEY: 'hunter2-4' } })
+  await button(page, 'Save to the config…').click()
+  await button(page, 'Write the file').click()
+  await page.getByText('Saved.').waitFor()
+  expect(await page.getByRole('dialog').locator('.notice code').textContent()).toBe('NEW_KEY')
+  expect(parse(readFileSync(ui.file, 'utf8')).servers).toEqual([
+    { ...stored, env: { ...stored.env, NEW_KEY: '${NEW_KEY}' } },
+  ])
+})

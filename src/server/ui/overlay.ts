@@ -1,5 +1,6 @@
 import { asMap, isSame } from '../../adopt/text/values.ts'
 import { CLIENT_SPELLINGS } from '../../config/entries.ts'
+import { type Environment, expandVariables } from '../../config/variables.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { LOCAL_FIELDS, REMOTE_FIELDS, transportOf } from '../../web/model/form-fields.ts'
 
@@ -8,14 +9,18 @@ import { LOCAL_FIELDS, REMOTE_FIELDS, transportOf } from '../../web/model/form-f
 const ONLY_LOCAL = [...LOCAL_FIELDS, 'envFrom', 'allowEmpty', 'envFromTimeoutMs']
 const ONLY_REMOTE = [...REMOTE_FIELDS, 'oauth']
 
-/** Decides on a stored value that the form leaves blank. */
-type Keeps = (path: string[]) => boolean
+export interface Judge {
+  /** Decides on a stored value that the form leaves blank. */
+  keeps(path: string[]): boolean
+  /** Whether the form only says again what is stored. */
+  repeats?(old: unknown, next: unknown): boolean
+}
 
 /** `stored` with the values of `given`. Maps are merged, and a list is one value. */
 export function overlay(
   stored: JsonObject,
   given: JsonObject,
-  keeps: Keeps,
+  judge: Judge,
   path: string[] = [],
 ): JsonObject {
   const unused = new Map(Object.entries(given).map((pair) => [meaningOf(pair[0], path), pair]))
@@ -24,14 +29,24 @@ export function overlay(
     const [, next] = unused.get(name) ?? []
     unused.delete(name)
     if (isObject(old) && !isBlank(old) && isObject(next ?? {})) {
-      const map = overlay(old, asMap(next), keeps, [...path, key.trim()])
+      const map = overlay(old, asMap(next), judge, [...path, key.trim()])
       return isBlank(map) ? [] : [[key, map]]
     }
-    if (!isBlank(next)) return [[key, next]]
+    if (!isBlank(next)) return [[key, judge.repeats?.(old, next) ? old : next]]
     if (isBlank(old)) return [[key, next ?? old]]
-    return keeps([...path, path.length === 0 ? name : key.trim()]) ? [[key, old]] : []
+    return judge.keeps([...path, path.length === 0 ? name : key.trim()]) ? [[key, old]] : []
   })
   return Object.fromEntries([...kept, ...unused.values()])
+}
+
+/**
+ * To Test a stored server, its user types the secret again, and the page makes that a reference to one of `secrets`.
+ * Written down, it would trade a value that works for a variable that is not set.
+ */
+export function repeatsSecret(old: unknown, next: unknown, secrets: Environment): boolean {
+  const { fields, used } = expandVariables({ value: next }, { ...process.env, ...secrets })
+  const isTyped = Object.keys(used).some((name) => Object.hasOwn(secrets, name))
+  return isTyped && isSame(fields, expandVariables({ value: old }, process.env).fields)
 }
 
 /** The stored fields that would break the new launch, or send a credential to another host. */

@@ -77,6 +77,8 @@ export interface SavePreview {
   spare: string[]
   /** Those that cannot stay beside the new command or URL. Nothing is saved until `remove` names them all. */
   unfit: string[]
+  /** Those of the variables in `secrets` that the file would read. */
+  variables: string[]
   warnings: string[]
   /** Names this change to this text of the file. */
   id: string
@@ -88,7 +90,13 @@ export interface WorkbenchCalls {
   test(input: { server: JsonObject; call?: { tool: string; args: string } }): TestReport
   /** The names of the variables that each stored server reads. */
   variables(input: object): { server: string; names: string[] }[]
-  preview(input: { servers: JsonObject[]; settings: JsonObject; remove: string[] }): SavePreview
+  preview(input: {
+    servers: JsonObject[]
+    settings: JsonObject
+    remove: string[]
+    /** Each variable that stands for a typed secret, and that secret. */
+    secrets: Record<string, string>
+  }): SavePreview
   save(input: { id: string }): { backups: string[] }
 }
 

@@ -11,8 +11,9 @@ import { configProblems } from '../../gateway/roster.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { holdsExpression } from '../../web/model/expressions.ts'
 import { transportOf } from '../../web/model/form-fields.ts'
+import { referencesIn } from '../../web/model/references.ts'
 import { Refusal } from './dispatch.ts'
-import { overlay, unfitFields } from './overlay.ts'
+import { overlay, repeatsSecret, unfitFields } from './overlay.ts'
 import type { SavePreview } from './protocol.ts'
 
 const map = v.custom<JsonObject>(isObject)
@@ -20,8 +21,10 @@ const PREVIEW = v.object({
   servers: v.array(map),
   settings: v.optional(map, {}),
   remove: v.optional(v.array(v.string()), []),
+  secrets: v.optional(v.record(v.string(), v.string()), {}),
 })
 
+type Choices = Pick<v.InferOutput<typeof PREVIEW>, 'remove' | 'secrets'>
 type Effects = Pick<SavePreview, 'updated' | 'spare' | 'unfit'>
 
 /** Writes servers into the config. What is saved is the change that was last shown, and no other. */
@@ -31,7 +34,7 @@ export class Saver {
   constructor(private readonly file: string) {}
 
   preview(input: unknown): SavePreview {
-    const { servers, settings, remove } = v.parse(PREVIEW, input)
+    const { servers, settings, remove, secrets } = v.parse(PREVIEW, input)
     const draft = new Draft(this.file, 'config')
     if (!isObject(draft.value ?? {})) throw draft.fault([], 'the file must hold "servers:" at its top.')
     if (holdsExpression([servers, settings]))
@@ -39,16 +42,18 @@ export class Saver {
     const [misshapen] = listEntries(asMap(draft.value)).problems
     if (misshapen) throw draft.fault(misshapen.path, `${misshapen.path.join('.')} ${misshapen.message}.`)
     const known = problemsOf(draft)
-    draft.value = overlay(asMap(draft.value), settings, () => true)
+    draft.value = overlay(asMap(draft.value), settings, { keeps: () => true })
     const effects: Effects = { updated: [], spare: [], unfit: [] }
-    for (const server of servers) put(draft, server, remove, effects)
+    for (const server of servers) put(draft, server, { remove, secrets }, effects)
     const unagreed = effects.unfit.filter((field) => !remove.includes(field))
     this.#shown = { id: randomUUID(), change: draft.change(), unagreed }
+    const read = new Set(referencesIn(asMap(draft.value)).map(({ name }) => name))
     return {
       id: this.#shown.id,
       file: this.file,
       diff: draft.isChanged ? draft.diff() : '',
       ...effects,
+      variables: Object.keys(secrets).filter((name) => read.has(name)),
       warnings: problemsOf(draft).filter((problem) => !known.includes(problem)),
     }
   }
@@ -65,7 +70,7 @@ export class Saver {
 }
 
 /** Adds a server, or updates the one of its name. */
-function put(draft: Draft, server: JsonObject, remove: string[], effects: Effects): void {
+function put(draft: Draft, server: JsonObject, { remove, secrets }: Choices, effects: Effects): void {
   const { serverName: _name, ...unnamed } = server
   const name = nameOf(server)
   const root = asMap(draft.value)
@@ -94,7 +99,8 @@ function put(draft: Draft, server: JsonObject, remove: string[], effects: Effect
   }
   // A client's `type: http` stays as it is spelt.
   const given = isSameTransport ? compact({ ...unnamed, transport: undefined }) : unnamed
-  draft.set(old.path, overlay(asMap(draft.get(old.path)), given, keeps))
+  const repeats = (stored: unknown, next: unknown): boolean => repeatsSecret(stored, next, secrets)
+  draft.set(old.path, overlay(asMap(draft.get(old.path)), given, { keeps, repeats }))
   effects.updated.push(name)
 }
 

@@ -106,7 +106,7 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
       )}
       <Remarks kind="error" texts={isUnfit ? [] : output.faults} />
       {secretsSwitch}
-      <SecretVariables names={output.variables} />
+      <SecretVariables names={Object.keys(output.secrets)} />
       <Remarks kind="warning" texts={output.notes} />
       {target.startsWith('native') && (
         <Notice kind="info">

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { useEffect, useRef, useState } from 'preact/hooks'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import type { SavePreview } from '../../server/ui/protocol.ts'
 import type { Api } from '../api.ts'
 import { Button, Code, Dialog, Notice, useTask } from '../controls.tsx'
@@ -31,10 +31,11 @@ export function SaveDialog({ api, sheet, write, secretsSwitch, onClose }: Props)
     const stored = await api('variables', {}, signal)
     const output = write(stored.flatMap(({ server, names }) => (ours.includes(server) ? [] : names)))
     if (output.faults[0]) throw new Error(output.faults[0])
-    const { settings } = sheet
-    show({ ...(await api('preview', { servers: output.servers, settings, remove }, signal)), output })
+    const input = { servers: output.servers, settings: sheet.settings, remove, secrets: output.secrets }
+    show({ ...(await api('preview', input, signal)), output })
   }
-  useEffect(() => looking.run(look), [remove, write])
+  // At once, so that the diff of an earlier choice cannot be written.
+  useLayoutEffect(() => looking.run(look), [remove, write])
   const save = (id: string): void =>
     saving.run(() =>
       api('save', { id }).catch((error: unknown) => {
@@ -46,7 +47,7 @@ export function SaveDialog({ api, sheet, write, secretsSwitch, onClose }: Props)
 
   // Once shown, the switch stays, so that it can be turned back on.
   const hasSecrets = useRef(false)
-  hasSecrets.current ||= Boolean(shown?.output.variables.length)
+  hasSecrets.current ||= Boolean(shown?.variables.length)
   const error = looking.error ?? saving.error
   const [backup] = saving.result?.backups ?? []
   const isAgreed = shown?.unfit.every((field) => remove.includes(field))
@@ -57,7 +58,7 @@ export function SaveDialog({ api, sheet, write, secretsSwitch, onClose }: Props)
           <Changes {...shown} />
           {!saving.result && <BlankFields {...shown} remove={remove} onRemove={setRemove} />}
           {hasSecrets.current && !saving.result && secretsSwitch}
-          <SecretVariables names={shown.output.variables} />
+          <SecretVariables names={shown.variables} />
           <Remarks kind="warning" texts={[...shown.output.notes, ...shown.warnings]} />
         </>
       )}

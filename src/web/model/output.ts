@@ -30,8 +30,8 @@ export interface Output {
   text: string
   notes: string[]
   faults: string[]
-  /** The variables that now stand for typed secrets. */
-  variables: string[]
+  /** Each variable that now stands for a typed secret, and that secret. */
+  secrets: Record<string, string>
   /** As in our config file. */
   servers: JsonObject[]
 }
@@ -77,7 +77,7 @@ export function writeOutput({ entries, settings }: Sheet, options: OutputOptions
     servers,
     notes: [...remarks.notes],
     faults: [...remarks.faults],
-    variables: [...lifter.variables.keys()],
+    secrets: Object.fromEntries(lifter.variables),
   }
 }
 
