@@ -42,7 +42,7 @@ export class Saver {
     const [misshapen] = listEntries(asMap(draft.value)).problems
     if (misshapen) throw draft.fault(misshapen.path, `${misshapen.path.join('.')} ${misshapen.message}.`)
     const known = problemsOf(draft)
-    draft.value = overlay(asMap(draft.value), settings, { keeps: () => true })
+    draft.set([], overlay(asMap(draft.value), settings, { keeps: () => true }))
     const effects: Effects = { updated: [], spare: [], unfit: [] }
     for (const server of servers) put(draft, server, { remove, secrets }, effects)
     const unagreed = effects.unfit.filter((field) => !remove.includes(field))
