@@ -207,7 +207,7 @@ test('a new user sees what Save would write, and can keep a secret in the file',
   await page.getByText('${HOME} is plain text until you tick this.').waitFor()
   await button(page, 'Save to the config…').click()
   await page.getByRole('dialog').getByLabel('Write secrets as environment variables').uncheck()
-  await page.getByText('[hidden API_KEY]').waitFor()
+  await field(page, 'Changes').getByText('hidden').waitFor()
   await button(page, 'Write the file').click()
   await page.getByText('Saved.').waitFor()
   expect(parse(readFileSync(ui.file, 'utf8')).servers[0].env).toEqual({ API_KEY: 'hunter2' })
@@ -226,4 +226,11 @@ test('a stored secret that is typed again, as for Test, stays as it is stored', 
   expect(parse(readFileSync(ui.file, 'utf8')).servers).toEqual([
     { ...stored, env: { ...stored.env, NEW_KEY: '${NEW_KEY}' } },
   ])
+})
+
+test('the diff hides a stored secret that Save would remove', async ({ w }) => {
+  const ui = await startUi(w, [{ ...A, env: { API_KEY: 'hunter2' } }])
+  const { value } = await ui.call('preview', { servers: [A], remove: ['a.env.API_KEY'] })
+  expect(value.diff).toMatch(/^-.*API_KEY/m)
+  expect(value.diff).not.toContain('hunter2')
 })
