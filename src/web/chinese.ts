@@ -54,8 +54,8 @@ export const CHINESE = {
     '服务器 {server} 正在处理调用。请在调用结束后再停止。',
   'Server "{server}" is not shared, so each client starts its own.':
     '服务器 {server} 未设为 shared，各客户端会启动自己的实例。',
-  'Server "{server}" runs on, since clients are connected to it.':
-    '仍有客户端连接着服务器 {server}，因此它继续运行。',
+  'Server "{server}" runs on, since the hub keeps it for its clients.':
+    'hub 仍在为客户端保留服务器 {server}，因此它继续运行。',
   'Last error': '最近的错误',
   'Bytes in every request': '每次请求携带的字节数',
   '{percent}% less': '减少 {percent}%',

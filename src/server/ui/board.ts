@@ -71,7 +71,7 @@ async function stop({ name: server, upstream, isBusy }: Backend, look: () => Vie
   if (isBusy) throw new Refusal('Server "{server}" is in a call. Stop it when that has ended.', { server })
   await upstream.stop()
   if (look().processes?.some(({ name }) => name === server))
-    throw new Refusal('Server "{server}" runs on, since clients are connected to it.', { server })
+    throw new Refusal('Server "{server}" runs on, since the hub keeps it for its clients.', { server })
 }
 
 /** A server that slept goes back to sleep. */
