@@ -17,8 +17,6 @@ type Next = () => Promise<unknown>
 
 export interface HoldOptions {
   covers(toolName: string): boolean
-  /** Whether something else that must finish first is in flight, under the name of our `mcp` tool. */
-  isBusy?(): boolean
   /** The reload that runs plugin code, which may call tools itself, and whether a guard or hook goes away. */
   swap?: { reload: Call; removesRules: boolean }
   timeoutMs: number
@@ -82,11 +80,11 @@ export class CallGate {
     const deadline = performance.now() + hold.timeoutMs
     for (await nextTurn(); ; await sleep(POLL_MS)) {
       hold.signal.throwIfAborted()
-      const running = [...this.#awaited(hold).map(({ name }) => name), ...(hold.isBusy?.() ? ['mcp'] : [])]
+      const running = this.#awaited(hold)
       hold.drained = running.length === 0
       if (hold.drained) return
       if (performance.now() < deadline) continue
-      const names = oneLine([...new Set(running)].join(', '), 300)
+      const names = oneLine([...new Set(running.map(({ name }) => name))].join(', '), 300)
       throw new Error(
         `calls of ${names} were still running after ${formatDuration(hold.timeoutMs)}, so nothing was reloaded. ` +
           `Try again when they end, or raise timeoutMs on row ${ROW_ID}.`,

@@ -114,9 +114,7 @@ async function reloadGatewayServer(
   }
   const before = backend.catalog?.tools ?? []
   const covers = (tool: string): boolean => isToolOf(serverName, tool)
-  // A read or a prompt is no call of the server's tools.
-  const isBusy = (): boolean => backend.upstream.audience.hasVisits
-  await gate.during({ covers, isBusy, timeoutMs: settings.timeoutMs, signal: execution.signal }, () =>
+  await gate.during({ covers, timeoutMs: settings.timeoutMs, signal: execution.signal }, () =>
     restartServer(gateway, backend),
   )
   const after = backend.catalog?.tools ?? []
