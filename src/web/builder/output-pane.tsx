@@ -1,5 +1,5 @@
 import type { JSX } from 'preact'
-import { useEffect, useId, useMemo, useState } from 'preact/hooks'
+import { useCallback, useEffect, useId, useMemo, useState } from 'preact/hooks'
 import { PRODUCT } from '../../support/product.ts'
 import type { Api } from '../api.ts'
 import { Button, Code, Notice } from '../controls.tsx'
@@ -8,6 +8,7 @@ import { type Entry, isBlank, nameOf } from '../model/entry.ts'
 import { type Output, type Target, writeOutput } from '../model/output.ts'
 import type { Sheet } from '../model/paste.ts'
 import { Check } from './fields.tsx'
+import { REMARKS_SHOWN, Remarks, SecretVariables } from './notices.tsx'
 import { SaveDialog } from './save-dialog.tsx'
 import { describeTarget, TARGETS } from './targets.ts'
 
@@ -15,7 +16,6 @@ import { describeTarget, TARGETS } from './targets.ts'
 const FEW_SERVERS = 10
 const PAUSE_MS = 250
 const MAX_COLOURED_LINES = 300
-const REMARKS_SHOWN = 6
 
 interface Props {
   sheet: Sheet
@@ -30,7 +30,9 @@ interface Props {
 
 export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: Props): JSX.Element {
   const id = useId()
-  const [target, setTarget] = useState<Target>('row')
+  const [chosen, setTarget] = useState<Target>()
+  // What Save would write, where there is a Save.
+  const target = chosen ?? (api ? 'config' : 'row')
   const [hidesSecrets, setHidesSecrets] = useState(true)
   const [copied, setCopied] = useState<string>()
   const [isSaving, setSaving] = useState(false)
@@ -41,6 +43,7 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
     )
   const settled = useSettled(sheet)
   const output = useMemo(() => write(settled), [settled, target, hidesSecrets, launcher, language])
+  const writeConfig = useCallback((taken: string[]) => write(sheet, 'config', taken), [sheet, hidesSecrets])
   const lines = useMemo(() => colour(output.text), [output.text])
   const { file, place } = describeTarget(target)
   const isEmpty = sheet.entries.every(isBlank)
@@ -51,6 +54,13 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
     const { text } = write(sheet)
     void navigator.clipboard.writeText(text).then(() => setCopied(text))
   }
+  const secretsSwitch = (
+    <Check
+      label={t('Write secrets as environment variables')}
+      isOn={hidesSecrets}
+      onToggle={setHidesSecrets}
+    />
+  )
   return (
     <section class="card stack output" aria-label={t('Your entry')}>
       <div class="field">
@@ -95,17 +105,8 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
         </Notice>
       )}
       <Remarks kind="error" texts={isUnfit ? [] : output.faults} />
-      <Check
-        label={t('Write secrets as environment variables')}
-        isOn={hidesSecrets}
-        onToggle={setHidesSecrets}
-      />
-      {output.variables.length > 0 && (
-        <Notice kind="info">
-          {t('These variables stand for your secrets. Set them where the host starts:')}{' '}
-          <code>{output.variables.join(', ')}</code>
-        </Notice>
-      )}
+      {secretsSwitch}
+      <SecretVariables names={Object.keys(output.secrets)} />
       <Remarks kind="warning" texts={output.notes} />
       {target.startsWith('native') && (
         <Notice kind="info">
@@ -118,27 +119,12 @@ export function OutputPane({ sheet, wrong, language, launcher, api, onChoose }: 
         <SaveDialog
           api={api}
           sheet={sheet}
-          write={(taken) => write(sheet, 'config', taken)}
+          write={writeConfig}
+          secretsSwitch={secretsSwitch}
           onClose={() => setSaving(false)}
         />
       )}
     </section>
-  )
-}
-
-function Remarks({ kind, texts }: { kind: 'error' | 'warning'; texts: string[] }): JSX.Element | null {
-  if (texts.length === 0) return null
-  const list = (some: string[]): JSX.Element[] => some.map((text) => <p key={text}>{text}</p>)
-  return (
-    <Notice kind={kind}>
-      {list(texts.slice(0, REMARKS_SHOWN))}
-      {texts.length > REMARKS_SHOWN && (
-        <details>
-          <summary>{t('{count} more', { count: texts.length - REMARKS_SHOWN })}</summary>
-          {list(texts.slice(REMARKS_SHOWN))}
-        </details>
-      )}
-    </Notice>
   )
 }
 

@@ -30,8 +30,8 @@ export interface Output {
   text: string
   notes: string[]
   faults: string[]
-  /** The variables that now stand for typed secrets. */
-  variables: string[]
+  /** Each variable that now stands for a typed secret, and that secret. */
+  secrets: Record<string, string>
   /** As in our config file. */
   servers: JsonObject[]
 }
@@ -77,7 +77,7 @@ export function writeOutput({ entries, settings }: Sheet, options: OutputOptions
     servers,
     notes: [...remarks.notes],
     faults: [...remarks.faults],
-    variables: [...lifter.variables.keys()],
+    secrets: Object.fromEntries(lifter.variables),
   }
 }
 
@@ -97,7 +97,7 @@ function compose(
     return [target === 'native-patch' ? [{ insert: rows }] : rows, 'patch']
   }
   const format = FORMATS[target]
-  const map = each((entry, server) => [nameOf(entry), clientEntry(format, entry, server, launcher, remarks)])
+  const map = each((entry, server) => [nameOf(entry), clientEntry(target, entry, server, launcher, remarks)])
   const inputs = target === 'vscode' ? [...new Set(entries.flatMap(({ origin }) => origin.inputs ?? []))] : []
   return [compact({ inputs, [format.key]: Object.fromEntries(map) }), format.syntax]
 }
