@@ -1,10 +1,10 @@
 import type { Config } from '../config/types.ts'
+import type { StateLedger } from '../upstream/state-ledger.ts'
 import type { Spell } from './answer.ts'
 import type { BackendHost } from './backend.ts'
 import type { Discovery } from './discovery.ts'
 import type { Promotions } from './promotions.ts'
 import type { Roster } from './roster.ts'
-import type { StateLedger } from './state-ledger.ts'
 
 export interface GatewayHost extends BackendHost {
   /** What else status should say, such as which servers the host still runs itself. */

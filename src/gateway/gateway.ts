@@ -4,6 +4,7 @@ import type { Config } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
 import { type Abilities, withAbilities } from '../upstream/abilities.ts'
 import type { Clients } from '../upstream/caller.ts'
+import { StateLedger } from '../upstream/state-ledger.ts'
 import type { Offer, Tool } from '../wire/mcp.ts'
 import { call } from './actions/call.ts'
 import { connect } from './actions/connect.ts'
@@ -18,7 +19,6 @@ import { OutputGuard } from './output-guard.ts'
 import { Promotions } from './promotions.ts'
 import { parseRequest, type Request } from './request.ts'
 import { configProblems, Roster, whyInactive } from './roster.ts'
-import { StateLedger } from './state-ledger.ts'
 
 /** The `mcp` tool over a set of sleeping servers. Making one starts nothing and reads no file. */
 export class Gateway implements Context {

@@ -4,6 +4,7 @@ import { messageOf } from '../../support/errors.ts'
 import { type JsonObject, mapKeys, mapStrings } from '../../support/json.ts'
 import { Refusal, SessionExpired } from '../../upstream/failures.ts'
 import type { Session } from '../../upstream/session/session.ts'
+import { heldBack, resetNotice, type Verdict } from '../../upstream/state-ledger.ts'
 import type { Visit } from '../../upstream/visit.ts'
 import { type Tool, type ToolResult, textBlock, textOf } from '../../wire/mcp.ts'
 import { type Answer, type Caller, failure, type RunCall, type Spell } from '../answer.ts'
@@ -12,7 +13,6 @@ import type { Context } from '../context.ts'
 import type { DiscoveryOptions } from '../discovery.ts'
 import { type Found, lookUp } from '../lookup.ts'
 import type { CallRequest } from '../request.ts'
-import type { Verdict } from '../state-ledger.ts'
 import { useServer } from '../use-server.ts'
 
 const ABOUT_ARGUMENTS =
@@ -149,16 +149,4 @@ function teach(
   const name = qualifiedName(backend.name, tool.name)
   const usage = `Signature: ${name}${signature(tool)}. ${spell({ describe: name })} gives the full schema.`
   return { ...masked, content: [...masked.content, textBlock(usage)] }
-}
-
-function resetNotice(server: string): string {
-  return `[Server "${server}" was restarted since you last used it, so any state that it held was reset.]`
-}
-
-function heldBack(server: string): string {
-  return (
-    `Not run: server "${server}" has stopped since you last used it, so its state was reset ` +
-    '(connections, open pages, selections), and this tool may be destructive. ' +
-    'Restore any state that the call relies on. The same call will now run.'
-  )
 }

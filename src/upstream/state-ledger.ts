@@ -1,5 +1,5 @@
-import type { Life } from '../upstream/run.ts'
 import type { Tool } from '../wire/mcp.ts'
+import type { Life } from './run.ts'
 
 interface Use {
   life?: Life
@@ -60,6 +60,18 @@ export class StateLedger {
   forget(server: string): void {
     this.#uses.delete(server)
   }
+}
+
+export function resetNotice(server: string): string {
+  return `[Server "${server}" was restarted since you last used it, so any state that it held was reset.]`
+}
+
+export function heldBack(server: string): string {
+  return (
+    `Not run: server "${server}" has stopped since you last used it, so its state was reset ` +
+    '(connections, open pages, selections), and this tool may be destructive. ' +
+    'Restore any state that the call relies on. The same call will now run.'
+  )
 }
 
 /** MCP's defaults: a tool is not read-only, and is destructive, unless it says otherwise. */
