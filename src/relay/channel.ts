@@ -12,5 +12,7 @@ export interface RelayHost {
   log: Log
   /** The user's own timeout, where 0 is never. Without one, a server that ran a tool is not stopped. */
   idleMs(): number | undefined
+  /** Takes the cause of a crash or a failed start. */
+  onFailure?(cause: string): void
   onClosed?(): void
 }

@@ -1,18 +1,19 @@
-import type { Conversation, OpenConversation, Send } from '../wire/conversation.ts'
+import type { Send } from '../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, readEnvelopes } from '../wire/envelope.ts'
 import { INVALID_PARAMS } from '../wire/error-codes.ts'
 import { fieldsOf, itemsOf, joinFields } from '../wire/spans.ts'
 import { answerLine, BROKEN_ANSWER, errorOutcome, outcomeOf } from './outcome.ts'
+import type { Relayed } from './relay.ts'
 
 /** Undefined when every tool is allowed. */
 export type ToolFilter = ((tool: string) => boolean) | undefined
 
 /** Hides the tools that the filter refuses, and refuses calls to them. It takes no batches. */
 export function withFilter(
-  open: OpenConversation,
+  open: (send: Send) => Relayed,
   currentFilter: () => ToolFilter,
   send: Send,
-): Conversation {
+): Relayed {
   const listings = new Set<Id | undefined>()
   const inner = open((line) => {
     const [answer] = listings.size > 0 ? readEnvelopes(line).envelopes : []
@@ -20,6 +21,7 @@ export function withFilter(
     send(isListing ? withoutHidden(answer, currentFilter()) : line)
   })
   return {
+    relay: inner.relay,
     rest: () => inner.rest(),
     close: () => inner.close(),
     receive(line) {

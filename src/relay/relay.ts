@@ -1,5 +1,6 @@
 import { isTooDeep, MAX_DEPTH } from '../support/json.ts'
 import { finishesWithin } from '../support/time.ts'
+import type { Life } from '../upstream/run.ts'
 import type { Conversation } from '../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, paramsOf, peek, readEnvelopes } from '../wire/envelope.ts'
 import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR } from '../wire/error-codes.ts'
@@ -28,8 +29,14 @@ const TOO_DEEP = errorOutcome(
   `lazy-mcp: the parameters nest too deeply (over ${MAX_DEPTH} levels).`,
 )
 
+/** A conversation, with the relay that does its work. */
+export interface Relayed extends Conversation {
+  readonly relay: Relay
+}
+
 /** One server, passed through message by message, that runs only while the client has real work for it. */
-export class Relay implements Conversation {
+export class Relay implements Relayed {
+  readonly relay = this
   readonly #batches: Batches
   readonly #session = new ClientSession()
   readonly #views: Views
@@ -56,6 +63,15 @@ export class Relay implements Conversation {
       listens: this.#listens,
       waker: this.#waker,
     })
+  }
+
+  get life(): Life {
+    return this.#waker.life
+  }
+
+  /** The server's latest answer to a discovery request of this client. */
+  known(method: string): Outcome | undefined {
+    return (this.#session.handshake?.view ?? this.#views.latest)?.known[method]
   }
 
   /** Takes one line from the client. */
@@ -102,10 +118,11 @@ export class Relay implements Conversation {
   async rest(waitMs = PARTING_MS, onStopped?: () => void): Promise<void> {
     const run = this.#waker.awake?.run
     this.#parting = run
+    this.#waker.endLife(true)
     run?.work.releaseAll()
     for (const id of this.#listens.ids) run?.unhold(id)
     if (run) await finishesWithin(Promise.race([run.idle.drained(), run.ended]), waitMs)
-    run?.end('the server was stopped')
+    run?.end('stopped')
     onStopped?.()
     if (this.#parting === run) this.#parting = undefined
     const late = [...this.#late]

@@ -16,8 +16,11 @@ export interface RunEvents {
   onUnclaimed(message: Envelope): void
   idleMs(): number
   /** The run takes nothing more. `gone` resolves when its processes have ended. */
-  onOver(gone: Promise<void>): void
+  onOver(gone: Promise<void>, ending: Ending): void
 }
+
+/** The idle rule stopped it, somebody else did, or it failed. */
+export type Ending = 'idle' | 'stopped' | 'failed'
 
 /** The most that the client has asked of a process. */
 export type Use = 'discovery' | 'reading' | 'tools'
@@ -40,7 +43,7 @@ const OWN_ID = `lazy-mcp-${Math.random().toString(36).slice(2)}-`
 export class Run {
   readonly idle = new IdleRule(
     () => this.events.idleMs(),
-    () => this.end('the server was stopped'),
+    () => this.end('idle'),
   )
   readonly work = new LastingWork(this.idle)
   readonly gate = new Gate()
@@ -67,13 +70,14 @@ export class Run {
     this.#launched = launch(this.#abandon.signal).then((server) => {
       this.#server = server
       server.read((line) => this.#receive(line, server))
-      void server.ended.then((cause) => this.end(cause))
+      void server.ended.then((cause) => this.end('failed', cause))
     })
     const replayed = this.#launched.then(replay).then(
       () => {
         this.#hasReplayed = true
       },
-      (error: unknown) => this.end(`the server could not start: ${messageOf(error).replace(/\.$/, '')}`),
+      (error: unknown) =>
+        this.end('failed', `the server could not start: ${messageOf(error).replace(/\.$/, '')}`),
     )
     void this.gate.barUntil(replayed, MAX_TIMER_MS).finally(this.idle.hold())
   }
@@ -132,7 +136,7 @@ export class Run {
   }
 
   /** Fails what is still open, with the cause, and stops the process. */
-  end(cause: string): void {
+  end(ending: Ending, cause = 'the server was stopped'): void {
     if (this.isOver) return
     this.isOver = true
     // Pending timers would keep an ended session in memory.
@@ -140,7 +144,7 @@ export class Run {
     this.work.releaseAll()
     this.#abandon.abort()
     const stop = (): Promise<void> | undefined => this.#server?.stop()
-    this.events.onOver(this.#launched.then(stop, stop))
+    this.events.onOver(this.#launched.then(stop, stop), ending)
     const explain = (fate: string): Outcome =>
       errorOutcome(INTERNAL_ERROR, `lazy-mcp: ${cause}. ${fate}${this.#server?.lastOutput() ?? ''}`)
     this.#noteEnd(cause + (this.#server?.lastOutput() ?? ''))

@@ -1,4 +1,5 @@
 import { finishesWithin } from '../support/time.ts'
+import type { Life } from '../upstream/run.ts'
 import { type Envelope, type Id, paramsOf, toLine } from '../wire/envelope.ts'
 import { changeMethod, type ListKind } from '../wire/mcp.ts'
 import type { RelayHost } from './channel.ts'
@@ -18,6 +19,7 @@ const REPLAY_TIMEOUT_MS = 120_000
 export interface Awake {
   run: Run
   surveyor: Surveyor
+  life: Life
   /** It has answered `initialize`. */
   isGreeted?: boolean
 }
@@ -27,6 +29,8 @@ export class Waker {
   awake?: Awake
   /** Resolves when the processes of the last run have ended. */
   gone: Promise<unknown> = Promise.resolve()
+  /** That of the process which the next request will meet, even if it has yet to start. */
+  life: Life = { stateLost: false }
 
   constructor(
     private readonly host: RelayHost,
@@ -42,13 +46,17 @@ export class Waker {
       toClient: (line) => this.host.send(line),
       onUnclaimed: (message) => this.#takeUnclaimed(message, awake),
       idleMs: () => this.#idleMs(run),
-      onOver: (gone) => {
+      onOver: (gone, ending) => {
+        // A server that ran a tool stops as idle only at the user's own wish.
+        this.endLife(run.use === 'tools' && ending !== 'idle')
+        if (ending === 'failed') void run.ended.then(this.host.onFailure)
         this.awake = undefined
         this.gone = gone
       },
     })
     const awake: Awake = {
       run,
+      life: this.life,
       surveyor: new Surveyor(run, this.views, (view, kind) => this.#announce(view, kind)),
     }
     const previousGone = this.gone
@@ -80,6 +88,13 @@ export class Waker {
       if (told.handshake && told.initialized) awake.surveyor.survey(told.handshake.view, 'first')
     })
     return awake
+  }
+
+  /** The running process takes no more requests. */
+  endLife(isStateLost: boolean): void {
+    if (this.awake?.life !== this.life) return
+    this.life.stateLost = isStateLost
+    this.life = { stateLost: false }
   }
 
   async #repeatHandshake(run: Run, { params, view }: NonNullable<ClientSession['handshake']>): Promise<void> {

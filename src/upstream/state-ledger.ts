@@ -18,6 +18,12 @@ export type Verdict = 'run' | 'run with notice' | 'hold back'
 export class StateLedger {
   readonly #uses = new Map<string, WeakMap<object, Use>>()
 
+  /** False when any call would simply run, so that its tool need not be looked up. */
+  mayIntervene(server: string, caller: object): boolean {
+    const use = this.#uses.get(server)?.get(caller)
+    return Boolean(use?.life?.stateLost || use?.reset || use?.held)
+  }
+
   /** Decides about a call that is about to run. Each reset gives one notice at most, and holds back one batch. */
   judge(server: string, caller: object, tool: Tool, args: object): Verdict {
     const use = this.#uses.get(server)?.get(caller)

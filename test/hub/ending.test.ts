@@ -27,7 +27,7 @@ test('a call that arrives while its server is being stopped runs in the next pro
   await eventually(() => expect(w.received('s', 'tools/call')).toHaveLength(1))
   abort.abort()
   await sleep(1200)
-  expect(await client.call('sleep', { ms: 2500 })).toBe('slept')
+  expect(await client.call('sleep', { ms: 2500 })).toMatch(/^slept\n.*was reset/)
 })
 
 test('after an edit, calls in flight finish and new ones get the new entry', async ({ w }) => {

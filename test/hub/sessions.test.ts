@@ -153,7 +153,7 @@ test("a silent session's processes end, an open stream prevents that, and the se
   await eventually(() => expect(living(w)).toEqual([]))
   await sleep(500)
   expect(living(w, 't')).toHaveLength(1)
-  expect(await silent.call('echo')).toBe('{}')
+  expect(await silent.call('echo')).toMatch(/^{}\n.*was reset/)
   expect(await gateway.call('mcp', { tool: 's__wipe' })).toContain('state was reset')
 })
 

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from '../../support/json.ts'
-import type { Conversation, Send } from '../../wire/conversation.ts'
+import type { Send } from '../../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, paramsOf, readEnvelopes, withField } from '../../wire/envelope.ts'
 import { INVALID_PARAMS, RESOURCE_NOT_FOUND } from '../../wire/error-codes.ts'
 import { changeMethod } from '../../wire/mcp.ts'
@@ -8,13 +8,14 @@ import { fieldsOf, joinFields } from '../../wire/spans.ts'
 import { Listens } from '../listens.ts'
 import { LISTS } from '../lists.ts'
 import { answerLine, NOT_FOUND, type Outcome, outcomeOf } from '../outcome.ts'
+import type { Relayed } from '../relay.ts'
 import type { SharedSession } from './shared-session.ts'
 
 const LEGACY_ONLY = /^(?:initialize|ping|logging\/setLevel|resources\/(?:un)?subscribe|tasks\/.*)$/
 const CACHEABLE = /\/list$|^resources\/read$|^server\/discover$/
 
 /** Serves modern requests from a shared legacy server. */
-export function bridgeToLegacy(session: SharedSession, send: Send): Conversation {
+export function bridgeToLegacy(session: SharedSession, send: Send): Relayed {
   const methods = new Map<Id | undefined, string>()
   const listens = new Listens(send)
   const legacy = session.join((line) => {
@@ -51,6 +52,7 @@ export function bridgeToLegacy(session: SharedSession, send: Send): Conversation
   }
 
   return {
+    relay: legacy.relay,
     rest: () => legacy.rest(),
     close: () => legacy.close(),
     receive(line) {

@@ -1,10 +1,10 @@
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { PRODUCT } from '../../support/product.ts'
-import type { Conversation, Send } from '../../wire/conversation.ts'
+import type { Send } from '../../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, paramsOf, readEnvelopes, toLine } from '../../wire/envelope.ts'
 import { LAST_LEGACY_REVISION, LEGACY_REVISIONS } from '../../wire/modern.ts'
 import { answerLine, EMPTY, NOT_FOUND, type Outcome } from '../outcome.ts'
-import type { Relay } from '../relay.ts'
+import type { Relay, Relayed } from '../relay.ts'
 import { type Member, Multiplexer } from './multiplexer.ts'
 
 interface Guest {
@@ -45,7 +45,7 @@ export class SharedSession {
   }
 
   /** The process ends once every client has left or is resting. */
-  join(send: Send): Conversation {
+  join(send: Send): Relayed {
     const guest: Guest = { send, member: this.#multiplexer.join(send), uris: new Set(), isResting: false }
     this.#guests.add(guest)
     const rest = async (): Promise<void> => {
@@ -53,6 +53,7 @@ export class SharedSession {
       if ([...this.#guests].every(({ isResting }) => isResting)) await this.relay.rest()
     }
     return {
+      relay: this.relay,
       rest,
       receive: (line) => {
         guest.isResting = false

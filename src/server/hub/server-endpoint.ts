@@ -4,7 +4,8 @@ import { isAllowed } from '../../catalog/patterns.ts'
 import type { ServerConfig } from '../../config/types.ts'
 import type { GatewayHost } from '../../gateway/context.ts'
 import { type ToolFilter, withFilter } from '../../relay/filter.ts'
-import { Relay } from '../../relay/relay.ts'
+import { Relay, type Relayed } from '../../relay/relay.ts'
+import { withResetGuard } from '../../relay/reset-guard.ts'
 import { bridgeToLegacy } from '../../relay/sharing/modern-bridge.ts'
 import { Multiplexer } from '../../relay/sharing/multiplexer.ts'
 import { SharedSession } from '../../relay/sharing/shared-session.ts'
@@ -14,7 +15,8 @@ import { finishesWithin } from '../../support/time.ts'
 import { accountOf } from '../../upstream/auth/credentials.ts'
 import type { ServerChannel } from '../../upstream/channel.ts'
 import { secretsOf } from '../../upstream/environment.ts'
-import type { Conversation, OpenConversation, Send } from '../../wire/conversation.ts'
+import { StateLedger } from '../../upstream/state-ledger.ts'
+import type { Conversation, Send } from '../../wire/conversation.ts'
 import { toLine } from '../../wire/envelope.ts'
 import { changeMethod } from '../../wire/mcp.ts'
 import { META, MODERN_REVISION } from '../../wire/modern.ts'
@@ -32,13 +34,14 @@ const EDIT_DRAIN_MS = 30_000
 export class ServerEndpoint implements Endpoint {
   readonly #relays = new Set<Relay>()
   readonly #sessions = new Set<Send>()
+  readonly #ledger = new StateLedger()
   #account: string
   /** Resolves when the processes of an earlier launch or account are gone. */
   #renewed?: Promise<unknown>
   #isClosed = false
   #secrets?: Secrets
   #sharedSession?: SharedSession
-  #modern?: Multiplexer<Conversation & { relay: Relay }>
+  #modern?: Multiplexer<Relayed>
   #bridge?: Multiplexer
   #era?: Promise<'modern' | 'legacy'>
 
@@ -52,7 +55,7 @@ export class ServerEndpoint implements Endpoint {
   }
 
   openSession(send: Send): Conversation {
-    const conversation = this.#filtered(
+    const conversation = this.#guarded(
       (inner) => (this.config.shared ? this.#shared().join(inner) : this.#openRelay(inner)),
       send,
     )
@@ -76,7 +79,7 @@ export class ServerEndpoint implements Endpoint {
     if ((await this.#era) === 'modern') return this.#modernServer()
     if (!this.config.shared) return undefined
     this.#bridge ??= new Multiplexer(
-      (send) => this.#filtered((inner) => bridgeToLegacy(this.#shared(), inner), send),
+      (send) => this.#guarded((inner) => bridgeToLegacy(this.#shared(), inner), send),
       this.restAfterMs,
     )
     return this.#bridge
@@ -110,7 +113,10 @@ export class ServerEndpoint implements Endpoint {
 
   /** `login` and `logout` run in other processes. */
   #followSignIn(): void {
-    if (accountOf(this.config.launch) !== this.#account) this.#renew()
+    if (accountOf(this.config.launch) === this.#account) return
+    this.#renew()
+    // Whoever signs in or out means to leave the other account's state behind.
+    this.#ledger.forget(this.config.name)
   }
 
   #renew(drainMs?: number): void {
@@ -125,15 +131,11 @@ export class ServerEndpoint implements Endpoint {
     return this.#sharedSession
   }
 
-  #modernServer(): Multiplexer<Conversation & { relay: Relay }> {
-    this.#modern ??= new Multiplexer((send) => {
-      let relay!: Relay
-      const filtered = this.#filtered((inner) => {
-        relay = this.#openRelay(inner)
-        return relay
-      }, send)
-      return { ...filtered, relay }
-    }, this.restAfterMs)
+  #modernServer(): Multiplexer<Relayed> {
+    this.#modern ??= new Multiplexer(
+      (send) => this.#guarded((inner) => this.#openRelay(inner), send),
+      this.restAfterMs,
+    )
     return this.#modern
   }
 
@@ -152,14 +154,15 @@ export class ServerEndpoint implements Endpoint {
     return 'legacy'
   }
 
-  #filtered(open: OpenConversation, send: Send): Conversation {
+  #guarded(open: (send: Send) => Relayed, send: Send): Relayed {
     const filter = (): ToolFilter => {
       const { config } = this
       return config.includeTools.length + config.excludeTools.length > 0
         ? (tool) => isAllowed(config, tool)
         : undefined
     }
-    return withFilter(open, filter, send)
+    const server = { name: this.config.name, ledger: this.#ledger, isStateless: () => this.config.stateless }
+    return withFilter((inner) => withResetGuard(open, server, inner), filter, send)
   }
 
   #ownSecrets(): Secrets {

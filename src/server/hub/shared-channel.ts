@@ -1,4 +1,4 @@
-import type { Relay } from '../../relay/relay.ts'
+import type { Relayed } from '../../relay/relay.ts'
 import type { Multiplexer } from '../../relay/sharing/multiplexer.ts'
 import type { SharedSession } from '../../relay/sharing/shared-session.ts'
 import type { ServerChannel } from '../../upstream/channel.ts'
@@ -12,7 +12,7 @@ const waiting = new WeakMap<Promise<string>, Set<(cause: string) => void>>()
 /** Makes a shared server look to a gateway like a process of its own, which ends when the real one does. */
 export async function sharedChannel(
   session: SharedSession,
-  modernServer: () => Multiplexer<Conversation & { relay: Relay }>,
+  modernServer: () => Multiplexer<Relayed>,
   shareSecrets: () => () => void,
 ): Promise<ServerChannel> {
   const { error } = await session.greet()

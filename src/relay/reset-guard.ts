@@ -1,0 +1,68 @@
+import { asText } from '../support/json.ts'
+import { heldBack, resetNotice, type StateLedger } from '../upstream/state-ledger.ts'
+import type { Send } from '../wire/conversation.ts'
+import { type Envelope, fieldAt, type Id, readEnvelopes } from '../wire/envelope.ts'
+import { INTERNAL_ERROR } from '../wire/error-codes.ts'
+import { type Tool, textBlock } from '../wire/mcp.ts'
+import { META } from '../wire/modern.ts'
+import { fieldsOf, itemsOf, joinFields } from '../wire/spans.ts'
+import { answerLine, errorOutcome, type Outcome, outcomeOf } from './outcome.ts'
+import type { Relay, Relayed } from './relay.ts'
+
+export interface GuardedServer {
+  name: string
+  ledger: StateLedger
+  isStateless(): boolean
+}
+
+/** Tells a client that a process which it used has ended, by the gateway's rule. It takes no batches. */
+export function withResetGuard(open: (send: Send) => Relayed, server: GuardedServer, send: Send): Relayed {
+  const { name, ledger } = server
+  let owedNotice: Id | undefined
+  const inner = open((line) => {
+    const [answer] = owedNotice === undefined ? [] : readEnvelopes(line).envelopes
+    if (!answer || answer.method || answer.id !== owedNotice) return send(line)
+    owedNotice = undefined
+    send(withText(answer, resetNotice(name)))
+  })
+  const { relay } = inner
+  return {
+    relay,
+    rest: () => inner.rest(),
+    close: () => inner.close(),
+    receive(line) {
+      const [call] = readEnvelopes(line).envelopes
+      if (call?.method === 'tools/call' && call.id !== undefined && !server.isStateless()) {
+        const verdict =
+          ledger.mayIntervene(name, inner) &&
+          ledger.judge(name, inner, toolOf(call, relay), [asText(fieldAt(call, ['params', 'arguments']))])
+        if (verdict === 'hold back') return send(answerLine(call.id, refusal(call, heldBack(name))))
+        if (verdict === 'run with notice') owedNotice = call.id
+        ledger.noteUse(name, inner, relay.life)
+      }
+      inner.receive(line)
+    },
+  }
+}
+
+/** One that is not listed has no annotations, and so may be destructive. */
+function toolOf(call: Envelope, relay: Relay): Tool {
+  const name = asText(fieldAt(call, ['params', 'name']))
+  const { tools } = JSON.parse(relay.known('tools/list')?.result ?? '{}')
+  return [tools].flat().find((tool) => tool?.name === name) ?? { name, inputSchema: {} }
+}
+
+function refusal(call: Envelope, text: string): Outcome {
+  // A call that asks for a task may be answered only with one.
+  if (fieldAt(call, ['params', 'task'])) return errorOutcome(INTERNAL_ERROR, text)
+  const resultType = fieldAt(call, ['params', '_meta', META.version]) ? 'complete' : undefined
+  return { result: JSON.stringify({ content: [textBlock(text)], isError: true, resultType }) }
+}
+
+function withText(answer: Envelope, text: string): Buffer {
+  const fields = fieldsOf(outcomeOf(answer).result ?? '')
+  const content = fields.get('content')
+  if (!content?.startsWith('[')) return answer.bytes
+  fields.set('content', `[${[...itemsOf(content), JSON.stringify(textBlock(text))]}]`)
+  return answerLine(answer.id as Id, { result: joinFields(fields) })
+}

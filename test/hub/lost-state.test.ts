@@ -1,0 +1,78 @@
+import { rmSync } from 'node:fs'
+import { startHub } from '../support/hub.ts'
+import { isAlive } from '../support/processes.ts'
+import { describe, eventually, expect, test } from '../support/test.ts'
+import type { Workspace } from '../support/workspace.ts'
+
+const QUICK = ['--session-timeout', '0.01']
+const HELD = /^Not run: server "s".*state was reset.*will now run/
+const stopped = (w: Workspace) => eventually(() => expect(w.starts('s').filter(isAlive)).toEqual([]))
+const wipes = (w: Workspace) => w.received('s', 'tools/call').filter(({ params }) => params.name === 'wipe')
+
+describe.for([false, true])('shared: %s', (shared) => {
+  test('after the session timeout, a reading tool gets a notice and a destructive one is held back once', async ({
+    w,
+  }) => {
+    const hub = await startHub(w, [w.scripted('s', {}, { shared })], QUICK)
+    const [client, newcomer] = [await hub.client('s').open(), await hub.client('s').open()]
+    await client.call('echo')
+    await stopped(w)
+    expect(await newcomer.call('echo')).toBe('{}')
+    expect(await client.call('echo')).toMatch(/^{}\n\[Server "s" was restarted.*reset.\]$/)
+    expect((await client.request('tools/call', { name: 'wipe', arguments: {} })).result).toEqual({
+      content: [{ type: 'text', text: expect.stringMatching(HELD) }],
+      isError: true,
+    })
+    expect(wipes(w)).toEqual([])
+    expect(await client.call('wipe')).toBe('wiped')
+  })
+
+  test('a crash and an edit of the launch are told too', async ({ w }) => {
+    const config = (MODE: string) =>
+      w.write('hub.json', { servers: [w.scripted('s', {}, { shared, env: { MODE } })] })
+    const hub = await startHub(w, config('old'))
+    const client = await hub.client('s').open()
+    await client.call('crash')
+    expect(await client.call('wipe')).toMatch(HELD)
+    expect(await client.call('wipe')).toBe('wiped')
+    config('new')
+    await eventually(() => expect(hub.process.stderr).toContain('applied the edit'))
+    expect(await client.call('wipe')).toMatch(HELD)
+    expect(await client.call('wipe')).toBe('wiped')
+    expect(wipes(w)).toHaveLength(2)
+  })
+})
+
+test.for([
+  [{ stateless: true }, QUICK],
+  [{ idleTimeout: 0.003 }, []],
+] as const)('nothing is held back for a server with %j', async ([fields, flags], { w }) => {
+  const client = await (await startHub(w, [w.scripted('s', {}, fields)], [...flags])).client('s').open()
+  await client.call('wipe')
+  await stopped(w)
+  expect(await client.call('wipe')).toBe('wiped')
+})
+
+test('a start that failed has lost nothing', async ({ w }) => {
+  const behaviour = { diesAtStart: 'not yet', unlessFile: w.write('ready', '') }
+  const hub = await startHub(w, [w.scripted('s', behaviour)])
+  await hub.client('s').open()
+  const client = await hub.client('s').open()
+  rmSync(w.path('ready'))
+  expect(await client.call('wipe')).toContain('Nothing ran')
+  w.write('ready', '')
+  expect(await client.call('wipe')).toBe('wiped')
+})
+
+test('a held call is answered in the form that it asked for', async ({ w }) => {
+  const hub = await startHub(w, [w.scripted('s', {}, { shared: true })])
+  const [legacy, modern] = [await hub.client('s').open(), hub.client('s')]
+  await modern.modern('tools/call', { name: 'echo' })
+  await legacy.call('crash')
+  expect((await legacy.request('tools/call', { name: 'wipe', task: {} })).error.message).toMatch(HELD)
+  expect((await modern.modern('tools/call', { name: 'wipe' })).answer.result).toMatchObject({
+    resultType: 'complete',
+    isError: true,
+  })
+  expect(wipes(w)).toEqual([])
+})
