@@ -1,11 +1,12 @@
 import { isTooDeep, MAX_DEPTH } from '../support/json.ts'
 import { finishesWithin } from '../support/time.ts'
 import type { Life } from '../upstream/run.ts'
+import { Batches } from '../wire/batches.ts'
 import type { Conversation } from '../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, paramsOf, peek, readEnvelopes } from '../wire/envelope.ts'
-import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, PARSE_ERROR } from '../wire/error-codes.ts'
+import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST } from '../wire/error-codes.ts'
 import { MAX_MESSAGE_MIB } from '../wire/lines.ts'
-import { Batches } from './batches.ts'
+import { LOG_LEVELS } from '../wire/mcp.ts'
 import type { RelayHost } from './channel.ts'
 import { Discovery } from './discovery.ts'
 import { Listens } from './listens.ts'
@@ -37,13 +38,16 @@ export interface Relayed extends Conversation {
 /** One server, passed through message by message, that runs only while the client has real work for it. */
 export class Relay implements Relayed {
   readonly relay = this
-  readonly #batches: Batches
+  readonly #batches = new Batches(
+    (line) => this.#take(line),
+    (line) => this.host.send(line),
+  )
   readonly #session = new ClientSession()
   readonly #views: Views
   readonly #listens: Listens
   readonly #waker: Waker
   readonly #discovery: Discovery
-  readonly #send = (line: Buffer): void => this.#batches.send(line)
+  readonly #send = this.#batches.send
   /** The run that is being stopped. Requests wait for the next one, since it would cut them short. */
   #parting?: Run
   readonly #late = new Map<Id, Envelope>()
@@ -52,7 +56,6 @@ export class Relay implements Relayed {
   constructor(private readonly host: RelayHost) {
     const send = this.#send
     const session = this.#session
-    this.#batches = new Batches(host.send)
     this.#views = new Views(host)
     this.#listens = new Listens(send)
     this.#waker = new Waker({ ...host, send }, session, this.#views, this.#listens)
@@ -76,16 +79,7 @@ export class Relay implements Relayed {
 
   /** Takes one line from the client. */
   receive(line: Buffer): void {
-    const { envelopes, isBatch } = readEnvelopes(line)
-    if (envelopes.length === 0 && line.toString().trim()) {
-      this.#answer(null, errorOutcome(PARSE_ERROR, 'lazy-mcp: each line must be one JSON-RPC 2.0 message.'))
-    }
-    if (isBatch) this.#batches.begin(envelopes)
-    for (const message of envelopes) {
-      if (message.method === undefined) this.#waker.awake?.run.reply(message)
-      else if (message.id === undefined) this.#takeNotification(message)
-      else this.#takeRequest(message, message.id)
-    }
+    this.#batches.receive(line)
   }
 
   /** Answers a message that was too large to take, given its two ends. */
@@ -129,6 +123,15 @@ export class Relay implements Relayed {
     this.#late.clear()
     for (const [id, request] of late) this.#takeRequest(request, id)
     await this.#waker.gone
+  }
+
+  #take(line: Buffer): boolean {
+    const [message] = readEnvelopes(line).envelopes
+    if (!message || (message.method === undefined && message.body?.method !== undefined)) return false
+    if (message.method === undefined) this.#waker.awake?.run.reply(message)
+    else if (message.id === undefined) this.#takeNotification(message)
+    else this.#takeRequest(message, message.id)
+    return true
   }
 
   #takeRequest(request: Envelope, id: Id): void {
@@ -177,10 +180,16 @@ export class Relay implements Relayed {
 
   #setLevel(request: Envelope, id: Id, isModern: boolean): void {
     if (isModern) return void this.#answer(id, NOT_FOUND)
-    this.#session.logLevel = paramsOf(request)
+    const params = paramsOf(request)
+    const isValid = LOG_LEVELS.includes(params.level)
+    if (isValid) this.#session.logLevel = params
     const run = this.#waker.awake?.run
     if (run) run.forward(request, 'discovery', ({ bytes }) => this.#send(bytes))
-    else this.#answer(id, EMPTY)
+    else
+      this.#answer(
+        id,
+        isValid ? EMPTY : errorOutcome(INVALID_PARAMS, `lazy-mcp: the levels are ${LOG_LEVELS.join(', ')}.`),
+      )
   }
 
   #takeNotification(notification: Envelope): void {
@@ -198,7 +207,6 @@ export class Relay implements Relayed {
 
   /** Tells whether the server knows the request, and so must hear of this. */
   #cancel(id: Id): boolean {
-    this.#batches.close(id)
     this.#late.delete(id)
     this.#discovery.cancel(id)
     const wasListen = this.#listens.close(id)

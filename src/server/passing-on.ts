@@ -1,14 +1,12 @@
 import type { ServerContext } from '@modelcontextprotocol/server'
 import type { JsonObject } from '../support/json.ts'
 import type { Question } from '../upstream/caller.ts'
-import type { Notification, Progress } from '../wire/mcp.ts'
+import { LOG_LEVELS, type Notification, type Progress } from '../wire/mcp.ts'
 
 // What a server sends, on its way to our client.
 
 export type McpRequest = ServerContext['mcpReq']
 export type Notify = (method: string, params?: JsonObject) => void
-
-const LEVELS: unknown[] = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency']
 
 export function notifyVia(send: (notification: Notification) => Promise<void>): Notify {
   return (method, params) => void send({ method, params }).catch(() => 'the client has gone')
@@ -23,7 +21,7 @@ export function progressOf({ _meta, notify }: McpRequest): (progress: Progress) 
 }
 
 export function isLogged({ level }: JsonObject, threshold: string): boolean {
-  return LEVELS.indexOf(level) >= LEVELS.indexOf(threshold)
+  return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(threshold)
 }
 
 /** The client shows every question as ours, so the text that its user reads has to name the server. */

@@ -30,15 +30,23 @@ let lastRead: WeakRef<Envelope> | undefined
 export function readEnvelopes(line: Buffer): { envelopes: Envelope[]; isBatch: boolean } {
   const known = lastRead?.deref()
   if (known?.bytes === line) return { envelopes: [known], isBatch: false }
-  const lead = line[0] === OPEN_BRACE ? '{' : line.toString('utf8', 0, PEEK_BYTES).trimStart()[0]
+  const lines = linesOfBatch(line)
   try {
-    if (lead === '{') return { envelopes: readEnvelope(line), isBatch: false }
-    const items = lead === '[' && JSON.parse(line.toString()) ? itemsOf(line.toString()) : []
-    return { envelopes: items.flatMap((item) => readEnvelope(Buffer.from(`${item}\n`))), isBatch: true }
+    return { envelopes: (lines ?? [line]).flatMap(readEnvelope), isBatch: lines !== undefined }
   } catch {
     // Not JSON.
     return { envelopes: [], isBatch: false }
   }
+}
+
+/** A line for each item. Undefined unless the line is a JSON array. */
+export function linesOfBatch(line: Buffer): Buffer[] | undefined {
+  const json = leadOf(line) === '[' ? line.toString().trim() : ''
+  return json && tryParseExact(json) ? itemsOf(json).map((item) => Buffer.from(`${item}\n`)) : undefined
+}
+
+function leadOf(line: Buffer): string | undefined {
+  return line[0] === OPEN_BRACE ? '{' : line.toString('utf8', 0, PEEK_BYTES).trimStart()[0]
 }
 
 /** What the two ends of a large message tell. Every SDK puts the id at one of them. */
@@ -102,6 +110,7 @@ export function toLine(message: JsonObject): Buffer {
 }
 
 function readEnvelope(bytes: Buffer): Envelope[] {
+  if (leadOf(bytes) !== '{') return []
   if (bytes.length <= MAX_DECODED_BYTES) {
     const body = parseExact(bytes.toString().trim())
     return isObject(body) ? toEnvelope(bytes, body, body) : []

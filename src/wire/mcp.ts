@@ -44,6 +44,18 @@ export function changeMethod(kind: ListKind): string {
   return `notifications/${kind}/list_changed`
 }
 
+/** From the least severe. */
+export const LOG_LEVELS: readonly unknown[] = [
+  'debug',
+  'info',
+  'notice',
+  'warning',
+  'error',
+  'critical',
+  'alert',
+  'emergency',
+]
+
 export interface Notification {
   method: string
   params?: JsonObject

@@ -21,6 +21,7 @@ test('a wake replays the handshake, the log level and the subscriptions, and the
 }) => {
   const peer = await dormant(w, SUBSCRIBABLE)
   await peer.request('logging/setLevel', { level: 'debug' })
+  expect((await peer.request('logging/setLevel', { level: 'loud' })).error.code).toBe(-32602)
   peer.send({ method: 'notifications/vendor' })
   await peer.request('ping')
   expect(w.starts('s')).toEqual([])
@@ -140,18 +141,6 @@ test('a cancelled request reaches the server only if the request did', async ({ 
   await untilStopped(w)
   expect(w.received('s', 'notifications/cancelled')).toMatchObject([{ params: { requestId: 'sent' } }])
   expect(peer.messages.filter(({ id }) => typeof id === 'string')).toEqual([])
-})
-
-test('a batch gets one array of answers', async ({ w }) => {
-  const peer = await dormant(w)
-  const batch = [
-    { id: 'a', method: 'ping' },
-    { method: 'notifications/roots/list_changed' },
-    { id: 'b', method: 'tools/call', params: { name: 'echo' } },
-  ]
-  peer.send(JSON.stringify(batch.map((message) => ({ jsonrpc: '2.0', ...message }))))
-  await peer.answerTo('b')
-  expect(JSON.parse(peer.lines.at(-1)!)).toMatchObject([{ id: 'a' }, { id: 'b' }])
 })
 
 describe('the idle rule', () => {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto'
 import { answerLine, errorOutcome } from '../../relay/outcome.ts'
 import { Silence } from '../../relay/sharing/silence.ts'
+import { joinAnswers } from '../../wire/batches.ts'
 import type { Conversation, OpenConversation } from '../../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, readEnvelopes } from '../../wire/envelope.ts'
 import { INTERNAL_ERROR, INVALID_REQUEST } from '../../wire/error-codes.ts'
@@ -128,9 +129,7 @@ export class Session {
     for (const [token, owner] of this.#progress) if (owner === id) this.#progress.delete(token)
     if (answer) answers?.push(answer)
     if (open.size > 0) return
-    const whole = answers?.length
-      ? Buffer.from(`[${answers.map((line) => line.toString().trim())}]\n`)
-      : answer
+    const whole = answers?.length ? joinAnswers(answers) : answer
     if (whole) reply.finish(whole)
     else reply.end()
   }
