@@ -31,6 +31,8 @@ export class Discovery {
     const known = waker.awake ? undefined : view.known.initialize
     if (known) send(answerLine(request.id as Id, known))
     else {
+      // This handshake takes the place of any earlier one, which a wake would replay first.
+      session.initialized = session.handshake = undefined
       const awake = waker.wake()
       awake.run.forward(request, 'discovery', (answer, isServers) => {
         const outcome = outcomeOf(answer)

@@ -26,8 +26,12 @@ export function outcomeOf({ bytes, body }: Envelope): Outcome {
   return result?.startsWith('{') ? { result } : { error: fields.get('error') ?? 'null' }
 }
 
-export function isNotFound({ error }: Outcome): boolean {
-  return error !== undefined && fieldsOf(error).get('code') === String(METHOD_NOT_FOUND)
+export function isNotFound(outcome: Outcome): boolean {
+  return hasCode(outcome, METHOD_NOT_FOUND)
+}
+
+export function hasCode({ error }: Outcome, code: number): boolean {
+  return error !== undefined && fieldsOf(error).get('code') === String(code)
 }
 
 export function answerLine(id: Id, { result, error }: Outcome): Buffer {

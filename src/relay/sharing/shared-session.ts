@@ -2,8 +2,9 @@ import { isObject, type JsonObject } from '../../support/json.ts'
 import { PRODUCT } from '../../support/product.ts'
 import type { Send } from '../../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, paramsOf, readEnvelopes, toLine } from '../../wire/envelope.ts'
+import { UNSUPPORTED_VERSION } from '../../wire/error-codes.ts'
 import { LAST_LEGACY_REVISION, LEGACY_REVISIONS } from '../../wire/modern.ts'
-import { answerLine, EMPTY, NOT_FOUND, type Outcome } from '../outcome.ts'
+import { answerLine, EMPTY, hasCode, NOT_FOUND, type Outcome } from '../outcome.ts'
 import type { Relay, Relayed } from '../relay.ts'
 import { type Member, Multiplexer } from './multiplexer.ts'
 
@@ -23,6 +24,7 @@ export class SharedSession {
   readonly #multiplexer: Multiplexer<Relay>
   readonly #guests = new Set<Guest>()
   #greeting?: Promise<Outcome>
+  #isOutdated = false
 
   constructor(open: (send: Send) => Relay) {
     this.#multiplexer = new Multiplexer(open)
@@ -33,15 +35,18 @@ export class SharedSession {
     return this.#multiplexer.shared
   }
 
-  /** The server's answer to our `initialize`. A failure is not kept. */
-  greet(): Promise<Outcome> {
-    const params = { protocolVersion: LAST_LEGACY_REVISION, capabilities: {}, clientInfo: PRODUCT }
-    this.#greeting ??= this.#multiplexer.ask('initialize', params).then((outcome) => {
-      if (outcome.error) this.#greeting = undefined
-      else this.relay.receive(toLine({ method: 'notifications/initialized' }))
-      return outcome
-    })
-    return this.#greeting
+  /** The server's latest answer to our `initialize`. */
+  async greet(): Promise<Outcome> {
+    const before = this.#greeting
+    if (!before || this.#isOutdated) this.#greeting = this.#shakeHands(before)
+    this.#isOutdated = false
+    const outcome = await (this.#greeting as Promise<Outcome>)
+    return (outcome.result && this.relay.known('initialize')) || outcome
+  }
+
+  /** The launch or its account has changed, and so may the greeting. */
+  doubt(): void {
+    this.#isOutdated = true
   }
 
   /** The process ends once every client has left or is resting. */
@@ -67,6 +72,23 @@ export class SharedSession {
         return rest()
       },
     }
+  }
+
+  async #shakeHands(before?: Promise<Outcome>): Promise<Outcome> {
+    if (before && (await before).result) {
+      // Any request wakes the server, and the relay then repeats the handshake.
+      await this.#multiplexer.ask('tools/list', {})
+      const repeated = this.relay.known('initialize')
+      if (repeated) return repeated
+    }
+    const params = { protocolVersion: LAST_LEGACY_REVISION, capabilities: {}, clientInfo: PRODUCT }
+    const outcome = await this.#multiplexer.ask('initialize', params)
+    if (outcome.result) this.relay.receive(toLine({ method: 'notifications/initialized' }))
+    // A process for the modern era may follow, and a shared server must not run twice.
+    else await this.relay.rest(0)
+    // Any other failure may pass.
+    if (outcome.error && !hasCode(outcome, UNSUPPORTED_VERSION)) this.doubt()
+    return outcome
   }
 
   #take(guest: Guest, message: Envelope): void {

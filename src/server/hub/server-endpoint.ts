@@ -123,6 +123,7 @@ export class ServerEndpoint implements Endpoint {
     this.#account = accountOf(this.config.launch)
     this.#secrets = undefined
     this.#era = undefined
+    this.#sharedSession?.doubt()
     this.#renewed = Promise.all([...this.#relays].map((relay) => relay.renew(drainMs)))
   }
 
@@ -140,6 +141,9 @@ export class ServerEndpoint implements Endpoint {
   }
 
   async #probe(): Promise<'modern' | 'legacy'> {
+    const { shared, launch } = this.config
+    // A process keeps to the era of its first request, and a shared server has only one process.
+    if (shared && launch.transport === 'stdio' && (await this.#shared().greet()).result) return 'legacy'
     const server = this.#modernServer()
     const asking = server.ask('server/discover', PROBE)
     // Silence means legacy too. If a modern server was only slow to start, the client's session works as well.

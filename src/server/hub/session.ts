@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
 import { answerLine, errorOutcome } from '../../relay/outcome.ts'
 import { Silence } from '../../relay/sharing/silence.ts'
+import { asText } from '../../support/json.ts'
 import { joinAnswers } from '../../wire/batches.ts'
 import type { Conversation, OpenConversation } from '../../wire/conversation.ts'
-import { type Envelope, fieldAt, type Id, readEnvelopes } from '../../wire/envelope.ts'
-import { INTERNAL_ERROR, INVALID_REQUEST } from '../../wire/error-codes.ts'
+import { type Envelope, fieldAt, type Id, readEnvelopes, withField } from '../../wire/envelope.ts'
+import { INTERNAL_ERROR, INVALID_REQUEST, UNSUPPORTED_VERSION } from '../../wire/error-codes.ts'
 import { HttpRefusal } from './http.ts'
 import { isRequest } from './post.ts'
 import type { Reply } from './reply.ts'
@@ -92,8 +93,9 @@ export class Session {
     const { id, method, bytes } = message
     if (method === undefined) {
       if (id === undefined) return
-      if (id === this.#greeting?.id) this.#noteGreeting(message)
-      this.#settle(id, bytes)
+      const isGreeting = id === this.#greeting?.id
+      if (isGreeting) this.#noteGreeting(message)
+      this.#settle(id, isGreeting ? withAdvice(message) : bytes)
       return
     }
     if (method === 'notifications/progress') {
@@ -139,4 +141,14 @@ export class Session {
     reply.keepAlive()
     reply.response.on('close', this.silence.leave)
   }
+}
+
+/** A legacy client cannot move on to the modern era, so this message is all that its user gets. */
+function withAdvice(greeting: Envelope): Buffer {
+  if (fieldAt(greeting, ['error', 'code']) !== UNSUPPORTED_VERSION) return greeting.bytes
+  const advice =
+    'lazy-mcp: the server speaks only the modern era of MCP, and this client does not. ' +
+    'Connect to /mcp instead, which bridges the two.'
+  const own = asText(fieldAt(greeting, ['error', 'message']))
+  return withField(greeting.bytes, ['error', 'message'], `${advice} The server said: ${own}`)
 }
