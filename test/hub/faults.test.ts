@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { filesIn } from '../auth/support.ts'
 import { listen } from '../support/http.ts'
-import { startHub } from '../support/hub.ts'
-import { describe, expect, test } from '../support/test.ts'
+import { HttpClient, startHub } from '../support/hub.ts'
+import { describe, eventually, expect, test } from '../support/test.ts'
 
 /** Turning it into text throws. */
 const UNPRINTABLE = { toString: 1 }
@@ -154,4 +154,23 @@ test("the gateway hides a shared server's fetched secret", async ({ w }) => {
   ]
   for (const text of told) expect(text).toContain('[hidden KEY]')
   expect(JSON.stringify(filesIn(w.cache))).not.toContain('0123456789')
+})
+
+test('a failure on either URL is logged, and shown on the dashboard until its entry is edited', async ({
+  w,
+}) => {
+  const dying = (name: string) => w.scripted(name, { diesAtStart: `${name} has no luck` })
+  const config = (b: object) =>
+    w.write('hub.json', { servers: [dying('a'), b, w.scripted('c', { onProbe: 'exit' })] })
+  const hub = await startHub(w, config(dying('b')))
+  await (await hub.client().open()).call('mcp', { tool: 'a__echo' })
+  await hub.client('b').initialize()
+  await hub.client('c').modern('server/discover')
+  const page = new HttpClient(hub.url.replace('/mcp', '/ui/state'))
+  const errors = async () => (await page.send({})).answer.value.servers.map(({ error }) => error)
+  const unlucky = (name: string) => expect.stringContaining(`${name} has no luck`)
+  expect(await errors()).toEqual([unlucky('a'), unlucky('b'), undefined])
+  await eventually(() => expect(hub.process.stderr).toMatch(/server "b" failed.*b has no luck/s))
+  config(w.scripted('b'))
+  await eventually(async () => expect(await errors()).toEqual([unlucky('a'), undefined, undefined]))
 })

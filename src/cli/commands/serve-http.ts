@@ -20,13 +20,7 @@ export interface HttpOptions extends ConfigOptions {
 export async function serveHttp(options: HttpOptions): Promise<void> {
   const { maxSessions, maxServers, sessionTimeout } = options
   const following = followingFor(options)
-  const failures = new Map<string, string>()
-  const logFailure = (line: string): void => {
-    logToStderr(line)
-    const [, name, cause] = /^server "([\w-]+)" (.*)/s.exec(line) ?? []
-    if (name && cause) failures.set(name, cause)
-  }
-  const host = { ...hostFor(options), logFailure, statusNotes: () => following?.notes() ?? [] }
+  const host = { ...hostFor(options), logFailure: logToStderr, statusNotes: () => following?.notes() ?? [] }
   const config = await loadConfig(options)
   const token = options.auth ? hubToken() : undefined
   const hub = new Hub(config, host, {
@@ -35,7 +29,6 @@ export async function serveHttp(options: HttpOptions): Promise<void> {
     maxServers,
     restAfterMs: timerMs(sessionTimeout * 60_000),
     source: following ? configPath(options.config) : `--profile ${options.profile}`,
-    failures,
   })
   exitOnSignals()
   try {

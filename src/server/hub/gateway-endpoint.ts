@@ -17,6 +17,7 @@ export class GatewayEndpoint implements Endpoint {
   constructor(
     private config: Config,
     private readonly host: GatewayHost,
+    private readonly failures: Map<string, string>,
   ) {
     this.common = new Gateway(forNobody(config), host)
   }
@@ -25,7 +26,12 @@ export class GatewayEndpoint implements Endpoint {
     // The hub has logged these once.
     const known = configProblems(this.config)
     const log = (line: string): void => void (known.includes(line) || this.host.log(line))
-    const gateway = new Gateway(this.config, { ...this.host, log })
+    const logFailure = (line: string): void => {
+      this.host.logFailure?.(line)
+      for (const { name, upstream } of gateway.roster.backends)
+        if (upstream.recovery.lastError) this.failures.set(name, upstream.recovery.lastError)
+    }
+    const gateway: Gateway = new Gateway(this.config, { ...this.host, log, logFailure })
     this.#sessions.add(gateway)
     gateway.load().catch((error: unknown) => log(messageOf(error)))
     return converse(gateway, send, () => this.#sessions.delete(gateway))

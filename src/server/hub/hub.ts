@@ -25,9 +25,8 @@ export interface HubOptions {
   maxServers: number
   /** How long a session may have no request and no stream before its processes end. */
   restAfterMs: number
-  /** For the dashboard: where the servers are configured, and the last failure of each in any session. */
+  /** For the dashboard: where the servers are configured. */
   source?: string
-  failures?: ReadonlyMap<string, string>
 }
 
 const PATH = /^\/mcp(?:\/([^/?]+))?\/?(?:\?|$)/
@@ -38,6 +37,8 @@ export class Hub {
   readonly gateway: GatewayEndpoint
   readonly launcher: Launcher
   readonly sessions: Sessions
+  /** The cause of each server's last crash or failed start, in any session. */
+  readonly failures = new Map<string, string>()
   readonly #servers = new Map<string, ServerEndpoint>()
   #site?: Promise<HubSite>
 
@@ -52,7 +53,7 @@ export class Hub {
       if (server.shared) return this.#serverEndpoint(server.name).openSharedChannel(context.secrets)
       return server.launch.transport === 'stdio' ? this.launcher.start(server, context) : undefined
     }
-    this.gateway = new GatewayEndpoint(config, { ...host, openChannel })
+    this.gateway = new GatewayEndpoint(config, { ...host, openChannel }, this.failures)
   }
 
   /** Answers one HTTP request. It never rejects. */
@@ -83,6 +84,7 @@ export class Hub {
     const servers = config.servers.map(
       (server) => this.config.servers.find((old) => isDeepStrictEqual(old, server)) ?? server,
     )
+    for (const old of this.config.servers) if (!servers.includes(old)) this.failures.delete(old.name)
     this.config = { ...config, servers }
     for (const [name, endpoint] of this.#servers) {
       const server = servers.find((candidate) => candidate.name === name)
@@ -153,7 +155,7 @@ export class Hub {
       throw new HttpRefusal(404, messageOf(error))
     }
     const config = this.config.servers.find((server) => server.name === name) as Config['servers'][number]
-    endpoint = new ServerEndpoint(config, this.host, this.launcher, this.options.restAfterMs)
+    endpoint = new ServerEndpoint(config, this.host, this.launcher, this.options.restAfterMs, this.failures)
     this.#servers.set(name, endpoint)
     return endpoint
   }

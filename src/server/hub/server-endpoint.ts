@@ -50,6 +50,7 @@ export class ServerEndpoint implements Endpoint {
     private readonly host: GatewayHost,
     private readonly launcher: Launcher,
     private readonly restAfterMs: number,
+    private readonly failures: Map<string, string>,
   ) {
     this.#account = accountOf(config.launch)
   }
@@ -169,6 +170,15 @@ export class ServerEndpoint implements Endpoint {
     return withFilter((inner) => withResetGuard(open, server, inner), filter, send)
   }
 
+  #noteFailure(relay: Relay, cause: string): void {
+    // Some legacy servers exit when they are probed. A real failure shows in the session that follows.
+    if (relay === this.#modern?.shared.relay && !relay.known('server/discover')?.result) return
+    const { name } = this.config
+    const masked = this.#ownSecrets().mask(cause)
+    this.failures.set(name, masked)
+    this.host.logFailure?.(`server "${name}" failed: ${masked}`)
+  }
+
   #ownSecrets(): Secrets {
     this.#secrets ??= secretsOf(this.config.launch, this.host.inherited, this.config.variables)
     return this.#secrets
@@ -193,6 +203,7 @@ export class ServerEndpoint implements Endpoint {
           signal,
           echo: this.config.debug ? echo : undefined,
         }),
+      onFailure: (cause) => this.#noteFailure(relay, cause),
       onClosed: () => this.#relays.delete(relay),
     })
     this.#relays.add(relay)

@@ -8,12 +8,12 @@ export type HubSite = (request: IncomingMessage, response: ServerResponse) => Pr
 
 /** The hub's page. It has the dashboard's calls alone, so the hub never takes a command. */
 export function hubSite(hub: Hub): HubSite {
-  const { token, source, failures } = hub.options
+  const { token, source } = hub.options
   const handlers = boardHandlers(() => ({
     gateway: hub.gateway.common,
     config: hub.config,
     processes: hub.launcher.running,
-    failures,
+    failures: hub.failures,
     owner: { kind: 'hub', source: source ?? '', sessions: hub.sessions.size },
   }))
   const authorize = (request: IncomingMessage): void =>
