@@ -1,7 +1,8 @@
 import { asText, isObject, type JsonObject } from '../support/json.ts'
 import { MAX_TIMER_MS } from '../support/time.ts'
 import type { IdleRule } from '../upstream/idle.ts'
-import { type Envelope, paramsOf } from '../wire/envelope.ts'
+import { type Envelope, fieldAt, paramsOf } from '../wire/envelope.ts'
+import { INVALID_PARAMS } from '../wire/error-codes.ts'
 
 /** How long a person may take to answer a question. The retry's `requestState` may be good in this process only. */
 const INPUT_WAIT_MS = 15 * 60_000
@@ -59,8 +60,9 @@ export class LastingWork {
   }
 
   #noteTaskAnswer(method: string, { taskId }: JsonObject, answer: Envelope, result?: JsonObject): void {
-    // A status too large to decode is one that carries the result.
-    if (method === 'tasks/result' || (method === 'tasks/get' && !answer.body))
+    // A status too large to decode is one that carries the result, and a refusal means that the task is gone.
+    const isGone = answer.body && fieldAt(answer, ['error', 'code']) === INVALID_PARAMS
+    if (method === 'tasks/result' || (method === 'tasks/get' && (!answer.body || isGone)))
       this.#release(`task ${asText(taskId)}`)
     else if (result) this.noteTaskStatus(result)
   }

@@ -9,6 +9,7 @@ export const INTERNAL_ERROR = -32_603
 export const HTTP_REFUSED = -32_000
 export const SESSION_NOT_FOUND = -32_001
 export const RESOURCE_NOT_FOUND = -32_002
+export const URL_ELICITATION_REQUIRED = -32_042
 
 // The modern era's.
 export const HEADER_MISMATCH = -32_020

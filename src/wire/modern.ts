@@ -27,7 +27,10 @@ export function decodeHeader(value: string): string {
 }
 
 /** The `Mcp-Param-*` headers that a tool's `x-mcp-header` annotations ask for, with their plain values. */
-export function mirroredParams(schema: unknown, args: unknown): [name: string, value: string | undefined][] {
+export function mirroredParams(
+  schema: unknown,
+  args: unknown,
+): [name: string, value: string | undefined, isNumber: boolean][] {
   if (!isObject(schema) || !isObject(schema.properties)) return []
   return Object.entries(schema.properties).flatMap(([key, property]) => {
     const value = isObject(args) ? args[key] : undefined
@@ -37,6 +40,7 @@ export function mirroredParams(schema: unknown, args: unknown): [name: string, v
       [
         `mcp-param-${name.toLowerCase()}`,
         value == null || typeof value === 'object' ? undefined : String(value),
+        typeof value === 'number',
       ],
     ]
   })

@@ -187,6 +187,13 @@ describe('the idle rule', () => {
     await untilStopped(w)
   })
 
+  test('a task that the server no longer knows does not keep it running', async ({ w }) => {
+    const peer = await dormant(w, { onProbe: -32602 }, BRIEFLY)
+    await peer.call('reply', { result: { task: { taskId: 't', status: 'working' } } })
+    expect((await peer.request('tasks/get', { taskId: 't' })).error.code).toBe(-32602)
+    await untilStopped(w)
+  })
+
   test.for([
     ['a legacy task', { task: { taskId: 't', status: 'completed', ttl: 600_000 } }, 'tasks/result', {}],
     [

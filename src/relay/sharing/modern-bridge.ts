@@ -1,7 +1,12 @@
 import { isObject, type JsonObject } from '../../support/json.ts'
 import type { Send } from '../../wire/conversation.ts'
 import { type Envelope, fieldAt, type Id, paramsOf, readEnvelopes, withField } from '../../wire/envelope.ts'
-import { INVALID_PARAMS, RESOURCE_NOT_FOUND } from '../../wire/error-codes.ts'
+import {
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  RESOURCE_NOT_FOUND,
+  URL_ELICITATION_REQUIRED,
+} from '../../wire/error-codes.ts'
 import { changeMethod } from '../../wire/mcp.ts'
 import { META, MODERN_REVISION } from '../../wire/modern.ts'
 import { fieldsOf, joinFields } from '../../wire/spans.ts'
@@ -13,6 +18,11 @@ import type { SharedSession } from './shared-session.ts'
 
 const LEGACY_ONLY = /^(?:initialize|ping|logging\/setLevel|resources\/(?:un)?subscribe|tasks\/.*)$/
 const CACHEABLE = /\/list$|^resources\/read$|^server\/discover$/
+/** The modern era forbids these codes. */
+const MODERN_CODES = new Map([
+  [RESOURCE_NOT_FOUND, INVALID_PARAMS],
+  [URL_ELICITATION_REQUIRED, INTERNAL_ERROR],
+])
 
 /** Serves modern requests from a shared legacy server. */
 export function bridgeToLegacy(session: SharedSession, send: Send): Relayed {
@@ -88,9 +98,8 @@ function withoutEnvelope(request: Envelope): Buffer {
 function inModernForm({ result, error }: Outcome, method: string): Outcome {
   const fields = fieldsOf(result ?? error)
   if (result === undefined) {
-    return fields.get('code') === String(RESOURCE_NOT_FOUND)
-      ? { error: joinFields(fields.set('code', String(INVALID_PARAMS))) }
-      : { error }
+    const code = MODERN_CODES.get(Number(fields.get('code')))
+    return { error: code ? joinFields(fields.set('code', String(code))) : error }
   }
   if (CACHEABLE.test(method)) fields.set('ttlMs', '0').set('cacheScope', '"private"')
   return { result: joinFields(fields.set('resultType', '"complete"')) }

@@ -37,6 +37,7 @@ const ENDED_SUBSCRIPTION = ['result', '_meta', META.subscription]
 const SUBSCRIPTION = ['params', '_meta', META.subscription]
 /** How long a cancelled request is taken to go on writing log messages. */
 const LATE_LOGS_MS = 60_000
+const MAX_TASKS = 1000
 
 /**
  * Lets many clients use one conversation. Ids and progress tokens are theirs alone, so each request gets new
@@ -47,6 +48,8 @@ export class Multiplexer<Shared extends ReturnType<OpenConversation> = ReturnTyp
   /** Takes the notifications that belong to no request. */
   onGeneral?: (notification: Envelope) => void
   readonly #routes = new Map<unknown, Route>()
+  /** The latest requests that became legacy tasks, whose progress and status outlast the answer. */
+  #tasks: (Route & { ours: unknown; taskId: string })[] = []
   readonly #silence?: Silence
   #nextId = 0
   #logsUnclearUntil = 0
@@ -66,6 +69,7 @@ export class Multiplexer<Shared extends ReturnType<OpenConversation> = ReturnTyp
     return {
       leave: () => {
         for (const id of open.keys()) this.#cancel(open, id)
+        this.#tasks = this.#tasks.filter((task) => task.open !== open)
         silence?.leave()
         silence = undefined
       },
@@ -124,16 +128,29 @@ export class Multiplexer<Shared extends ReturnType<OpenConversation> = ReturnTyp
     const { id, method, bytes } = message
     if (method === undefined) {
       const route = this.#close(id)
+      const taskId = message.body && fieldAt(message, ['result', 'task', 'taskId'])
+      if (route && typeof taskId === 'string')
+        this.#tasks = [{ ...route, ours: id, taskId }, ...this.#tasks].slice(0, MAX_TASKS)
       route?.send(asAnswerTo(route.id, message))
     } else if (id !== undefined) {
       this.shared.receive(answerLine(id, method === 'ping' ? EMPTY : NOT_FOUND))
     } else if (method === 'notifications/progress') {
-      const route = this.#routes.get(fieldAt(message, PROGRESS_TOKEN))
+      const token = fieldAt(message, PROGRESS_TOKEN)
+      const route = this.#routes.get(token) ?? this.#tasks.find(({ ours }) => ours === token)
       if (route?.progressToken !== undefined)
         route.send(withField(bytes, PROGRESS_TOKEN, route.progressToken))
+    } else if (method === 'notifications/tasks/status') {
+      const taskId = fieldAt(message, ['params', 'taskId'])
+      this.#tasks.find((task) => task.taskId === taskId)?.send(bytes)
     } else if (method === 'notifications/cancelled') {
+      // A server may cancel nothing but a listen, which over HTTP ends with a result.
       const route = this.#close(fieldAt(message, REQUEST_ID))
-      route?.send(answerLine(route.id, { result: '{"resultType":"complete"}' }))
+      route?.send(
+        toLine({
+          id: route.id,
+          result: { resultType: 'complete', _meta: { [META.subscription]: route.id } },
+        }),
+      )
     } else if (method === 'notifications/message') {
       // Only a request that set a level can be the cause.
       const [route, another] = [...this.#routes.values()].filter(({ wantsLogs }) => wantsLogs)

@@ -115,7 +115,8 @@ async function checkParamHeaders(
     schemas.set(multiplexer, known)
   }
   const schema = (await known.tools).find((tool) => tool.name === name)?.inputSchema
-  for (const [header, value] of mirroredParams(schema, args)) expectHeader(headers, header, value, request)
+  for (const [header, value, isNumber] of mirroredParams(schema, args))
+    expectHeader(headers, header, value, request, isNumber)
 }
 
 function expectHeader(
@@ -123,9 +124,12 @@ function expectHeader(
   name: string,
   expected: string | undefined,
   { id }: Envelope,
+  isNumber = false,
 ): void {
   const given = headers[name]
-  if ((typeof given === 'string' ? decodeHeader(given) : given) === expected) return
+  // Anything but plain ASCII must come encoded.
+  const value = typeof given === 'string' && /^[\t -~]*$/.test(given) ? decodeHeader(given) : given && null
+  if ((isNumber ? value?.replace(/\.0+$/, '') : value) === expected) return
   throw new HttpRefusal(400, `The ${name} header is missing, or differs from the body.`, {
     id,
     code: HEADER_MISMATCH,
