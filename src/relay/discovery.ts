@@ -1,4 +1,5 @@
 import { type Envelope, type Id, paramsOf } from '../wire/envelope.ts'
+import { watchMs } from './late-tools.ts'
 import { Listens } from './listens.ts'
 import { type List, readWholeList } from './lists.ts'
 import { answerLine, isNotFound, NOT_FOUND, type Outcome, outcomeOf } from './outcome.ts'
@@ -78,7 +79,7 @@ export class Discovery {
     const isUnadvertised = list.kind !== 'tools' && view.capabilities && !view.capabilities[list.kind]
     const mustAsk = waker.awake || view.outdated.has(list.method)
     const known = mustAsk ? undefined : (view.known[list.method] ?? (isUnadvertised && NOT_FOUND))
-    if (known && !(list.kind === 'tools' && view.awaitsTools))
+    if (known && !(list.kind === 'tools' && (view.awaitsTools || watchMs(view) > 0)))
       return void send(answerLine(request.id as Id, known))
     const { run, surveyor } = this.#wakeFor(view)
     const params = request.body?.params === undefined ? undefined : paramsOf(request)

@@ -30,11 +30,14 @@ interface Waiting {
   settle(answer: Envelope, isServers: boolean): void
   release?: () => void
   isSent?: boolean
+  use?: Use
 }
 
 /** A server checks its roots on disk before it uses them, and does not say when it has. */
 const ROOTS_SETTLE_MS = 60
 const ROOTS_WAIT_MS = 1000
+/** A server may announce what a call has changed just after its answer. */
+const AFTER_CALL_MS = 100
 
 /** Ids of our own requests, which no client would choose. */
 const OWN_ID = `lazy-mcp-${Math.random().toString(36).slice(2)}-`
@@ -61,6 +64,7 @@ export class Run {
   #server?: ServerChannel
   #hasReplayed = false
   #ownRequests = 0
+  #calledAt = Number.NEGATIVE_INFINITY
   #failure?: Outcome
 
   constructor(private readonly events: RunEvents) {}
@@ -86,10 +90,16 @@ export class Run {
     return this.#hasReplayed
   }
 
+  /** Whether the server has a tool call, or has only just answered one. */
+  get isAmidCall(): boolean {
+    const isCall = ({ use, isSent }: Waiting): boolean => use === 'tools' && isSent === true
+    return performance.now() - this.#calledAt < AFTER_CALL_MS || [...this.#waiting.values()].some(isCall)
+  }
+
   /** Passes on a request of the client's, unchanged. */
   forward(request: Envelope, use: Use, settle: Waiting['settle']): void {
     const id = request.id as Id
-    const waiting: Waiting = { settle, release: this.idle.hold() }
+    const waiting: Waiting = { settle, use, release: this.idle.hold() }
     this.#waiting.get(id)?.release?.()
     this.#waiting.set(id, waiting)
     this.gate.pass(() => {
@@ -211,6 +221,7 @@ export class Run {
     const waiting = this.#waiting.get(answer.id as Id)
     if (!waiting) return false
     this.#waiting.delete(answer.id as Id)
+    if (waiting.use === 'tools') this.#calledAt = performance.now()
     try {
       waiting.settle(answer, isServers)
     } finally {

@@ -1,16 +1,17 @@
 import type { JsonObject } from '../support/json.ts'
 import { finishesWithin, sleep } from '../support/time.ts'
 import type { ListKind } from '../wire/mcp.ts'
+import { noteLateTools, suspectLateTools, toolsWaitMs } from './late-tools.ts'
 import { contentsOf, type List, readWholeList } from './lists.ts'
-import { EMPTY, isNotFound, type Outcome } from './outcome.ts'
+import { isNotFound, type Outcome } from './outcome.ts'
 import type { Run } from './run.ts'
-import { ADDS_TOOLS_LATE, type View } from './view.ts'
+import type { View } from './view.ts'
 import type { Views } from './views.ts'
 
 /** A list that takes longer does not keep the server running. */
 const SURVEY_MS = 10_000
-/** How long a first call waits for a server that is known to add its tools late. */
-const LATE_TOOLS_MS = 3000
+/** How long a change waits for the first reading of the lists. */
+const FIRST_READING_MS = 3000
 /** Keeps a server that announces changes without end from keeping us busy. */
 const RELIST_GAP_MS = 50
 
@@ -21,7 +22,9 @@ interface Reading {
 
 /** Reads one process's lists, keeps the catalog true to them, and reports real changes. */
 export class Surveyor {
-  #view?: View
+  /** Set once the survey is under way. */
+  view?: View
+  #startedAt = performance.now()
   #surveyed: Promise<void> = Promise.resolve()
   /** The kinds being read again, each with whether another change was announced meanwhile. */
   readonly #relisting = new Map<ListKind, boolean>()
@@ -32,15 +35,12 @@ export class Surveyor {
     private readonly announce: (view: View, kind: ListKind) => void,
   ) {}
 
-  get hasSurveyed(): boolean {
-    return this.#view !== undefined
-  }
-
   /** Reads all lists, once for each process, ahead of whatever the client asks next. */
   survey(view: View, place: 'last' | 'first' = 'last'): void {
-    if (this.#view) return
-    this.#view = view
+    if (this.view) return
+    this.view = view
     this.run.gate.pass(() => {
+      this.#startedAt = performance.now()
       this.#surveyed = this.#survey(view)
       void finishesWithin(this.#surveyed, SURVEY_MS).finally(this.run.idle.hold())
     }, place)
@@ -48,18 +48,20 @@ export class Surveyor {
 
   /** The server says that a list has changed. Many say so after every handshake, for nothing. */
   async recheck(kind: ListKind): Promise<void> {
-    const view = this.#view
+    const view = this.view
     const isUnderWay = this.#relisting.has(kind)
     if (view) this.#relisting.set(kind, isUnderWay)
     if (!view || isUnderWay) return
-    await finishesWithin(this.#surveyed, LATE_TOOLS_MS)
+    const afterMs = performance.now() - this.#startedAt
+    const { isAmidCall } = this.run
+    await finishesWithin(this.#surveyed, toolsWaitMs(view) || FIRST_READING_MS)
     const lists = view.lists.filter((list) => list.kind === kind)
     const readings = await Promise.all(lists.map((list) => this.read(view, list, view.params, 'now')))
     const hasChanged = readings.some((reading) => reading.hasChanged)
     // The modern era has no handshake, so its announcements are meant.
     if (hasChanged || view.era === 'modern') this.announce(view, kind)
-    if (hasChanged && kind === 'tools' && this.run.use !== 'tools')
-      await this.views.note(view, ADDS_TOOLS_LATE, EMPTY, true)
+    if (hasChanged && kind === 'tools' && !isAmidCall)
+      await (this.run.use === 'tools' ? suspectLateTools : noteLateTools)(this.views, view, afterMs)
     if (this.#relisting.get(kind)) await sleep(RELIST_GAP_MS)
     const isStale = this.#relisting.get(kind)
     this.#relisting.delete(kind)
@@ -126,16 +128,16 @@ export class Surveyor {
    * and one that is known to add tools after its handshake has done so.
    */
   #fetchOpeningTools(view: View, list: List): Promise<Outcome> {
-    const expected = view.fresh[ADDS_TOOLS_LATE] && contentsOf(list, view.fresh[list.method])
-    const deadline = performance.now() + LATE_TOOLS_MS
+    const waitMs = toolsWaitMs(view)
+    const expected = waitMs > 0 && contentsOf(list, view.fresh[list.method])
+    const deadline = performance.now() + waitMs
     const fetchUntilWhole = async (): Promise<Outcome> => {
       const outcome = await this.#fetch(view, list, view.params, 'now')
       const isShort = expected && outcome.result && (contentsOf(list, outcome)?.length ?? 0) < expected.length
       return isShort && performance.now() < deadline ? sleep(RELIST_GAP_MS).then(fetchUntilWhole) : outcome
     }
     const fetching = fetchUntilWhole()
-    if (expected || view.era === 'legacy')
-      void this.run.gate.barUntil(fetching, expected ? LATE_TOOLS_MS : 1000)
+    if (expected || view.era === 'legacy') void this.run.gate.barUntil(fetching, expected ? waitMs : 1000)
     return fetching
   }
 }

@@ -4,9 +4,6 @@ import type { Era } from '../wire/mcp.ts'
 import { contentsOf, LISTS, type List } from './lists.ts'
 import type { Outcome } from './outcome.ts'
 
-/** Stands among the answers of a server whose tools have changed by themselves after the handshake. */
-export const ADDS_TOOLS_LATE = 'adds tools late'
-
 type Answers = Record<string, Outcome | undefined>
 
 /** The server's discovery answers for one kind of client: an era, a revision and a set of capabilities. */

@@ -3,6 +3,7 @@ import type { Life } from '../upstream/run.ts'
 import { type Envelope, type Id, paramsOf, toLine } from '../wire/envelope.ts'
 import { changeMethod, type ListKind } from '../wire/mcp.ts'
 import type { RelayHost } from './channel.ts'
+import { endWatch, watchMs } from './late-tools.ts'
 import { ACKNOWLEDGED, type Listens } from './listens.ts'
 import { LISTS } from './lists.ts'
 import { Run } from './run.ts'
@@ -45,10 +46,12 @@ export class Waker {
     const run: Run = new Run({
       toClient: (line) => this.host.send(line),
       onUnclaimed: (message) => this.#takeUnclaimed(message, awake),
-      idleMs: () => this.#idleMs(run),
+      idleMs: () => this.#idleMs(awake),
       onOver: (gone, ending) => {
         // A server that ran a tool stops as idle only at the user's own wish.
         this.endLife(run.use === 'tools' && ending !== 'idle')
+        const { view } = awake.surveyor
+        if (view && ending === 'idle' && run.use === 'discovery') void endWatch(this.views, view)
         if (ending === 'failed') void run.ended.then(this.host.onFailure)
         this.awake = undefined
         this.gone = gone
@@ -108,24 +111,27 @@ export class Waker {
     throw new Error(`it refused initialize (${view.shelf.secrets.mask(outcome.error)}). Reconnect the client`)
   }
 
-  #idleMs({ use }: Run): number {
-    if (use === 'discovery') return AFTER_DISCOVERY_MS
+  #idleMs({ run: { use }, surveyor: { view } }: Awake): number {
+    if (use === 'discovery') return Math.max(AFTER_DISCOVERY_MS, view ? watchMs(view) : 0)
     return (this.host.idleMs() ?? (use === 'reading' ? AFTER_READING_MS : 0)) || Number.POSITIVE_INFINITY
   }
 
   #takeUnclaimed(message: Envelope, { run, surveyor }: Awake): void {
     const changed = LISTS.find(({ kind }) => message.method === changeMethod(kind))
-    if (changed && surveyor.hasSurveyed) void surveyor.recheck(changed.kind)
+    if (changed && surveyor.view) void surveyor.recheck(changed.kind)
     // A change that is announced during the replay is read by the survey that follows it.
-    else if (changed ? run.hasReplayed : this.#isForClient(message)) this.host.send(message.bytes)
+    else if (changed ? run.hasReplayed : this.#isForClient(message, run)) this.host.send(message.bytes)
   }
 
-  #isForClient(message: Envelope): boolean {
+  #isForClient(message: Envelope, run: Run): boolean {
     const { id, method } = message
     // An answer that nobody waits for is late or repeated, unless it ends a listen or reports an unreadable request.
     if (method === undefined) return id === null || id === undefined || this.listens.close(id)
-    if (method === 'notifications/cancelled') return this.listens.close(paramsOf(message).requestId as Id)
-    return method !== ACKNOWLEDGED || !this.listens.isRepeat(message)
+    if (method !== 'notifications/cancelled')
+      return method !== ACKNOWLEDGED || !this.listens.isRepeat(message)
+    // This is how a server ends a listen. It may cancel no other request of the client's.
+    const listen = paramsOf(message).requestId as Id
+    return this.listens.ids.includes(listen) && (this.listens.close(listen) || run.drop(listen))
   }
 
   #announce(view: View, kind: ListKind): void {

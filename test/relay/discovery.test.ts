@@ -171,6 +171,7 @@ test("a change that a call makes reaches this client, and not the next launch's 
   await eventually(() => expect(peer.notifications(CHANGED)).toHaveLength(1))
   expect(await peer.toolNames()).toContain('sprout')
   expect(await visit(w, w.scriptedCommand('s'))).not.toContain('sprout')
+  expect(w.starts('s')).toHaveLength(1)
 })
 
 test('a secret in an answer reaches the client as it is, and not the cache', async ({ w }) => {
