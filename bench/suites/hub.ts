@@ -12,6 +12,34 @@ import { inWorkspace, race, report, timed } from '../measure.ts'
 
 const BRIDGES = join(ROOT, 'test/conformance/host/node_modules/.bin')
 
+/** What the client, the server and Node's HTTP leave to win: it checks and parses nothing, and repeats discovery. */
+const BARE_BRIDGE = `
+const server = require('child_process').spawn(process.execPath, [process.argv[2]], { stdio: ['pipe', 'pipe', 'ignore'] })
+const [waiting, discovered, newline] = [new Map(), new Map(), Buffer.of(10)]
+const headers = { 'content-type': 'application/json', 'mcp-session-id': 'one' }
+let parts = []
+server.stdout.on('data', (chunk) => {
+  for (let end; (end = chunk.indexOf(10) + 1); chunk = chunk.subarray(end)) {
+    const line = parts.length ? Buffer.concat([...parts.splice(0), chunk.subarray(0, end)]) : chunk.subarray(0, end)
+    const id = /"id":(\\d+)}\\n/.exec(line.latin1Slice(Math.max(0, line.length - 30)))?.[1]
+    waiting.get(id)?.(line)
+    waiting.delete(id)
+  }
+  if (chunk.length) parts.push(chunk)
+})
+require('http').createServer((request, response) => {
+  const chunks = []
+  const answer = (line) => response.writeHead(200, { ...headers, 'content-length': line.length }).end(line)
+  request.on('data', (chunk) => chunks.push(chunk)).on('end', () => {
+    const line = Buffer.concat([...chunks, newline])
+    const [, id, method] = /(?:"id":(\\d+),)?"method":"(.*?)"/.exec(line.latin1Slice(0, Math.min(99, line.length)))
+    if (!id) return response.writeHead(202, { 'content-length': 0 }).end()
+    if (discovered.has(method)) return answer(discovered.get(method))
+    waiting.set(id, method === 'tools/call' ? answer : (line) => answer(discovered.set(method, line).get(method)))
+    server.stdin.write(line)
+  })
+}).listen(0, '127.0.0.1', function () { console.error(String(this.address().port)) })`
+
 export default function benchHub() {
   return inWorkspace(async (w) => {
     await sleeping(w, 16)
@@ -42,7 +70,9 @@ async function sleeping(w: Workspace, count: number) {
   let four = 0
   for (const _client of [2, 3, 4]) four = await connectAll()
   let next = 0
-  const { ours, floor } = await race(61, {
+  const bare = await bareBridge(w)
+  const { ours, floor, least } = await race(61, {
+    least: async () => ({ ms: await timed(() => list(new HttpClient(bare))), mib: 0 }),
     ours: async () => ({ ms: await timed(() => list(hub.client(names[next++ % count]))), mib: one }),
     async floor() {
       const start = performance.now()
@@ -57,6 +87,7 @@ async function sleeping(w: Workspace, count: number) {
   console.log(`${count} sleeping servers. Each client has a session and a stream for each.`)
   report('smallest Node server', [
     ['Connection and handshake to tools/list, ms', ours.ms, floor.ms, '0.1x'],
+    ['The same with a bare bridge in our place', least.ms, floor.ms],
     ['Memory with one client, MiB', one, floor.mib, '1.8x'],
     ['Memory with four clients, MiB', four, floor.mib, `+10% (is +${((four / one - 1) * 100).toFixed(1)}%)`],
   ])
@@ -66,6 +97,7 @@ async function throughput(w: Workspace) {
   const server = [process.execPath, realServer('everything')]
   const clients = {
     ours: (await startHub(w, [realEntry('everything')])).client('everything'),
+    bare: new HttpClient(await bareBridge(w)),
     supergateway: await bridge(w, 'supergateway', (port) => [
       '--stdio',
       server.join(' '),
@@ -105,16 +137,29 @@ async function throughput(w: Workspace) {
       await Promise.all(Array.from({ length: atOnce }, loop))
       return { rate: (calls * 1000) / (performance.now() - start) }
     }
-    const { ours, ...peers } = await race(5, {
+    const { ours, bare, ...peers } = await race(5, {
       ours: rate(clients.ours),
+      bare: rate(clients.bare),
       supergateway: rate(clients.supergateway),
       'mcp-proxy': rate(clients['mcp-proxy']),
     })
     const [name, fastest] = Object.entries(peers).sort(([, a], [, b]) => b.rate - a.rate)[0]
     report(`${name}, the faster bridge`, [
       [`Calls a second, ${atOnce} at once, ${size} bytes`, ours.rate, fastest.rate, 'at least 2x'],
+      ['The same with a bare bridge in our place', bare.rate, fastest.rate],
     ])
   }
+}
+
+/** Gives its URL. */
+async function bareBridge(w: Workspace) {
+  const { child } = w.peer([
+    process.execPath,
+    w.write('bare-bridge.cjs', BARE_BRIDGE),
+    realServer('everything'),
+  ])
+  const [port] = await once(child.stderr, 'data')
+  return `http://127.0.0.1:${Number(port)}/mcp`
 }
 
 async function bridge(w: Workspace, name: string, args: (port: string) => string[]) {

@@ -8,6 +8,8 @@ const MARK = `#exact-${Math.random().toString(36).slice(2)}#`
 const MARKED = new RegExp(`"${MARK}([-+.\\deE]+)"`, 'g')
 /** Only a valid number in a value's place, since quoting anything else would make broken JSON pass. */
 const LONG_NUMBER = /[:,[]\s*(-?(?=[\d.]{16})(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?)(?=\s*[,\]}])/g
+/** Spelt out, since V8 then skips through text ten times as fast as with a count, or with the pattern above. */
+const LONG_RUN = new RegExp('[\\d.]'.repeat(16))
 const PROGRESS = '"notifications/progress"'
 
 export function parseExact(json: string): unknown {
@@ -33,6 +35,7 @@ export function stringifyExact(value: unknown, indent?: number): string {
 
 /** Rewrites JSON text so that `JSON.parse` loses no digit. */
 export function protectDigits(json: string): string {
+  if (!LONG_RUN.test(json)) return json
   let result = ''
   let copied = 0
   let scanned = 0

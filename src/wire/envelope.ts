@@ -16,6 +16,7 @@ export interface Envelope {
 
 const MAX_DECODED_BYTES = 64 * 1024
 const PEEK_BYTES = 512
+const NEWLINE = 10
 const OPEN_BRACE = 123
 const ID = String.raw`\s*"id"\s*:\s*(-?\d+|"[^"\\]*")\s*`
 const VERSION = String.raw`\s*"jsonrpc"\s*:\s*"2\.0"\s*`
@@ -106,7 +107,11 @@ export function paramsOf({ body }: Envelope): JsonObject {
 
 /** A line for a message of our own. */
 export function toLine(message: JsonObject): Buffer {
-  return Buffer.from(`${stringifyExact({ jsonrpc: '2.0', ...message })}\n`)
+  const json = stringifyExact({ jsonrpc: '2.0', ...message })
+  // Adding the line ending to the text would copy all of it once more.
+  const line = Buffer.allocUnsafe(Buffer.byteLength(json) + 1)
+  line[line.write(json)] = NEWLINE
+  return line
 }
 
 function readEnvelope(bytes: Buffer): Envelope[] {

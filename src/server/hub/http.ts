@@ -57,6 +57,8 @@ export function readJsonBody(request: IncomingMessage): Promise<Buffer> {
       if (chunks.length > 0) refuseSize()
       chunks = []
     })
-    request.on('end', () => resolve(Buffer.concat(chunks))).on('error', reject)
+    request
+      .on('end', () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks)))
+      .on('error', reject)
   })
 }

@@ -58,10 +58,16 @@ export class Reply {
     else if (this.event(line)) this.response.end()
   }
 
+  /** For a notification or a reply. Left to itself, Node sends an empty body as a length of 0, and not in chunks. */
+  accept(): void {
+    this.response.statusCode = 202
+    this.response.end()
+  }
+
   /** Ends with no answer, as after a cancellation. */
   end(): void {
-    if (this.canStream) this.openStream()
-    else if (this.isOpen) this.response.writeHead(202)
+    if (!this.canStream) return void this.accept()
+    this.openStream()
     this.response.end()
   }
 

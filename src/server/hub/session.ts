@@ -64,7 +64,7 @@ export class Session {
       const token = fieldAt(request, ['params', '_meta', 'progressToken'])
       if (token !== undefined) this.#progress.set(token, request.id as Id)
     }
-    if (requests.length === 0) reply.response.writeHead(202).end()
+    if (requests.length === 0) reply.accept()
     for (const message of messages) {
       this.#conversation.receive(message.bytes)
       if (message.method === 'notifications/cancelled')

@@ -53,7 +53,7 @@ export async function serveStateless(
   const { id, method } = message
   if (method === undefined)
     throw new HttpRefusal(400, 'The modern era takes no responses.', { code: INVALID_REQUEST })
-  if (id === undefined) return void reply.response.writeHead(202).end()
+  if (id === undefined) return void reply.accept()
   checkRequest(headers, message)
   // It would turn the conversation that all modern clients share into a legacy one.
   if (method === 'initialize') throw new HttpRefusal(404, 'Method not found', { id, code: METHOD_NOT_FOUND })
