@@ -72,9 +72,9 @@ export class Relay implements Relayed {
     return this.#waker.life
   }
 
-  /** The server's latest answer to a discovery request of this client. */
+  /** The server's latest answer to a discovery request in the legacy session. */
   known(method: string): Outcome | undefined {
-    return (this.#session.handshake?.view ?? this.#views.latest)?.known[method]
+    return this.#session.handshake?.view.known[method]
   }
 
   /** Takes one line from the client. */

@@ -12,7 +12,6 @@ const MAX_VIEWS = 16
 
 /** The views that this client has used, and their way to disk. */
 export class Views {
-  latest?: View
   readonly #views = new Map<string, View>()
   #cacheFailed = false
 
@@ -85,7 +84,6 @@ export class Views {
       view = new View(era, variant, params, this.host.shelf(variant))
       this.#views.set(variant, view)
     }
-    this.latest = view
     return view
   }
 

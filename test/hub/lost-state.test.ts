@@ -9,6 +9,17 @@ const HELD = /^Not run: server "s".*state was reset.*will now run/
 const stopped = (w: Workspace) => eventually(() => expect(w.starts('s').filter(isAlive)).toEqual([]))
 const wipes = (w: Workspace) => w.received('s', 'tools/call').filter(({ params }) => params.name === 'wipe')
 
+const MODERN_ONLY = `
+require('readline').createInterface({ input: process.stdin }).on('line', (line) => {
+  const { id, method, params } = JSON.parse(line)
+  if (params?.name === 'crash') process.exit(3)
+  const tools = ['wipe', 'crash'].map((name) => ({ name, inputSchema: { type: 'object' } }))
+  const result = { resultType: 'complete', ttlMs: 0, cacheScope: 'private', supportedVersions: ['2026-07-28'],
+    capabilities: { tools: {} }, tools, content: [{ type: 'text', text: 'wiped' }] }
+  const error = { code: -32022, message: 'No', data: { supported: ['2026-07-28'], requested: '2025-11-25' } }
+  console.log(JSON.stringify({ jsonrpc: '2.0', id, ...(method === 'initialize' ? { error } : { result }) }))
+})`
+
 describe.for([false, true])('shared: %s', (shared) => {
   test('after the session timeout, a reading tool gets a notice and a destructive one is held back once', async ({
     w,
@@ -75,4 +86,15 @@ test('a held call is answered in the form that it asked for', async ({ w }) => {
     isError: true,
   })
   expect(wipes(w)).toEqual([])
+})
+
+test('a shared modern server costs a gateway one held call, not two', async ({ w }) => {
+  const hub = await startHub(w, [
+    { serverName: 's', command: process.execPath, args: [w.write('s.cjs', MODERN_ONLY)], shared: true },
+  ])
+  const client = await hub.client().open()
+  const wipe = () => client.call('mcp', { tool: 's__wipe' })
+  await client.call('mcp', { tool: 's__crash' })
+  expect(await wipe()).toMatch(HELD)
+  expect(await wipe()).toBe('wiped')
 })

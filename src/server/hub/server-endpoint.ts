@@ -133,9 +133,13 @@ export class ServerEndpoint implements Endpoint {
     return this.#sharedSession
   }
 
+  /** It needs no guard: a modern server may keep no state between requests, except under a handle. */
   #modernServer(): Multiplexer<Relayed> {
+    // Some legacy servers exit when they are probed. A real failure then shows in the session that follows.
+    const onFailure = (cause: string): void =>
+      void this.#era?.then((era) => era === 'modern' && this.#noteFailure(cause))
     this.#modern ??= new Multiplexer(
-      (send) => this.#guarded((inner) => this.#openRelay(inner), send),
+      (send) => this.#filtered((inner) => this.#openRelay(inner, onFailure), send),
       this.restAfterMs,
     )
     return this.#modern
@@ -159,20 +163,22 @@ export class ServerEndpoint implements Endpoint {
     return 'legacy'
   }
 
-  #guarded(open: (send: Send) => Relayed, send: Send): Relayed {
+  #filtered(open: (send: Send) => Relayed, send: Send): Relayed {
     const filter = (): ToolFilter => {
       const { config } = this
       return config.includeTools.length + config.excludeTools.length > 0
         ? (tool) => isAllowed(config, tool)
         : undefined
     }
-    const server = { name: this.config.name, ledger: this.#ledger, isStateless: () => this.config.stateless }
-    return withFilter((inner) => withResetGuard(open, server, inner), filter, send)
+    return withFilter(open, filter, send)
   }
 
-  #noteFailure(relay: Relay, cause: string): void {
-    // Some legacy servers exit when they are probed. A real failure shows in the session that follows.
-    if (relay === this.#modern?.shared.relay && !relay.known('server/discover')?.result) return
+  #guarded(open: (send: Send) => Relayed, send: Send): Conversation {
+    const server = { name: this.config.name, ledger: this.#ledger, isStateless: () => this.config.stateless }
+    return this.#filtered((inner) => withResetGuard(open, server, inner), send)
+  }
+
+  #noteFailure(cause: string): void {
     const { name } = this.config
     const masked = this.#ownSecrets().mask(cause)
     this.failures.set(name, masked)
@@ -184,7 +190,7 @@ export class ServerEndpoint implements Endpoint {
     return this.#secrets
   }
 
-  #openRelay(send: Send): Relay {
+  #openRelay(send: Send, onFailure = (cause: string) => this.#noteFailure(cause)): Relay {
     const { inherited, cacheFolder: folder, log } = this.host
     const echo = (line: string): void => log(`[${this.config.name}] ${line}`)
     const relay: Relay = new Relay({
@@ -203,7 +209,7 @@ export class ServerEndpoint implements Endpoint {
           signal,
           echo: this.config.debug ? echo : undefined,
         }),
-      onFailure: (cause) => this.#noteFailure(relay, cause),
+      onFailure,
       onClosed: () => this.#relays.delete(relay),
     })
     this.#relays.add(relay)
