@@ -2,22 +2,23 @@ import { messageOf } from '../support/errors.ts'
 import { isObject, type JsonObject, mapStrings } from '../support/json.ts'
 import type { Secrets } from '../support/secrets.ts'
 import { oneLine } from '../support/text.ts'
-import { METHOD_NOT_FOUND } from '../wire/error-codes.ts'
-import { abilityFor } from './abilities.ts'
+import { INVALID_PARAMS, METHOD_NOT_FOUND } from '../wire/error-codes.ts'
+import { type Abilities, type Ability, abilityFor } from './abilities.ts'
 import type { CallOptions, Clients } from './caller.ts'
+import { Departures } from './departures.ts'
 import { Refusal } from './failures.ts'
 import { Roots } from './roots.ts'
 import { Visit } from './visit.ts'
 
-/** A server may work on after a cancellation. For this long, a question may still be that call's. */
-const ABANDONED_MS = 60_000
-const UNCLEAR = 'another conversation is using the server too, and it does not say whom it asks'
+const NOBODY = 'nobody here can answer it'
+const UNCLEAR =
+  'another conversation is using the server too, or did just now, and it does not say whom it asks'
 
 /** Those who use one server now. Decides whom its questions and log messages are for. */
 export class Audience {
   roots = new Roots()
   readonly #visits = new Set<Visit>()
-  #abandoned: { caller: CallOptions; until: number }[] = []
+  readonly #departures = new Departures()
 
   constructor(
     private readonly server: string,
@@ -31,7 +32,7 @@ export class Audience {
 
   beginRun(): void {
     this.roots = new Roots()
-    this.#abandoned = []
+    this.#departures.beginRun()
   }
 
   enter(caller: CallOptions, onNotice?: (notice: string) => void): Visit {
@@ -41,28 +42,29 @@ export class Audience {
   }
 
   leave(visit: Visit): void {
-    const { caller, signal } = visit
-    if (signal.aborted)
-      this.#abandoned = [...this.#stillAbandoned(), { caller, until: performance.now() + ABANDONED_MS }]
     this.#visits.delete(visit)
     visit.end()
+    this.#departures.add(visit)
   }
 
-  /** Whether no other conversation has a request under way. */
-  isAlone({ caller }: Visit): boolean {
-    return [...this.#visits].every((other) => other.caller.identity === caller.identity)
-  }
-
-  /** Answers a legacy server's request, which does not name the call that caused it. */
-  async ask(method: string, params: JsonObject, signal: AbortSignal): Promise<JsonObject> {
-    const visits = [...this.#visits]
+  /** Answers a legacy server's request. Only over HTTP can `cause` tell which visit it came with. */
+  async ask(method: string, params: JsonObject, signal: AbortSignal, cause?: unknown): Promise<JsonObject> {
+    const visits = [...this.#visits].filter(({ id }) => cause === undefined || id === cause)
     const { resident } = this.clients
     if (method === 'roots/list' && this.clients.abilities.includes('roots')) {
-      const caller = resident ?? this.roots.ownerAmong(visits.map((visit) => visit.caller))
+      const caller = resident ?? this.roots.ownerAmong([...this.#visits].map((visit) => visit.caller))
       return this.roots.answer(caller, () => this.#put(caller, method, params, signal, []))
     }
-    const visit = this.#addressee()
-    if (!visit && !resident && visits.length > 0) return this.#decline(method, params, visits, UNCLEAR)
+    const ability = abilityFor(method, params)
+    if (isUndeclaredMode(ability, this.clients.abilities)) {
+      this.#decline(method, params, visits, NOBODY)
+      throw new Refusal(INVALID_PARAMS, `elicitation in ${ability} mode was not declared`)
+    }
+    if (ability && this.#visits.size === 0) this.#departures.noteUnprompted()
+    const visit = cause === undefined ? this.#soleVisit() : visits[0]
+    const isUnclear =
+      cause === undefined && (!visit || this.#departures.mayAskOtherThan(visit.caller.identity))
+    if (isUnclear && !resident && visits.length > 0) return this.#decline(method, params, visits, UNCLEAR)
     // A resident can answer after the call has returned, so only a cancellation withdraws the question.
     const ending = resident ? visits.length === 1 && visit?.caller.signal : visit?.signal
     const wanted = ending ? AbortSignal.any([signal, ending]) : signal
@@ -75,7 +77,10 @@ export class Audience {
   }
 
   log(params: JsonObject, secrets: Secrets): void {
-    const caller = this.clients.resident ?? this.#addressee()?.caller
+    const sole = this.#soleVisit()?.caller
+    const caller =
+      this.clients.resident ??
+      (sole && !this.#departures.mayWorkForOtherThan(sole.identity) ? sole : undefined)
     if (caller?.isStateless && this.#visits.size > 1) return
     const logger = typeof params.logger === 'string' ? `${this.server}/${params.logger}` : this.server
     caller?.onLog?.({
@@ -85,16 +90,11 @@ export class Audience {
     })
   }
 
-  /** A visit of the one conversation that the server can be working for. */
-  #addressee(): Visit | undefined {
+  /** A visit of the only conversation that has any. */
+  #soleVisit(): Visit | undefined {
     const visits = [...this.#visits]
     const visit = visits.findLast(({ isAsked }) => !isAsked) ?? visits.at(-1)
-    const isSure = this.#stillAbandoned().every(({ caller }) => caller.identity === visit?.caller.identity)
-    return visit && isSure && this.isAlone(visit) ? visit : undefined
-  }
-
-  #stillAbandoned(): { caller: CallOptions; until: number }[] {
-    return this.#abandoned.filter(({ until }) => until > performance.now())
+    return visits.every(({ caller }) => caller.identity === visit?.caller.identity) ? visit : undefined
   }
 
   /** `waiting` are the visits that may depend on the answer. */
@@ -108,12 +108,13 @@ export class Audience {
     const respondent = caller?.respondent
     const ability = abilityFor(method, params)
     if (!ability || !respondent?.abilities.includes(ability))
-      return this.#decline(method, params, waiting, 'nobody here can answer it')
+      return this.#decline(method, params, waiting, NOBODY)
     if (ability === 'roots' && respondent.roots) return { roots: respondent.roots }
     // No person is behind roots, so a client that never gives them keeps nothing waiting.
     const resumes = ability === 'roots' ? [] : [this.hold(), ...waiting.map((visit) => visit.pause())]
     try {
-      return withDefaults(await respondent.answer({ server: this.server, method, params }, signal), params)
+      const question = { server: this.server, method, params: withOwnContext(params) }
+      return withDefaults(await respondent.answer(question, signal), params)
     } catch (error) {
       if (method !== 'elicitation/create') throw error
       return signal.aborted ? { action: 'cancel' } : this.#decline(method, params, waiting, messageOf(error))
@@ -131,6 +132,17 @@ export class Audience {
     for (const visit of waiting) visit.onNotice?.(notice)
     return { action: 'decline' }
   }
+}
+
+/** The protocol wants an error for this, where a client with no elicitation at all just declines. */
+function isUndeclaredMode(asked: Ability | undefined, declared: Abilities): boolean {
+  const other = asked === 'form' ? 'url' : asked === 'url' && 'form'
+  return !!other && declared.includes(other) && !declared.includes(asked as Ability)
+}
+
+/** To our client, "this server" is the gateway, and its context is that of all the servers behind it. */
+function withOwnContext(params: JsonObject): JsonObject {
+  return params.includeContext === 'thisServer' ? { ...params, includeContext: 'none' } : params
 }
 
 /** Fills in the fields of an accepted form that were left out and have a default. */

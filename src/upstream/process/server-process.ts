@@ -42,21 +42,26 @@ export class ServerProcess implements ServerChannel {
   static async start(launch: StdioLaunch, context: LaunchContext): Promise<ServerProcess> {
     const { inherited, secrets, signal } = context
     const fetched = await resolveEnvFrom(launch, inherited, secrets, signal)
+    const own = { ...launch.env, ...fetched }
     const written = {
       command: expandHome(launch.command),
       args: fillPlaceholders(launch.args, fetched),
-      env: { ...withhold(inherited, launch.withheld), ...launch.env, ...fetched },
+      // On Windows, an inherited `PATH` would otherwise win over the entry's `Path`.
+      env: { ...withhold(inherited, [...(launch.withheld ?? []), ...Object.keys(own)]), ...own },
       cwd: directoryOf(launch),
     }
     const npx = basename(written.command) === 'npx' ? findProgram(launch, inherited) : undefined
-    const plan = npx
+    const plan: Plan = npx
       ? (await import('../npx/plan.ts')).planNpx(launch, { ...written, command: npx })
       : written
-    signal.throwIfAborted()
-    const child = await Child.spawn(plan).catch((error: unknown) => {
+    try {
+      signal.throwIfAborted()
+      return new ServerProcess(await Child.spawn(plan), plan, context)
+    } catch (error) {
+      plan.settle?.()
+      signal.throwIfAborted()
       throw new Error(launchFault(launch, inherited) ?? `the command could not run: ${messageOf(error)}`)
-    })
-    return new ServerProcess(child, plan, context)
+    }
   }
 
   private constructor(

@@ -6,15 +6,23 @@ import type { Secrets } from '../../support/secrets.ts'
 import { toLine } from '../../wire/envelope.ts'
 import { INTERNAL_ERROR, METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
 import { parseMessages } from '../../wire/messages.ts'
-import { encodeHeader, META, metaOf, mirroredParams } from '../../wire/modern.ts'
+import { META, metaOf } from '../../wire/modern.ts'
 import type { ServerChannel } from '../channel.ts'
 import { NoAnswer, SessionExpired } from '../failures.ts'
+import { paramHeaders } from './header-annotations.ts'
 import { httpLink } from './http-link.ts'
 import { type Link, LOST_ANSWER } from './link.ts'
 
 /** What a new session must be told, when the server has forgotten ours. */
 const OPENING = /^(?:initialize|notifications\/initialized|logging\/setLevel|resources\/(?:un)?subscribe)$/
 const REPLAY_ID = 'lazy-mcp-reopen'
+
+interface Open {
+  method?: unknown
+  abort?: AbortController
+  /** Wakes those that wait for the answer. */
+  answered(): void
+}
 
 /** A remote server as a channel of lines, for a relay. */
 export class HttpChannel implements ServerChannel {
@@ -25,8 +33,8 @@ export class HttpChannel implements ServerChannel {
   readonly #link: Link
   readonly #opening: JsonObject[] = []
   readonly #schemas = new Map<unknown, unknown>()
-  /** The requests under way. Each has what wakes those that wait for its answer. */
-  readonly #open = new Map<unknown, { abort?: AbortController; answered(): void }>()
+  /** The requests under way. */
+  readonly #open = new Map<unknown, Open>()
   #deliver: (line: Buffer) => void = () => {}
   #transport: Promise<Transport>
   /** HTTP keeps no order, so what must come first holds the rest back. */
@@ -55,7 +63,9 @@ export class HttpChannel implements ServerChannel {
       if (cancelled?.abort) return void cancelled.abort.abort()
       const abort = isModern ? new AbortController() : undefined
       const answered =
-        method && id !== undefined && new Promise<void>((answered) => this.#open.set(id, { abort, answered }))
+        method &&
+        id !== undefined &&
+        new Promise<void>((answered) => this.#open.set(id, { method, abort, answered }))
       // A reply never waits: the handshake itself may be waiting for it.
       const sent = (method ? this.#barrier : Promise.resolve()).then(() => this.#post(message, abort?.signal))
       // A modern call needs its tool's schema for its headers.
@@ -113,17 +123,20 @@ export class HttpChannel implements ServerChannel {
 
   #receive(message: JsonObject, transport?: Transport): void {
     const { id, method, result, error } = message
-    if (!method && !this.#close(id)) return
+    const request = method ? undefined : this.#close(id)
+    if (!method && !request) return
     if (isObject(result) && typeof result.protocolVersion === 'string')
       transport?.setProtocolVersion?.(result.protocolVersion)
     if (isObject(result) && Array.isArray(result.tools)) {
       for (const tool of result.tools.filter(isObject)) this.#schemas.set(tool.name, tool.inputSchema)
     }
-    const lost = isObject(error) && error.code === LOST_ANSWER && failed(id, `${error.message}`, true)
-    if (id !== REPLAY_ID) this.#deliver(toLine(lost || message))
+    const loss = isObject(error) && error.code === LOST_ANSWER && this.secrets.mask(`${error.message}`)
+    // The relay would take an error for what the server offers.
+    if (loss && request?.method === 'initialize') this.#fail(loss)
+    else if (id !== REPLAY_ID) this.#deliver(toLine(loss ? failed(id, loss, true) : message))
   }
 
-  #close(id: unknown): { abort?: AbortController } | undefined {
+  #close(id: unknown): Open | undefined {
     const request = this.#open.get(id)
     this.#open.delete(id)
     request?.answered()
@@ -148,10 +161,7 @@ export class HttpChannel implements ServerChannel {
 
   #headersFor({ method, params }: JsonObject): Record<string, string> | undefined {
     if (method !== 'tools/call' || !isObject(params) || !(META.version in metaOf(params))) return undefined
-    const mirrored = mirroredParams(this.#schemas.get(params.name), params.arguments)
-    return Object.fromEntries(
-      mirrored.flatMap(([name, value]) => (value === undefined ? [] : [[name, encodeHeader(value)]])),
-    )
+    return paramHeaders(this.#schemas.get(params.name), params.arguments)
   }
 }
 

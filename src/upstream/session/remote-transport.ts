@@ -1,58 +1,142 @@
 import {
   type JSONRPCMessage,
+  type JSONRPCRequest,
+  type RequestId,
   SdkHttpError,
   StreamableHTTPClientTransport,
+  type StreamableHTTPClientTransportOptions,
+  type Transport,
+  type TransportSendOptions,
 } from '@modelcontextprotocol/client'
 import { finishesWithin } from '../../support/time.ts'
 import { METHOD_NOT_FOUND } from '../../wire/error-codes.ts'
 import { SignInNeeded } from '../failures.ts'
-import { lostAnswer } from './link.ts'
+import { Exchange } from './exchange.ts'
+import { SideStream } from './side-stream.ts'
 import { SseStream, type Wiring } from './sse-stream.ts'
-
-type SendOptions = Parameters<StreamableHTTPClientTransport['send']>[1]
 
 /** A Streamable HTTP server may open a stream on GET too, and never name an address on it. */
 const FALLBACK_MS = 5000
 
 /** Streamable HTTP, or legacy SSE when it is configured or the server refuses `initialize` as such a server would. */
-export class RemoteTransport extends StreamableHTTPClientTransport {
+export class RemoteTransport implements Transport {
+  readonly hasPerRequestStream = true
+  onmessage?: Transport['onmessage']
+  onclose?: () => void
+  readonly #exchanges = new Map<unknown, Exchange>()
+  #sessionId?: string
+  #version?: string
+  #side?: SideStream
+  #hasSubscribed = false
   #sse?: SseStream
   #isOnSse = false
 
   constructor(
     private readonly wiring: Wiring,
     private readonly isSseOnly: boolean,
-  ) {
-    super(wiring.url, { requestInit: { headers: wiring.headers }, fetch: wiring.fetch })
-  }
+  ) {}
 
   get hasSession(): boolean {
-    return this.#isOnSse || this.sessionId !== undefined
+    return this.#isOnSse || this.#sessionId !== undefined
   }
 
-  override async send(message: JSONRPCMessage, options?: SendOptions): Promise<void> {
+  async start(): Promise<void> {}
+
+  async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
     if (this.isSseOnly || this.#isOnSse) return this.#sendOnSse(message)
-    if (!('method' in message && 'id' in message)) return super.send(message, options)
-    // Fails a request as soon as its stream ends for good. The SDK would wait for the timeout.
-    // It ignores this for a request that has had its answer.
-    const fail = (): void =>
-      this.onmessage?.(lostAnswer(message.id, 'the connection closed before the answer'))
+    if (!('method' in message && 'id' in message)) return this.#tell(message)
+    this.#hasSubscribed ||= message.method === 'resources/subscribe'
     try {
-      await super.send(message, { ...options, onRequestStreamEnd: options?.onRequestStreamEnd ?? fail })
+      await this.#request(message, options)
     } catch (error) {
       if (message.method !== 'initialize' || !suggestsSse(error) || !(await this.#speaksSse())) throw error
       await this.#sendOnSse(message)
     }
   }
 
-  override setProtocolVersion(version: string): void {
-    super.setProtocolVersion(version)
+  /** The `relatedRequestId` of the request on whose stream the server asked this. */
+  causeOf(question: RequestId): RequestId | undefined {
+    return [...this.#exchanges.values()].find(({ questions }) => questions.has(question))?.options
+      .relatedRequestId
+  }
+
+  setProtocolVersion(version: string): void {
+    this.#version = version
     this.#sse?.transport.setProtocolVersion(version)
   }
 
-  override async close(): Promise<void> {
+  terminateSession(): Promise<void> {
+    return this.#open().terminateSession()
+  }
+
+  stopListening(): void {
+    this.#side?.close()
+  }
+
+  async close(): Promise<void> {
+    this.stopListening()
+    for (const exchange of this.#exchanges.values()) exchange.close()
     await this.#sse?.transport.close()
-    await super.close()
+    this.onclose?.()
+  }
+
+  async #request(request: JSONRPCRequest, options?: TransportSendOptions): Promise<void> {
+    const { id, method } = request
+    const exchanges = this.#exchanges
+    const noteSession = (): void => {
+      if (method === 'initialize') this.#sessionId = exchange.sessionId
+    }
+    const exchange: Exchange = new Exchange(
+      id,
+      {
+        fetch: this.wiring.fetch,
+        openTransport: (fetch) => this.#open({ fetch }),
+        awaits: (other) => exchanges.has(other),
+        answersApart: async () => (await this.#side?.bringsAnswers()) === true,
+        deliver: (message) => {
+          noteSession()
+          this.#deliver(message)
+        },
+        onEnd: () => exchanges.get(id) === exchange && exchanges.delete(id),
+      },
+      options,
+    )
+    exchanges.set(id, exchange)
+    await exchange.send(request)
+    noteSession()
+  }
+
+  /** Sends a notification or an answer. */
+  async #tell(message: JSONRPCMessage): Promise<void> {
+    const { method, params } = 'method' in message ? message : { method: undefined, params: undefined }
+    // A server does not answer a cancelled request, and so would keep its connection for good.
+    if (method === 'notifications/cancelled') this.#exchanges.get(params?.requestId)?.settle()
+    const transport = method === 'notifications/initialized' ? this.#listen() : this.#open()
+    await transport.start()
+    await transport.send(message)
+  }
+
+  #listen(): StreamableHTTPClientTransport {
+    this.stopListening()
+    this.#side = new SideStream({
+      fetch: this.wiring.fetch,
+      openTransport: (options) => this.#open(options),
+      deliver: (message) => this.#deliver(message),
+      // The next request would find that out, but a subscriber sends none.
+      onExpired: () => this.#hasSubscribed && this.wiring.onLost(),
+    })
+    return this.#side.transport
+  }
+
+  #deliver(message: JSONRPCMessage): void {
+    if (!('method' in message)) this.#exchanges.get(message.id)?.settle()
+    this.onmessage?.(message)
+  }
+
+  #open(options?: StreamableHTTPClientTransportOptions): StreamableHTTPClientTransport {
+    const { url, headers, fetch } = this.wiring
+    const session = { sessionId: this.#sessionId, protocolVersion: this.#version }
+    return new StreamableHTTPClientTransport(url, { requestInit: { headers }, fetch, ...session, ...options })
   }
 
   async #sendOnSse(message: JSONRPCMessage): Promise<void> {
