@@ -13,11 +13,14 @@ export interface GuardedServer {
   name: string
   ledger: StateLedger
   isStateless(): boolean
+  /** Whether this client gives its model a result's structure and none of its text. */
+  hidesText(clientInfo: unknown): boolean
 }
 
 /** Tells a client that a process which it used has ended, by the gateway's rule. It takes no batches. */
 export function withResetGuard(open: (send: Send) => Relayed, server: GuardedServer, send: Send): Relayed {
   const { name, ledger } = server
+  let client: unknown
   let owedNotice: Id | undefined
   const inner = open((line) => {
     const [answer] = owedNotice === undefined ? [] : readEnvelopes(line).envelopes
@@ -26,18 +29,29 @@ export function withResetGuard(open: (send: Send) => Relayed, server: GuardedSer
     send(withText(answer, resetNotice(name)))
   })
   const { relay } = inner
+
+  /** Why the call must not run, if so. */
+  const judge = (call: Envelope): string | undefined => {
+    const tool = toolOf(call, relay)
+    const verdict = ledger.judge(name, inner, tool, [asText(fieldAt(call, ['params', 'arguments']))])
+    if (verdict !== 'run with notice') return verdict === 'hold back' ? heldBack(name) : undefined
+    // The structure that a schema promises cannot be left out, and would be shown in place of the notice.
+    if (tool.outputSchema && server.hidesText(fieldAt(call, ['params', '_meta', META.client]) ?? client))
+      return `${resetNotice(name)} This call was not run, and the same call will now run.`
+    owedNotice = call.id
+    return undefined
+  }
+
   return {
     relay,
     rest: () => inner.rest(),
     close: () => inner.close(),
     receive(line) {
-      const [call] = readEnvelopes(line).envelopes
-      if (call?.method === 'tools/call' && call.id !== undefined && !server.isStateless()) {
-        const verdict =
-          ledger.mayIntervene(name, inner) &&
-          ledger.judge(name, inner, toolOf(call, relay), [asText(fieldAt(call, ['params', 'arguments']))])
-        if (verdict === 'hold back') return send(answerLine(call.id, refusal(call, heldBack(name))))
-        if (verdict === 'run with notice') owedNotice = call.id
+      const [request] = readEnvelopes(line).envelopes
+      if (request?.method === 'initialize') client = fieldAt(request, ['params', 'clientInfo'])
+      if (request?.method === 'tools/call' && request.id !== undefined && !server.isStateless()) {
+        const objection = ledger.mayIntervene(name, inner) && judge(request)
+        if (objection) return send(answerLine(request.id, refusal(request, objection)))
         ledger.noteUse(name, inner, relay.life)
       }
       inner.receive(line)

@@ -98,3 +98,18 @@ test('a shared modern server costs a gateway one held call, not two', async ({ w
   expect(await wipe()).toMatch(HELD)
   expect(await wipe()).toBe('wiped')
 })
+
+test('a client that would hide the notice behind a structure gets it as an error', async ({ w }) => {
+  const tools = [{ name: 'echo', annotations: { readOnlyHint: true }, outputSchema: { type: 'object' } }]
+  const client = (await startHub(w, [w.scripted('s', { tools })])).client('s')
+  const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'claude-code' } }
+  client.session = (await client.send({ id: 'hello', method: 'initialize', params })).headers[
+    'mcp-session-id'
+  ] as string
+  await client.send({ method: 'notifications/initialized' })
+  await client.request('tools/list')
+  await client.call('crash')
+  expect(await client.call('echo')).toMatch(/was restarted.*not run/)
+  expect(await client.call('echo')).toBe('{}')
+  expect(await client.call('wipe')).toMatch(HELD)
+})

@@ -20,6 +20,7 @@ import type { Conversation, Send } from '../../wire/conversation.ts'
 import { toLine } from '../../wire/envelope.ts'
 import { changeMethod } from '../../wire/mcp.ts'
 import { META, MODERN_REVISION } from '../../wire/modern.ts'
+import { habitsOf } from '../client-habits.ts'
 import type { Endpoint } from './endpoint.ts'
 import type { Launcher } from './launcher.ts'
 import { sharedChannel } from './shared-channel.ts'
@@ -174,7 +175,12 @@ export class ServerEndpoint implements Endpoint {
   }
 
   #guarded(open: (send: Send) => Relayed, send: Send): Conversation {
-    const server = { name: this.config.name, ledger: this.#ledger, isStateless: () => this.config.stateless }
+    const server = {
+      name: this.config.name,
+      ledger: this.#ledger,
+      isStateless: () => this.config.stateless,
+      hidesText: (client: unknown) => habitsOf(client).hidesText === true,
+    }
     return this.#filtered((inner) => withResetGuard(open, server, inner), send)
   }
 
