@@ -16,8 +16,11 @@ export interface RunEvents {
   onUnclaimed(message: Envelope): void
   idleMs(): number
   /** The run takes nothing more. `gone` resolves when its processes have ended. */
-  onOver(gone: Promise<void>): void
+  onOver(gone: Promise<void>, ending: Ending): void
 }
+
+/** The idle rule stopped it, somebody else did, or it failed. */
+export type Ending = 'idle' | 'stopped' | 'failed'
 
 /** The most that the client has asked of a process. */
 export type Use = 'discovery' | 'reading' | 'tools'
@@ -27,11 +30,14 @@ interface Waiting {
   settle(answer: Envelope, isServers: boolean): void
   release?: () => void
   isSent?: boolean
+  use?: Use
 }
 
 /** A server checks its roots on disk before it uses them, and does not say when it has. */
 const ROOTS_SETTLE_MS = 60
 const ROOTS_WAIT_MS = 1000
+/** A server may announce what a call has changed just after its answer. */
+const AFTER_CALL_MS = 100
 
 /** Ids of our own requests, which no client would choose. */
 const OWN_ID = `lazy-mcp-${Math.random().toString(36).slice(2)}-`
@@ -40,7 +46,7 @@ const OWN_ID = `lazy-mcp-${Math.random().toString(36).slice(2)}-`
 export class Run {
   readonly idle = new IdleRule(
     () => this.events.idleMs(),
-    () => this.end('the server was stopped'),
+    () => this.end('idle'),
   )
   readonly work = new LastingWork(this.idle)
   readonly gate = new Gate()
@@ -58,6 +64,7 @@ export class Run {
   #server?: ServerChannel
   #hasReplayed = false
   #ownRequests = 0
+  #calledAt = Number.NEGATIVE_INFINITY
   #failure?: Outcome
 
   constructor(private readonly events: RunEvents) {}
@@ -67,13 +74,14 @@ export class Run {
     this.#launched = launch(this.#abandon.signal).then((server) => {
       this.#server = server
       server.read((line) => this.#receive(line, server))
-      void server.ended.then((cause) => this.end(cause))
+      void server.ended.then((cause) => this.end('failed', cause))
     })
     const replayed = this.#launched.then(replay).then(
       () => {
         this.#hasReplayed = true
       },
-      (error: unknown) => this.end(`the server could not start: ${messageOf(error).replace(/\.$/, '')}`),
+      (error: unknown) =>
+        this.end('failed', `the server could not start: ${messageOf(error).replace(/\.$/, '')}`),
     )
     void this.gate.barUntil(replayed, MAX_TIMER_MS).finally(this.idle.hold())
   }
@@ -82,10 +90,16 @@ export class Run {
     return this.#hasReplayed
   }
 
+  /** Whether the server has a tool call, or has only just answered one. */
+  get isAmidCall(): boolean {
+    const isCall = ({ use, isSent }: Waiting): boolean => use === 'tools' && isSent === true
+    return performance.now() - this.#calledAt < AFTER_CALL_MS || [...this.#waiting.values()].some(isCall)
+  }
+
   /** Passes on a request of the client's, unchanged. */
   forward(request: Envelope, use: Use, settle: Waiting['settle']): void {
     const id = request.id as Id
-    const waiting: Waiting = { settle, release: this.idle.hold() }
+    const waiting: Waiting = { settle, use, release: this.idle.hold() }
     this.#waiting.get(id)?.release?.()
     this.#waiting.set(id, waiting)
     this.gate.pass(() => {
@@ -132,7 +146,7 @@ export class Run {
   }
 
   /** Fails what is still open, with the cause, and stops the process. */
-  end(cause: string): void {
+  end(ending: Ending, cause = 'the server was stopped'): void {
     if (this.isOver) return
     this.isOver = true
     // Pending timers would keep an ended session in memory.
@@ -140,7 +154,7 @@ export class Run {
     this.work.releaseAll()
     this.#abandon.abort()
     const stop = (): Promise<void> | undefined => this.#server?.stop()
-    this.events.onOver(this.#launched.then(stop, stop))
+    this.events.onOver(this.#launched.then(stop, stop), ending)
     const explain = (fate: string): Outcome =>
       errorOutcome(INTERNAL_ERROR, `lazy-mcp: ${cause}. ${fate}${this.#server?.lastOutput() ?? ''}`)
     this.#noteEnd(cause + (this.#server?.lastOutput() ?? ''))
@@ -207,6 +221,7 @@ export class Run {
     const waiting = this.#waiting.get(answer.id as Id)
     if (!waiting) return false
     this.#waiting.delete(answer.id as Id)
+    if (waiting.use === 'tools') this.#calledAt = performance.now()
     try {
       waiting.settle(answer, isServers)
     } finally {

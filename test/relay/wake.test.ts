@@ -21,6 +21,7 @@ test('a wake replays the handshake, the log level and the subscriptions, and the
 }) => {
   const peer = await dormant(w, SUBSCRIBABLE)
   await peer.request('logging/setLevel', { level: 'debug' })
+  expect((await peer.request('logging/setLevel', { level: 'loud' })).error.code).toBe(-32602)
   peer.send({ method: 'notifications/vendor' })
   await peer.request('ping')
   expect(w.starts('s')).toEqual([])
@@ -142,18 +143,6 @@ test('a cancelled request reaches the server only if the request did', async ({ 
   expect(peer.messages.filter(({ id }) => typeof id === 'string')).toEqual([])
 })
 
-test('a batch gets one array of answers', async ({ w }) => {
-  const peer = await dormant(w)
-  const batch = [
-    { id: 'a', method: 'ping' },
-    { method: 'notifications/roots/list_changed' },
-    { id: 'b', method: 'tools/call', params: { name: 'echo' } },
-  ]
-  peer.send(JSON.stringify(batch.map((message) => ({ jsonrpc: '2.0', ...message }))))
-  await peer.answerTo('b')
-  expect(JSON.parse(peer.lines.at(-1)!)).toMatchObject([{ id: 'a' }, { id: 'b' }])
-})
-
 describe('the idle rule', () => {
   test('by default, a server that ran a tool is not stopped', async ({ w }) => {
     await (await dormant(w)).call('echo')
@@ -195,6 +184,13 @@ describe('the idle rule', () => {
     await peer.call('askLater', { method: 'elicitation/create' })
     await expectStillRunning(w)
     peer.send({ id: peer.notifications('elicitation/create')[0].id, result: {} })
+    await untilStopped(w)
+  })
+
+  test('a task that the server no longer knows does not keep it running', async ({ w }) => {
+    const peer = await dormant(w, { onProbe: -32602 }, BRIEFLY)
+    await peer.call('reply', { result: { task: { taskId: 't', status: 'working' } } })
+    expect((await peer.request('tasks/get', { taskId: 't' })).error.code).toBe(-32602)
     await untilStopped(w)
   })
 

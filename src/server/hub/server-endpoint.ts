@@ -4,7 +4,8 @@ import { isAllowed } from '../../catalog/patterns.ts'
 import type { ServerConfig } from '../../config/types.ts'
 import type { GatewayHost } from '../../gateway/context.ts'
 import { type ToolFilter, withFilter } from '../../relay/filter.ts'
-import { Relay } from '../../relay/relay.ts'
+import { Relay, type Relayed } from '../../relay/relay.ts'
+import { withResetGuard } from '../../relay/reset-guard.ts'
 import { bridgeToLegacy } from '../../relay/sharing/modern-bridge.ts'
 import { Multiplexer } from '../../relay/sharing/multiplexer.ts'
 import { SharedSession } from '../../relay/sharing/shared-session.ts'
@@ -14,10 +15,12 @@ import { finishesWithin } from '../../support/time.ts'
 import { accountOf } from '../../upstream/auth/credentials.ts'
 import type { ServerChannel } from '../../upstream/channel.ts'
 import { secretsOf } from '../../upstream/environment.ts'
-import type { Conversation, OpenConversation, Send } from '../../wire/conversation.ts'
+import { StateLedger } from '../../upstream/state-ledger.ts'
+import type { Conversation, Send } from '../../wire/conversation.ts'
 import { toLine } from '../../wire/envelope.ts'
 import { changeMethod } from '../../wire/mcp.ts'
 import { META, MODERN_REVISION } from '../../wire/modern.ts'
+import { habitsOf } from '../client-habits.ts'
 import type { Endpoint } from './endpoint.ts'
 import type { Launcher } from './launcher.ts'
 import { sharedChannel } from './shared-channel.ts'
@@ -32,13 +35,14 @@ const EDIT_DRAIN_MS = 30_000
 export class ServerEndpoint implements Endpoint {
   readonly #relays = new Set<Relay>()
   readonly #sessions = new Set<Send>()
+  readonly #ledger = new StateLedger()
   #account: string
   /** Resolves when the processes of an earlier launch or account are gone. */
   #renewed?: Promise<unknown>
   #isClosed = false
   #secrets?: Secrets
   #sharedSession?: SharedSession
-  #modern?: Multiplexer<Conversation & { relay: Relay }>
+  #modern?: Multiplexer<Relayed>
   #bridge?: Multiplexer
   #era?: Promise<'modern' | 'legacy'>
 
@@ -47,12 +51,13 @@ export class ServerEndpoint implements Endpoint {
     private readonly host: GatewayHost,
     private readonly launcher: Launcher,
     private readonly restAfterMs: number,
+    private readonly failures: Map<string, string>,
   ) {
     this.#account = accountOf(config.launch)
   }
 
   openSession(send: Send): Conversation {
-    const conversation = this.#filtered(
+    const conversation = this.#guarded(
       (inner) => (this.config.shared ? this.#shared().join(inner) : this.#openRelay(inner)),
       send,
     )
@@ -76,7 +81,7 @@ export class ServerEndpoint implements Endpoint {
     if ((await this.#era) === 'modern') return this.#modernServer()
     if (!this.config.shared) return undefined
     this.#bridge ??= new Multiplexer(
-      (send) => this.#filtered((inner) => bridgeToLegacy(this.#shared(), inner), send),
+      (send) => this.#guarded((inner) => bridgeToLegacy(this.#shared(), inner), send),
       this.restAfterMs,
     )
     return this.#bridge
@@ -110,13 +115,17 @@ export class ServerEndpoint implements Endpoint {
 
   /** `login` and `logout` run in other processes. */
   #followSignIn(): void {
-    if (accountOf(this.config.launch) !== this.#account) this.#renew()
+    if (accountOf(this.config.launch) === this.#account) return
+    this.#renew()
+    // Whoever signs in or out means to leave the other account's state behind.
+    this.#ledger.forget(this.config.name)
   }
 
   #renew(drainMs?: number): void {
     this.#account = accountOf(this.config.launch)
     this.#secrets = undefined
     this.#era = undefined
+    this.#sharedSession?.doubt()
     this.#renewed = Promise.all([...this.#relays].map((relay) => relay.renew(drainMs)))
   }
 
@@ -125,19 +134,22 @@ export class ServerEndpoint implements Endpoint {
     return this.#sharedSession
   }
 
-  #modernServer(): Multiplexer<Conversation & { relay: Relay }> {
-    this.#modern ??= new Multiplexer((send) => {
-      let relay!: Relay
-      const filtered = this.#filtered((inner) => {
-        relay = this.#openRelay(inner)
-        return relay
-      }, send)
-      return { ...filtered, relay }
-    }, this.restAfterMs)
+  /** It needs no guard: a modern server may keep no state between requests, except under a handle. */
+  #modernServer(): Multiplexer<Relayed> {
+    // Some legacy servers exit when they are probed. A real failure then shows in the session that follows.
+    const onFailure = (cause: string): void =>
+      void this.#era?.then((era) => era === 'modern' && this.#noteFailure(cause))
+    this.#modern ??= new Multiplexer(
+      (send) => this.#filtered((inner) => this.#openRelay(inner, onFailure), send),
+      this.restAfterMs,
+    )
     return this.#modern
   }
 
   async #probe(): Promise<'modern' | 'legacy'> {
+    const { shared, launch } = this.config
+    // A process keeps to the era of its first request, and a shared server has only one process.
+    if (shared && launch.transport === 'stdio' && (await this.#shared().greet()).result) return 'legacy'
     const server = this.#modernServer()
     const asking = server.ask('server/discover', PROBE)
     // Silence means legacy too. If a modern server was only slow to start, the client's session works as well.
@@ -152,7 +164,7 @@ export class ServerEndpoint implements Endpoint {
     return 'legacy'
   }
 
-  #filtered(open: OpenConversation, send: Send): Conversation {
+  #filtered(open: (send: Send) => Relayed, send: Send): Relayed {
     const filter = (): ToolFilter => {
       const { config } = this
       return config.includeTools.length + config.excludeTools.length > 0
@@ -162,12 +174,29 @@ export class ServerEndpoint implements Endpoint {
     return withFilter(open, filter, send)
   }
 
+  #guarded(open: (send: Send) => Relayed, send: Send): Conversation {
+    const server = {
+      name: this.config.name,
+      ledger: this.#ledger,
+      isStateless: () => this.config.stateless,
+      hidesText: (client: unknown) => habitsOf(client).hidesText === true,
+    }
+    return this.#filtered((inner) => withResetGuard(open, server, inner), send)
+  }
+
+  #noteFailure(cause: string): void {
+    const { name } = this.config
+    const masked = this.#ownSecrets().mask(cause)
+    this.failures.set(name, masked)
+    this.host.logFailure?.(`server "${name}" failed: ${masked}`)
+  }
+
   #ownSecrets(): Secrets {
     this.#secrets ??= secretsOf(this.config.launch, this.host.inherited, this.config.variables)
     return this.#secrets
   }
 
-  #openRelay(send: Send): Relay {
+  #openRelay(send: Send, onFailure = (cause: string) => this.#noteFailure(cause)): Relay {
     const { inherited, cacheFolder: folder, log } = this.host
     const echo = (line: string): void => log(`[${this.config.name}] ${line}`)
     const relay: Relay = new Relay({
@@ -186,6 +215,7 @@ export class ServerEndpoint implements Endpoint {
           signal,
           echo: this.config.debug ? echo : undefined,
         }),
+      onFailure,
       onClosed: () => this.#relays.delete(relay),
     })
     this.#relays.add(relay)

@@ -1,5 +1,5 @@
-import type { Life } from '../upstream/run.ts'
 import type { Tool } from '../wire/mcp.ts'
+import type { Life } from './run.ts'
 
 interface Use {
   life?: Life
@@ -17,6 +17,12 @@ export type Verdict = 'run' | 'run with notice' | 'hold back'
 /** Remembers which run of each server a caller used, so that state is never lost without its being told. */
 export class StateLedger {
   readonly #uses = new Map<string, WeakMap<object, Use>>()
+
+  /** False when any call would simply run, so that its tool need not be looked up. */
+  mayIntervene(server: string, caller: object): boolean {
+    const use = this.#uses.get(server)?.get(caller)
+    return Boolean(use?.life?.stateLost || use?.reset || use?.held)
+  }
 
   /** Decides about a call that is about to run. Each reset gives one notice at most, and holds back one batch. */
   judge(server: string, caller: object, tool: Tool, args: object): Verdict {
@@ -60,6 +66,18 @@ export class StateLedger {
   forget(server: string): void {
     this.#uses.delete(server)
   }
+}
+
+export function resetNotice(server: string): string {
+  return `[Server "${server}" was restarted since you last used it, so any state that it held was reset.]`
+}
+
+export function heldBack(server: string): string {
+  return (
+    `Not run: server "${server}" has stopped since you last used it, so its state was reset ` +
+    '(connections, open pages, selections), and this tool may be destructive. ' +
+    'Restore any state that the call relies on. The same call will now run.'
+  )
 }
 
 /** MCP's defaults: a tool is not read-only, and is destructive, unless it says otherwise. */
