@@ -1,7 +1,11 @@
+import type { JsonObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
 import type { Tool } from '../wire/mcp.ts'
+import { sizeOf, unnamedFields } from './schema/keywords.ts'
 import { labelOf } from './schema/literals.ts'
+import { parametersOf } from './schema/parameters.ts'
 import { SchemaReader } from './schema/reader.ts'
+import { References } from './schema/references.ts'
 import { type Detail, TypeWriter } from './schema/type-writer.ts'
 import { firstSentence } from './text.ts'
 
@@ -29,12 +33,16 @@ const STYLES: readonly [required: Detail, optional: Detail][] = [
 
 /** A tool's parameters on one bounded line, required first: `(path: string, mode?: "a"|"b")`. */
 export function signature(tool: Tool): string {
-  const parameters = new SchemaReader(tool.inputSchema).parameters(tool.inputSchema)
+  const references = new References(tool.inputSchema)
+  const root = new SchemaReader(references)
+  const alternatives = root.alternatives(tool.inputSchema)
+  const parameters = parametersOf(alternatives)
+  if (parameters.length === 0) return root.isSpent || alternatives.flat().some(takesAnyName) ? '(…)' : '()'
   const shown = parameters.slice(0, MAX_PARAMETERS)
   const requiredCount = shown.filter(({ required }) => required).length
   let parts: string[] = []
   for (const [required, optional] of STYLES) {
-    const reader = new SchemaReader(tool.inputSchema)
+    const reader = new SchemaReader(references)
     parts = shown.map((one) => new TypeWriter(reader, one.required ? required : optional).declare(one))
     if (lengthOf(parts) <= MAX_SIGNATURE_LENGTH) break
     // Optional parameters give way before the shape of a required one does.
@@ -57,7 +65,9 @@ export function summary(tool: Tool): string {
   const texts = [tool.description, tool.title, tool.annotations?.title]
   const text = texts.find((one): one is string => typeof one === 'string' && /\S/.test(one)) ?? ''
   const opening = text.slice(0, 2000).replace(/^[\s#]+/, '')
-  return oneLine(firstSentence(opening), MAX_SUMMARY_LENGTH)
+  const sentence = firstSentence(opening)
+  // "Returns:" says nothing without the list that follows.
+  return oneLine(/[:：]$/.test(sentence.trimEnd()) ? opening : sentence, MAX_SUMMARY_LENGTH)
 }
 
 /** One line of a search answer. `name` is what the model passes as `tool`. */
@@ -65,6 +75,11 @@ export function hitLine(name: string, tool: Tool, withSignature: boolean): strin
   const head = oneLine(name, MAX_NAME_LENGTH) + (withSignature ? signature(tool) : '')
   const text = summary(tool)
   return text === '' ? head : `${head} - ${text}`
+}
+
+/** Generators write `additionalProperties: true` for tools that take nothing, so only a stated type counts. */
+function takesAnyName(schema: JsonObject): boolean {
+  return unnamedFields(schema).some((field) => sizeOf(field) > 0)
 }
 
 function lengthOf(parts: readonly string[]): number {

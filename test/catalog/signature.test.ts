@@ -1,6 +1,8 @@
+import { Ajv2020 } from 'ajv/dist/2020.js'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { hitLine, signature, summary } from '../../src/catalog/signature.ts'
+import { parseExact, restoreDigits } from '../../src/wire/digits.ts'
 
 const string = { type: 'string' }
 const number = { type: 'number' }
@@ -35,12 +37,78 @@ describe('signature', () => {
     [{ $ref: '#/properties/x' }, 'any'],
     [{ $ref: '#' }, '{x: {x: object}}'],
     [true, 'any'],
+    [{ anyOf: [number, { not: {} }, false] }, 'number'],
+    [{ type: 'string', anyOf: [{ const: 'auto' }, { pattern: '^#' }] }, '"auto"|string'],
+    [{ allOf: [string, { enum: ['a', 'b', 1] }] }, '"a"|"b"'],
+    [{ $ref: '#/$defs/a~1b', type: 'integer' }, 'integer'],
+    [{ type: 'array', items: string, anyOf: [{ type: 'array', minItems: 1 }] }, 'string[]'],
+    [{ prefixItems: [string], items: number }, '[string, ...number[]]'],
+    [{ items: [string], additionalItems: number }, '[string, ...number[]]'],
+    [{ prefixItems: [string], items: false }, '[string]'],
+    [
+      { type: 'object', patternProperties: { '^x': string }, additionalProperties: number },
+      '{[key]: string|number}',
+    ],
+    [{ type: 'string', nullable: true }, 'string|null'],
+    [{ type: 'string', enum: [1, 2] }, '1|2'],
+    [{ $ref: '#leaf', $defs: { leaf: { $anchor: 'leaf', ...string } } }, 'string'],
+    [{ $ref: '#leaf', definitions: { leaf: { $id: '#leaf', ...string } } }, 'string'],
+    [{ $id: 'Node', properties: { next: { $ref: 'Node' } } }, '{next?: {next?: object}}'],
   ])('writes %j as %s', (x, type) => {
     expect(signatureOf({ properties: { x }, required: ['x'], $defs: { 'a/b': number } })).toBe(`(x: ${type})`)
   })
 
-  it('leaves null out of an optional parameter', () => {
-    expect(signatureOf({ properties: { x: { anyOf: [string, { type: 'null' }] } } })).toBe('(x?: string)')
+  it('leaves null out only where it is the default, since elsewhere it may clear a value', () => {
+    const anyOf = [string, { type: 'null' }]
+    const properties = { x: { anyOf, default: null }, assignee: { anyOf } }
+    expect(signatureOf({ properties })).toBe('(x?: string, assignee?: string|null)')
+  })
+
+  it.each([
+    [{ properties: { a: { description: 'A' } }, allOf: [{ properties: { a: number } }] }, '(a?: number)'],
+    [{ properties: { a: string, b: { not: {} } }, allOf: [{ properties: { a: false } }] }, '()'],
+    [{ properties: { a: string }, anyOf: [{ properties: { a: { const: 'x' } } }, {}] }, '(a?: string)'],
+    [{ anyOf: [{ properties: { a: string } }], oneOf: [{ required: ['b'] }] }, '(b: any, a?: string)'],
+    [
+      JSON.parse('{"if": {}, "then": {"properties": {"a": {"type": "string"}}, "required": ["a"]}}'),
+      '(a?: string)',
+    ],
+    [{ additionalProperties: string }, '(…)'],
+    [{ additionalProperties: true }, '()'],
+  ])('reads the parameters of %j as %s', (schema, expected) => {
+    expect(signatureOf(schema)).toBe(expected)
+  })
+
+  it('keeps a long integer among the values of an integer', () => {
+    const schema = parseExact('{"properties":{"id":{"type":"integer","enum":[1,12345678901234567890]}}}')
+    expect(restoreDigits(signatureOf(schema as object))).toBe('(id?: 1|12345678901234567890)')
+  })
+
+  it('allows just the values that a validator does', () => {
+    const samples = { string: 'a', integer: 1, number: 1.5, boolean: true, null: null }
+    const typed = fc.subarray(Object.keys(samples), { minLength: 1 }).map((type) => ({ type }))
+    const listed = fc.subarray(Object.values(samples), { minLength: 1 }).map((values) => ({ enum: values }))
+    const combine = (member: fc.Arbitrary<unknown>) => {
+      const members = fc.array(member, { minLength: 1, maxLength: 2 })
+      const unions = fc.record({ anyOf: members, allOf: members }, { requiredKeys: [] })
+      return fc
+        .tuple(fc.oneof(typed, listed, fc.constant({})), unions)
+        .map(([own, rest]) => ({ ...own, ...rest }))
+    }
+    const ajv = new Ajv2020({ strict: false })
+    fc.assert(
+      fc.property(combine(combine(fc.oneof(typed, listed, fc.boolean()))), (x) => {
+        const shown = signatureOf({ properties: { x }, required: ['x'] })
+          .slice(4, -1)
+          .split('|')
+        const isValid = ajv.compile(x)
+        for (const [type, value] of Object.entries(samples)) {
+          const spellings = ['any', type, JSON.stringify(value), type === 'integer' && 'number']
+          expect(shown.some((one) => spellings.includes(one))).toBe(isValid(value))
+        }
+      }),
+      { numRuns: 300, seed: 1 },
+    )
   })
 
   it('requires of a union only what all its branches require', () => {
@@ -81,6 +149,7 @@ describe('signature', () => {
       { deep },
       manyFields(40_000),
       manyFields(100, loop),
+      manyFields(60, { anyOf: Array(200).fill({ type: Array(100_000).fill('string') }) }),
       manyFields(40_000, { $ref: '#' }),
     ]) {
       const text = signatureOf({ properties, required: Object.keys(properties), $defs: { loop } })
@@ -95,6 +164,7 @@ describe('summary', () => {
     ['\n  Reads a file\n  from disk.\n', 'Reads a file from disk.'],
     ['Reads a file\nArgs:\n  path: where', 'Reads a file'],
     ['Reads a file\n\nMore', 'Reads a file'],
+    ['Returns:\n- the price\n- the volume', 'Returns: - the price - the volume'],
     ['Gets the top 10. More.', 'Gets the top 10.'],
     ['查询城市的天气。支持全国。', '查询城市的天气。'],
     [' ', 'Title'],

@@ -1,87 +1,66 @@
 import { isObject, type JsonObject } from '../../support/json.ts'
-import { resolve } from './references.ts'
+import { forbidsAll, listOf, sizeOf } from './keywords.ts'
+import type { References } from './references.ts'
 
-export interface Parameter {
-  name: string
-  required: boolean
-  schema: unknown
-}
+/** One way to satisfy a schema: the own keywords of all these schemas hold at once. */
+export type Alternative = readonly JsonObject[]
 
-interface Fields {
-  properties: Map<string, unknown>
-  required: Set<string>
-}
-
-const MAX_STEPS = 10_000
+const MAX_STEPS = 50_000
 const MAX_HOPS = 12
-const MAX_BRANCHES = 100
+const LISTS = ['enum', 'type', 'required', 'properties', 'patternProperties']
+const ANYTHING: readonly Alternative[] = [[]]
 
-/** Follows `$ref`, `allOf` and unions on a budget, so that no size or cycle can make it slow. */
+/**
+ * Follows `$ref`, `allOf`, unions and conditions on a budget, so that no size or cycle can make it slow.
+ * What it does not reach constrains nothing.
+ */
 export class SchemaReader {
-  readonly #root: JsonObject
+  readonly #references: References
   #steps = 0
 
-  constructor(root: JsonObject) {
-    this.#root = root
+  constructor(references: References) {
+    this.#references = references
   }
 
-  /** The fields of an object, required first. */
-  parameters(schema: unknown): Parameter[] {
-    const { properties, required } = this.#fieldsOf(schema, 0)
-    const all = [...new Set([...properties.keys(), ...required])].map((name) => ({
-      name,
-      required: required.has(name),
-      schema: properties.get(name),
-    }))
-    return [...all.filter((one) => one.required), ...all.filter((one) => !one.required)]
+  get isSpent(): boolean {
+    return this.#steps > MAX_STEPS
   }
 
-  /** The schemas that `schema` takes in whole. */
-  bases(schema: JsonObject): unknown[] {
-    const target = typeof schema.$ref === 'string' ? [resolve(this.#root, schema.$ref)] : []
-    return [...target, ...listOf(schema.allOf).slice(0, MAX_BRANCHES)]
-  }
-
-  /** Takes one step of the budget. `hops` is how many schemas lead to this one. */
-  isSpent(hops: number): boolean {
-    return ++this.#steps > MAX_STEPS || hops > MAX_HOPS
-  }
-
-  #fieldsOf(schema: unknown, hops: number): Fields {
-    const properties = new Map<string, unknown>()
-    const required = new Set<string>()
-    if (!isObject(schema) || this.isSpent(hops)) return { properties, required }
-    const own = isObject(schema.properties) ? Object.entries(schema.properties) : []
-    this.#steps += own.length + listOf(schema.required).length
-    for (const [name, field] of own) if (field !== false) properties.set(name, field)
-    for (const name of listOf(schema.required)) if (typeof name === 'string') required.add(name)
-    for (const base of this.bases(schema)) {
-      const fields = this.#fieldsOf(base, hops + 1)
-      for (const [name, field] of fields.properties) if (!properties.has(name)) properties.set(name, field)
-      for (const name of fields.required) required.add(name)
+  /** None when no value is valid. `hops` is how many schemas lead to this one. */
+  alternatives(schema: unknown, hops = 0): readonly Alternative[] {
+    if (forbidsAll(schema)) return []
+    if (!isObject(schema) || this.isSpent || hops > MAX_HOPS) return ANYTHING
+    let found: readonly Alternative[] = [[schema]]
+    this.#steps += costOf(found)
+    for (const union of this.#unionsIn(schema)) {
+      if (this.isSpent) break
+      const choices = union.flatMap((branch) => this.alternatives(branch, hops + 1))
+      this.#steps += costOf(found) * choices.length + costOf(choices) * found.length
+      if (this.isSpent && found.length * choices.length > 1) break
+      found = found.flatMap((parts) => choices.map((choice) => [...parts, ...choice]))
     }
-    const branches = branchesOf(schema).map((branch) => this.#fieldsOf(branch, hops + 1))
-    addBranches({ properties, required }, branches)
-    return { properties, required }
+    return found
+  }
+
+  /** A value must satisfy one member of each. */
+  #unionsIn(schema: JsonObject): unknown[][] {
+    const reference = schema.$ref ?? schema.$dynamicRef
+    return [
+      typeof reference === 'string' ? [this.#references.resolve(reference)] : [],
+      ...listOf(schema.allOf).map((base) => [base]),
+      listOf(schema.anyOf),
+      listOf(schema.oneOf),
+      'if' in schema ? [schema.then, schema.else] : [],
+    ].filter((union) => union.length > 0)
   }
 }
 
-export function branchesOf(schema: JsonObject): unknown[] {
-  return listOf(schema.anyOf ?? schema.oneOf).slice(0, MAX_BRANCHES)
-}
-
-export function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : []
-}
-
-/** A union offers the fields of any branch, and requires only those that every branch does. */
-function addBranches({ properties, required }: Fields, branches: readonly Fields[]): void {
-  const choices = new Map<string, unknown[]>()
-  for (const branch of branches) {
-    for (const [name, field] of branch.properties) choices.set(name, [...(choices.get(name) ?? []), field])
+/** The steps that it takes to read these. A member of a list or map is a small part of one. */
+function costOf(alternatives: readonly Alternative[]): number {
+  let steps = alternatives.length
+  for (const part of alternatives.flat()) {
+    for (const keyword of LISTS) steps += sizeOf(part[keyword]) / 10
+    steps++
   }
-  for (const [name, anyOf] of choices) if (!properties.has(name)) properties.set(name, { anyOf })
-  for (const name of branches[0]?.required ?? []) {
-    if (branches.every((branch) => branch.required.has(name))) required.add(name)
-  }
+  return steps
 }

@@ -1,6 +1,9 @@
-import { isObject, type JsonObject } from '../../support/json.ts'
+import { isObject } from '../../support/json.ts'
+import { forbidsAll, listOf, unnamedFields } from './keywords.ts'
 import { labelOf, literal } from './literals.ts'
-import { branchesOf, listOf, type Parameter, type SchemaReader } from './reader.ts'
+import { type Parameter, parametersOf } from './parameters.ts'
+import type { Alternative, SchemaReader } from './reader.ts'
+import { allowedTypes, allowedValues, impliedType } from './values.ts'
 
 /** How much of a type to spell out. */
 export interface Detail {
@@ -11,7 +14,6 @@ export interface Detail {
 
 const MAX_UNION = 6
 const MAX_FIELDS = 8
-const TYPE_NAMES = new Set(['string', 'number', 'integer', 'boolean', 'null'])
 
 /** Writes JSON Schemas as TypeScript-like types. */
 export class TypeWriter {
@@ -25,59 +27,57 @@ export class TypeWriter {
 
   /** `name: type`, or `name?: type`. */
   declare(parameter: Parameter, depth = 0): string {
-    const types = this.#types(parameter.schema, depth, 0)
-    // Leaving an optional parameter out does what null would.
-    const shown = parameter.required || types.length === 1 ? types : types.filter((type) => type !== 'null')
-    return `${labelOf(parameter)}: ${shown.join('|')}`
+    const { schema, required } = parameter
+    const types = this.#types(schema, depth, 0)
+    // Only as the default does null mean what leaving it out does. Otherwise it often means "clear this".
+    const isNullSilent = !required && types.length > 1 && isObject(schema) && schema.default === null
+    return `${labelOf(parameter)}: ${types.filter((type) => !isNullSilent || type !== 'null').join('|')}`
   }
 
   /** The members of the union that `schema` is; one, for a plain type. */
   #types(schema: unknown, depth: number, hops: number): string[] {
-    if (!isObject(schema) || this.#reader.isSpent(hops)) return ['any']
-    if ('const' in schema) return [literal(schema.const)]
-    if (listOf(schema.enum).length > 0)
-      return this.#fit(listOf(schema.enum).slice(0, this.#detail.enumLength).map(literal))
-    const branches = branchesOf(schema).flatMap((branch) => this.#types(branch, depth, hops + 1))
-    if (!schema.properties && branches.some((type) => type !== 'any')) return this.#union(branches)
-    const bases = this.#reader.bases(schema)
-    if (!schema.properties && !schema.items) {
-      const inherited = bases
-        .map((base) => this.#types(base, depth, hops + 1))
-        .filter(([type]) => type !== 'any')
-      if (inherited.length > 1 && this.#reader.parameters(schema).length > 0)
-        return [this.#object(schema, depth, hops)]
-      if (inherited[0]) return inherited[0]
-    }
-    const implied = schema.properties ? 'object' : schema.items || schema.prefixItems ? 'array' : 'any'
-    const declared = listOf(schema.type).length > 0 ? listOf(schema.type) : [schema.type ?? implied]
-    return this.#union(
-      declared.slice(0, MAX_UNION).map((type) => {
-        if (type === 'object') return this.#object(schema, depth, hops)
-        if (type === 'array') return this.#array(schema, depth, hops)
-        return TYPE_NAMES.has(type as string) ? (type as string) : 'any'
-      }),
-    )
+    const alternatives = this.#reader.alternatives(schema, hops)
+    const types = alternatives.flatMap((parts) => this.#typesOfAlternative(parts, depth, hops))
+    return types.length === 0 ? ['never'] : this.#union(types)
   }
 
-  #object(schema: JsonObject, depth: number, hops: number): string {
+  #typesOfAlternative(parts: Alternative, depth: number, hops: number): string[] {
+    const values = allowedValues(parts)
+    if (values) return this.#fit(values.slice(0, this.#detail.enumLength).map(literal))
+    return (allowedTypes(parts) ?? [impliedType(parts)]).map((type) => {
+      if (type === 'object') return this.#object(parts, depth, hops)
+      return type === 'array' ? this.#array(parts, depth, hops) : type
+    })
+  }
+
+  #object(parts: Alternative, depth: number, hops: number): string {
     if (depth >= this.#detail.depth) return 'object'
-    const fields = this.#reader.parameters(schema)
+    const fields = parametersOf([parts])
     if (fields.length === 0) {
-      const values = this.#types(schema.additionalProperties, depth + 1, hops + 1).join('|')
+      const values = this.#types({ anyOf: parts.flatMap(unnamedFields) }, depth + 1, hops + 1).join('|')
       return values === 'any' ? 'object' : `{[key]: ${values}}`
     }
     const shown = fields.slice(0, MAX_FIELDS).map((field) => this.declare(field, depth + 1))
     return `{${shown.join(', ')}${fields.length > MAX_FIELDS ? ', …' : ''}}`
   }
 
-  #array(schema: JsonObject, depth: number, hops: number): string {
-    const tuple = listOf(schema.prefixItems ?? schema.items)
-    if (tuple.length > 0) {
-      const shown = tuple.slice(0, MAX_FIELDS).map((item) => this.#types(item, depth, hops + 1).join('|'))
-      return `[${shown.join(', ')}${tuple.length > MAX_FIELDS ? ', …' : ''}]`
+  #array(parts: Alternative, depth: number, hops: number): string {
+    const arrayOf = (schema: unknown): string => {
+      const items = this.#types(schema, depth, hops + 1)
+      return items.length === 1 ? `${items[0]}[]` : `(${items.join('|')})[]`
     }
-    const items = this.#types(schema.items, depth, hops + 1)
-    return items.length === 1 ? `${items[0]}[]` : `(${items.join('|')})[]`
+    const tuple = parts.find((part) => listOf(part.prefixItems ?? part.items).length > 0)
+    if (!tuple) {
+      const allOf = parts.flatMap(({ items }) => items ?? [])
+      return arrayOf(allOf.length > 1 ? { allOf } : allOf[0])
+    }
+    // Draft-07 calls these two `items` and `additionalItems`.
+    const first = listOf(tuple.prefixItems ?? tuple.items)
+    const rest = tuple.prefixItems ? tuple.items : tuple.additionalItems
+    const shown = first.slice(0, MAX_FIELDS).map((item) => this.#types(item, depth, hops + 1).join('|'))
+    if (first.length > MAX_FIELDS) shown.push('…')
+    else if (isObject(rest) && !forbidsAll(rest)) shown.push(`...${arrayOf(rest)}`)
+    return `[${shown.join(', ')}]`
   }
 
   /** As many values as fit. Even a few show the spelling that the others follow. */
