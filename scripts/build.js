@@ -6,6 +6,7 @@ import { build } from 'esbuild'
 import { buildProgram, writeBytecode } from './build-program.js'
 import { buildWeb } from './build-web.js'
 import { licences } from './licences.js'
+import { precompute } from './precompute.js'
 import { writeTypes } from './write-types.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
@@ -28,6 +29,8 @@ const lightValidator = {
     }))
   },
 }
+
+const precomputed = precompute(root)
 
 const common = {
   absWorkingDir: root,
@@ -54,7 +57,7 @@ const modules = {
   format: 'esm',
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
-  plugins: [lightValidator],
+  plugins: [lightValidator, precomputed.plugin],
   // Bundled CommonJS libraries expect these.
   banner: {
     js: "const require=process.getBuiltinModule('module').createRequire(import.meta.url),__filename=import.meta.filename;",
@@ -111,5 +114,5 @@ writeBytecode(wrapper.outfile)
 results.push(...(await buildWeb(root, dist)))
 copyFileSync(join(root, 'src/upstream/npx/script-shell.sh'), join(dist, 'npx-shell.sh'))
 for (const file of [bin.outfile, join(dist, 'npx-shell.sh')]) chmodSync(file, 0o755)
-writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(root, results))
+writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(root, [...results, ...precomputed.results]))
 await writeTypes(root, dist)

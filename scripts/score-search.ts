@@ -5,6 +5,7 @@ import { basename, join } from 'node:path'
 import { program } from 'commander'
 import { type Hit, type Ranking, type SearchableServer, SearchIndex } from '../src/catalog/search/index.ts'
 import { Lexicon } from '../src/catalog/search/lexicon.ts'
+import { compileVocabulary } from '../src/catalog/search/vocabulary/compile.ts'
 import { DEFAULT_LIMIT, hitLine } from '../src/catalog/signature.ts'
 
 interface Query {
@@ -37,7 +38,7 @@ program
 
 function run(folder: string, { vocabulary }: Options): Outcome[] {
   const servers: SearchableServer[] = JSON.parse(readFileSync(join(folder, 'catalog.json'), 'utf8')).servers
-  const index = new SearchIndex(servers, vocabulary ? undefined : new Lexicon([]))
+  const index = new SearchIndex(servers, vocabulary ? {} : { lexicon: new Lexicon(compileVocabulary([])) })
   const lines = readFileSync(join(folder, 'queries.jsonl'), 'utf8').trim().split('\n')
   return lines.map((line) => {
     const query: Query = JSON.parse(line)

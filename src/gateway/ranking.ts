@@ -2,7 +2,13 @@ import { type Ranking, type SearchableServer, SearchIndex } from '../catalog/sea
 import type { SearchRequest } from './request.ts'
 import type { Roster } from './roster.ts'
 
-const indexes = new WeakMap<object, { catalogs: readonly SearchableServer[]; index: SearchIndex }>()
+interface Built {
+  catalogs: readonly SearchableServer[]
+  index: SearchIndex
+}
+
+/** The latest index that each catalog is in. */
+const indexes = new WeakMap<SearchableServer, Built>()
 
 /** Ranks the tools that are known now. */
 export function rank({ backends }: Roster, request: SearchRequest): Promise<Ranking> {
@@ -20,19 +26,27 @@ export async function rankAmong(
   const inScope = catalogs.filter(({ name }) => server === undefined || name === server)
   if (query === '') {
     const listed = server === undefined && !only ? [] : inScope
-    const hits = listed.flatMap(({ name, tools }) => tools.map((tool) => ({ server: name, tool, score: 0 })))
+    const hits = listed.flatMap(({ name, tools }) => tools.map((tool) => ({ server: name, tool })))
     return { hits, confident: hits.length > 0 }
   }
   if (regex) {
     const hits = (await import('../catalog/search/regex.ts')).searchByRegex(inScope, query)
     return { hits, confident: hits.length > 0 }
   }
-  // Rosters that hold the same catalogs, as the hub's sessions do, share one index.
-  const key = catalogs[0] ?? catalogs
-  let built = indexes.get(key)
-  if (built?.catalogs.length !== catalogs.length || built.catalogs.some((old, at) => old !== catalogs[at])) {
-    built = { catalogs, index: new SearchIndex(catalogs) }
-    indexes.set(key, built)
+  return indexOf(catalogs).search(query, server)
+}
+
+/** Rosters that hold the same catalogs, as the hub's sessions do, share one index. */
+function indexOf(catalogs: readonly SearchableServer[]): SearchIndex {
+  let previous: Built | undefined
+  for (const catalog of catalogs) {
+    const built = indexes.get(catalog)
+    if (!built || built === previous) continue
+    if (built.catalogs.length === catalogs.length && built.catalogs.every((old, at) => old === catalogs[at]))
+      return built.index
+    previous = built
   }
-  return built.index.search(query, server)
+  const built = { catalogs, index: new SearchIndex(catalogs, { previous: previous?.index }) }
+  for (const catalog of catalogs) indexes.set(catalog, built)
+  return built.index
 }

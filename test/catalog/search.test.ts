@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { type SearchableServer, SearchIndex } from '../../src/catalog/search/index.ts'
 import { Lexicon } from '../../src/catalog/search/lexicon.ts'
+import { compileVocabulary } from '../../src/catalog/search/vocabulary/compile.ts'
 
 function server(name: string, tools: Record<string, string>): SearchableServer {
   const inputSchema = { type: 'object' }
@@ -98,7 +99,7 @@ describe('wording', () => {
   })
 
   it('matches only literal words without the vocabulary', () => {
-    const plain = new SearchIndex(SERVERS, new Lexicon([]))
+    const plain = new SearchIndex(SERVERS, { lexicon: new Lexicon(compileVocabulary([])) })
     expect(names('folder', plain)).toEqual([])
     expect(names('directory', plain)).toEqual(['disk__createDirectory'])
   })
@@ -159,6 +160,41 @@ describe('answers', () => {
   })
 })
 
+describe('a changed catalog', () => {
+  it('is the only one that is read again', () => {
+    const read: string[] = []
+    const watched = (one: SearchableServer) => ({
+      ...one,
+      keywords() {
+        read.push(one.name)
+        return []
+      },
+    })
+    const servers = SERVERS.map(watched)
+    const previous = new SearchIndex(servers)
+    read.length = 0
+    const next = new SearchIndex(servers.with(0, watched(server('zoo', { feed: 'Feed a zebra.' }))), {
+      previous,
+    })
+    expect(read).toEqual(['zoo'])
+    expect(names('zebra', next)).toEqual(['zoo__feed'])
+    expect(names('zebra', previous)).toEqual([])
+  })
+
+  it('ranks as a new index does, whatever came before', () => {
+    const queries = ['delete file', 'screnshot', 'create_issue', '天气', 'hotel', 'mergerequest', 'disk']
+    fc.assert(
+      fc.property(fc.array(fc.shuffledSubarray(SERVERS), { minLength: 1, maxLength: 5 }), (history) => {
+        let previous: SearchIndex | undefined
+        for (const servers of history) previous = new SearchIndex(servers, { previous })
+        const fresh = new SearchIndex(history.at(-1) ?? [])
+        for (const query of queries) expect(names(query, previous)).toEqual(names(query, fresh))
+      }),
+      { seed: 1 },
+    )
+  })
+})
+
 describe('bad input', () => {
   it('reads only the start of a huge query', () => {
     expect(names(`screenshot ${'x'.repeat(100_000)} delete file`)[0]).toBe('browser__take_screenshot')
@@ -173,7 +209,7 @@ describe('bad input', () => {
     expect(names('zebra', new SearchIndex([{ name: 's', tools }]))).toEqual(['s__huge'])
   })
 
-  it('gives finite, falling and repeatable scores for any query', () => {
+  it('gives each hit once, and the same hits again, for any query', () => {
     const word = fc.oneof(
       fc.string({ unit: 'binary' }),
       fc.constantFrom('file', 'issue', '天气', '__proto__'),
@@ -181,9 +217,7 @@ describe('bad input', () => {
     fc.assert(
       fc.property(fc.array(word), (words) => {
         const ranking = index.search(words.join(' '))
-        const scores = ranking.hits.map(({ score }) => score)
-        expect(scores.every((score) => score > 0 && Number.isFinite(score))).toBe(true)
-        expect(scores).toEqual(scores.toSorted((a, b) => b - a))
+        expect(new Set(ranking.hits.map(({ tool }) => tool)).size).toBe(ranking.hits.length)
         expect(index.search(words.join(' '))).toEqual(ranking)
       }),
     )

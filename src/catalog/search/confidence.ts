@@ -1,4 +1,4 @@
-import { type Corpus, impact } from './corpus.ts'
+import type { Corpus } from './corpus.ts'
 import type { Part } from './query.ts'
 
 /** A long request has many words that no tool repeats, so what is demanded grows slower than its length. */
@@ -15,9 +15,9 @@ export function explainsQuery(corpus: Corpus, tool: number, parts: readonly Part
     const weight = part.weight * (part.isGeneral ? GENERAL_WORD : 1)
     let best = 0
     for (const [term, trust] of part.readings) {
-      const posting = corpus.postings.get(term)
-      const count = posting?.counts[posting.tools.indexOf(tool)] ?? 0
-      best = Math.max(best, trust ** 1.5 * impact(count))
+      const posting = corpus.posting(term)
+      const impact = posting?.impacts[posting.tools.indexOf(tool)] ?? 0
+      best = Math.max(best, trust ** 1.5 * impact)
     }
     asked += weight
     explained += weight * best

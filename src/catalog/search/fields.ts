@@ -18,6 +18,8 @@ const MAX_PARAMETERS = 600
 const MAX_PARAMETER_DESCRIPTION = 100
 const MAX_ENUM_VALUES = 20
 const MAX_SERVER_TEXT = 600
+/** Said of the tool itself, not of what it lists: "Deprecated: use x", but not "Lists deprecated APIs". */
+const DEPRECATED = /(?:^\W*|[.[(]\s*|\b(?:tool|this) is )deprecated\b/i
 
 /** What a tool says about itself, its name first. Every field is cut short, so no tool can be costly. */
 export function toolFields(tool: Tool, server: SearchableServer): Field[] {
@@ -47,6 +49,12 @@ export function serverFields(server: SearchableServer): Field[] {
     },
     { text, weight: WEIGHTS.serverText, usualLength: 30 },
   ]
+}
+
+export function isDeprecated({ description }: Tool): boolean {
+  const opening = clipped(description, 300)
+  // The plain word is far quicker to rule out.
+  return /deprecated/i.test(opening) && DEPRECATED.test(opening)
 }
 
 function parameterText({ inputSchema: { properties } }: Tool): string {

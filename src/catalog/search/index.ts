@@ -1,5 +1,6 @@
 import { explainsQuery } from './confidence.ts'
-import { Corpus, type Entry } from './corpus.ts'
+import { Corpus } from './corpus.ts'
+import { type Entry, Indexer } from './indexer.ts'
 import { Lexicon } from './lexicon.ts'
 import { matchParts } from './matching.ts'
 import { Names } from './names.ts'
@@ -8,7 +9,7 @@ import { Priors } from './priors.ts'
 import { type Part, QueryReader } from './query.ts'
 import { TopicModel } from './topic-model.ts'
 import type { Ranking, SearchableServer } from './types.ts'
-import { VOCABULARY } from './vocabulary/index.ts'
+import { BUILT_IN } from './vocabulary/built-in.precomputed.ts'
 import { WEIGHTS } from './weights.ts'
 
 export type { Hit, Ranking, SearchableServer } from './types.ts'
@@ -17,19 +18,34 @@ const MAX_QUERY_LENGTH = 1000
 /** A hit that scores less than this share of the best is noise. */
 const NOISE = 0.25
 
+interface Options {
+  /** An index of nearly the same servers. Those that it has are not read again. */
+  previous?: SearchIndex
+  /** For measuring what the built-in vocabulary is worth. */
+  lexicon?: Lexicon
+}
+
 let builtIn: Lexicon | undefined
 
 /** Ranks the tools of a fixed set of servers. docs/search.md explains how. */
 export class SearchIndex {
+  readonly #indexer: Indexer
   readonly #corpus: Corpus
   readonly #reader: QueryReader
   readonly #topics: TopicModel
   readonly #names: Names
   readonly #priors: Priors
 
-  /** `lexicon` is for measuring what the built-in vocabulary is worth. */
-  constructor(servers: readonly SearchableServer[], lexicon: Lexicon = builtInLexicon()) {
-    this.#corpus = new Corpus(servers, lexicon)
+  constructor(servers: readonly SearchableServer[], { previous, lexicon = builtInLexicon() }: Options = {}) {
+    const toolCount = servers.reduce((count, { tools }) => count + tools.length, 0)
+    const used = previous ? previous.#indexer : undefined
+    // Starting afresh now and then drops the words of catalogs that are gone.
+    const indexer = used?.lexicon === lexicon && used.toolsRead <= 2 * toolCount ? used : new Indexer(lexicon)
+    this.#indexer = indexer
+    this.#corpus = new Corpus(
+      servers.map((server) => indexer.index(server)),
+      indexer.dictionary,
+    )
     this.#reader = new QueryReader(this.#corpus, lexicon)
     this.#topics = new TopicModel(this.#corpus, lexicon)
     this.#names = new Names(this.#corpus.entries)
@@ -45,10 +61,7 @@ export class SearchIndex {
     const named = [...this.#names.find(text)].filter(([id]) => isWithin(entries[id] as Entry, server))
     for (const [id, grade] of named) scores[id] = (scores[id] ?? 0) + grade * (best + 1)
     const order = bestFirst(scores, best * NOISE)
-    const hits = order.map((id) => {
-      const { server, tool } = entries[id] as Entry
-      return { server, tool, score: scores[id] ?? 0 }
-    })
+    const hits = order.map((id) => entries[id] as Entry)
     const [first] = order
     const confident = first !== undefined && (named.length > 0 || explainsQuery(this.#corpus, first, parts))
     return { hits, confident }
@@ -67,7 +80,7 @@ export class SearchIndex {
       if (own === 0 || !isWithin(entry, server)) continue
       // A server's other tools can strengthen a tool's own evidence, but not replace it.
       const siblings = Math.min(own, servers[this.#corpus.serverIds[id] ?? 0] ?? 0)
-      scores[id] = (own + WEIGHTS.serverEvidence * siblings) * this.#priors.factor(id, asked)
+      scores[id] = (own + WEIGHTS.serverEvidence * siblings) * this.#priors.factor(entry, asked)
     }
     return scores
   }
@@ -78,6 +91,6 @@ function isWithin(entry: Entry, server: string | undefined): boolean {
 }
 
 function builtInLexicon(): Lexicon {
-  builtIn ??= new Lexicon(VOCABULARY)
+  builtIn ??= new Lexicon(BUILT_IN)
   return builtIn
 }

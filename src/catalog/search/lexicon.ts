@@ -1,40 +1,59 @@
 import { isChinese } from './text/chinese.ts'
-import { stemOf } from './text/stem.ts'
-import { FILLERS } from './text/word-lists.ts'
 import { WEIGHTS } from './weights.ts'
 
-/** One line of the vocabulary. A phrase is one term, with spaces between its stems. */
-interface Sense {
-  synonyms: string[]
-  wordings: string[]
-  related: string[]
-  topic: number | undefined
+/**
+ * A vocabulary as a few long strings, which load far faster than thousands of objects. Commas separate the
+ * members of a list, and semicolons the lists. A phrase is one term, with spaces between its stems.
+ */
+export interface CompiledVocabulary {
+  /** Each has three lists: synonyms, wordings and related terms. */
+  senses: string[]
+  /** For each of `senses`, its topic or -1. */
+  topics: number[]
+  topicCount: number
+  /** For each term, the positions of its senses: `n` where it is a synonym, and `~n` where it is a wording. */
+  uses: PackedTable
+  /** For every beginning of a phrase, the words that can come next. */
+  continuations: PackedTable
+}
+
+export interface PackedTable {
+  keys: string
+  lists: string
+}
+
+interface Use {
+  sense: number
+  isSynonym: boolean
+  topic: number
 }
 
 /** The vocabulary in a form for look-up: what a term may mean, and which topics it belongs to. */
 export class Lexicon {
-  topicCount = 0
-  readonly #senses = new Map<string, Sense[]>()
-  /** For every beginning of a phrase, the words that can come next. */
-  readonly #continuations = new Map<string, Set<string>>()
+  readonly topicCount: number
+  readonly #senses: readonly string[]
+  readonly #uses: Table<Use[]>
+  readonly #continuations: Table<ReadonlySet<string>>
 
-  constructor(files: readonly string[]) {
-    for (const file of files) {
-      let topic: number | undefined
-      for (const line of file.split('\n')) {
-        if (line.startsWith('#')) topic = this.topicCount++
-        else if (line !== '') this.#add(parseSense(line, topic))
-      }
-    }
+  constructor({ senses, topics, topicCount, uses, continuations }: CompiledVocabulary) {
+    this.topicCount = topicCount
+    this.#senses = senses
+    this.#uses = new Table(uses, (list) =>
+      list.map(Number).map((use) => {
+        const sense = use < 0 ? ~use : use
+        return { sense, isSynonym: use >= 0, topic: topics[sense] ?? -1 }
+      }),
+    )
+    this.#continuations = new Table(continuations, (list) => new Set(list))
   }
 
   has(term: string): boolean {
-    return this.#senses.has(term)
+    return this.#uses.has(term)
   }
 
   /** Known, and in no topic. */
   isGeneral(term: string): boolean {
-    return this.#senses.get(term)?.every(({ topic }) => topic === undefined) ?? false
+    return this.#uses.get(term)?.every(({ topic }) => topic < 0) ?? false
   }
 
   continuations(opening: string): ReadonlySet<string> | undefined {
@@ -47,7 +66,7 @@ export class Lexicon {
     let phrase: string | undefined
     for (let at = start + 1; this.continuations(text)?.has(terms[at] ?? ''); at++) {
       text += ` ${terms[at]}`
-      if (this.#senses.has(text)) phrase = text
+      if (this.has(text)) phrase = text
     }
     return phrase
   }
@@ -58,11 +77,11 @@ export class Lexicon {
     const offer = (others: readonly string[], weight: number): void => {
       for (const other of others) if (weight > (found.get(other) ?? 0)) found.set(other, weight)
     }
-    const senses = this.#senses.get(term) ?? []
+    const uses = this.#uses.get(term) ?? []
     // The more senses a wording has, the less sure is each.
-    const certainty = senses.length ** -WEIGHTS.ambiguity
-    for (const { synonyms, wordings, related } of senses) {
-      const isSynonym = synonyms.includes(term)
+    const certainty = uses.length ** -WEIGHTS.ambiguity
+    for (const { sense, isSynonym } of uses) {
+      const [synonyms = [], wordings = [], related = []] = (this.#senses[sense] ?? '').split(';').map(unpack)
       const weight = certainty * (isSynonym ? WEIGHTS.synonym : WEIGHTS.implied)
       offer(synonyms, weight)
       offer(
@@ -77,52 +96,44 @@ export class Lexicon {
   }
 
   /** The topics of a term, each with its share of the term's senses. */
-  topics(term: string): [topic: number, share: number][] {
-    const senses = this.#senses.get(term) ?? []
-    const strength = (sense: Sense): number => (sense.synonyms.includes(term) ? 2 : 1)
-    const total = senses.reduce((sum, sense) => sum + strength(sense), 0)
-    return senses.flatMap((sense) =>
-      sense.topic === undefined ? [] : [[sense.topic, strength(sense) / total]],
-    )
-  }
-
-  #add(sense: Sense): void {
-    for (const term of new Set([...sense.synonyms, ...sense.wordings])) {
-      const senses = this.#senses.get(term)
-      if (senses) senses.push(sense)
-      else this.#senses.set(term, [sense])
-      if (!term.includes(' ')) continue
-      let [opening = '', ...rest] = term.split(' ')
-      for (const word of rest) {
-        this.#continuations.set(opening, (this.#continuations.get(opening) ?? new Set<string>()).add(word))
-        opening += ` ${word}`
-      }
-    }
+  topics(term: string): { topic: number; share: number }[] {
+    const uses = this.#uses.get(term) ?? []
+    const total = uses.reduce((sum, use) => sum + strengthOf(use), 0)
+    return uses
+      .filter(({ topic }) => topic >= 0)
+      .map((use) => ({ topic: use.topic, share: strengthOf(use) / total }))
   }
 }
 
-function parseSense(line: string, topic: number | undefined): Sense {
-  const [meaning = '', related = ''] = line.split(' > ')
-  const [synonyms = '', wordings = ''] = meaning.split(' < ')
-  return {
-    synonyms: parseTerms(synonyms),
-    wordings: parseTerms(wordings),
-    related: parseTerms(related),
-    topic,
+/** Unpacks a list when it is first asked for. */
+class Table<Value> {
+  readonly #positions = new Map<string, number>()
+  readonly #values: (string | Value)[]
+  readonly #read: (list: string[]) => Value
+
+  constructor({ keys, lists }: PackedTable, read: (list: string[]) => Value) {
+    if (keys !== '') keys.split(';').forEach((key, at) => void this.#positions.set(key, at))
+    this.#values = lists.split(';')
+    this.#read = read
+  }
+
+  has(key: string): boolean {
+    return this.#positions.has(key)
+  }
+
+  get(key: string): Value | undefined {
+    const at = this.#positions.get(key)
+    if (at === undefined) return undefined
+    const value = this.#values[at]
+    if (typeof value === 'string') this.#values[at] = this.#read(unpack(value))
+    return this.#values[at] as Value
   }
 }
 
-function parseTerms(list: string): string[] {
-  const terms: string[] = []
-  for (const entry of list.split(', ')) {
-    const words = entry.split(' ')
-    // Text splits where Latin letters end, so k线 is a phrase.
-    if (isChinese(entry)) terms.push(...words.map((word) => word.replace(/^[a-z]+/, '$& ')))
-    else {
-      const stems = words.map(stemOf).filter((stem) => !FILLERS.has(stem))
-      // A phrase that shrinks to one word, such as "call it", would claim that word.
-      if (entry !== '' && (stems.length > 1 || words.length === 1)) terms.push(stems.join(' '))
-    }
-  }
-  return terms
+function unpack(list: string): string[] {
+  return list === '' ? [] : list.split(',')
+}
+
+function strengthOf({ isSynonym }: Use): number {
+  return isSynonym ? 2 : 1
 }

@@ -1,5 +1,4 @@
-import { type Corpus, impact } from './corpus.ts'
-import type { Posting } from './postings.ts'
+import type { Corpus, Posting } from './corpus.ts'
 import type { Part } from './query.ts'
 import { WEIGHTS } from './weights.ts'
 
@@ -7,7 +6,7 @@ import { WEIGHTS } from './weights.ts'
 export interface Matches {
   tools: Float32Array
   servers: Float32Array
-  /** By posting id: how surely the query asks for that term. */
+  /** By term id: how surely the query asks for that term. */
   asked: Float32Array
 }
 
@@ -21,7 +20,7 @@ export function matchParts(corpus: Corpus, parts: readonly Part[]): Matches {
   const matches: Matches = {
     tools: new Float32Array(corpus.entries.length),
     servers: new Float32Array(corpus.serverCount),
-    asked: new Float32Array(corpus.postings.size),
+    asked: new Float32Array(corpus.termCount),
   }
   const readingsOfParts = parts.map((part) => readingsIn(corpus, part))
   const claims = totalTrust(readingsOfParts)
@@ -36,7 +35,7 @@ export function matchParts(corpus: Corpus, parts: readonly Part[]): Matches {
     )
     const touched: number[] = []
     for (const { posting, trust } of readings) {
-      const { id, tools, counts } = posting
+      const { id, tools, impacts } = posting
       const rarity = corpus.rarity(Math.max(tools.length, spread)) ** WEIGHTS.rarity
       // Five cities in a query are not five reasons for a tool that says "city".
       const shared = trust === 1 ? 1 : Math.max(1, claims.get(id) ?? 1) ** -0.5
@@ -44,7 +43,7 @@ export function matchParts(corpus: Corpus, parts: readonly Part[]): Matches {
       matches.asked[id] = Math.max(matches.asked[id] ?? 0, trust)
       for (let position = 0; position < tools.length; position++) {
         const tool = tools[position] ?? 0
-        const score = value * impact(counts[position] ?? 0)
+        const score = value * (impacts[position] ?? 0)
         if (sum[tool] === 0) touched.push(tool)
         sum[tool] = (sum[tool] ?? 0) + score
         if (score > (best[tool] ?? 0)) best[tool] = score
@@ -70,7 +69,7 @@ export function matchParts(corpus: Corpus, parts: readonly Part[]): Matches {
 function readingsIn(corpus: Corpus, part: Part): Reading[] {
   const readings: Reading[] = []
   for (const [term, trust] of part.readings) {
-    const posting = corpus.postings.get(term)
+    const posting = corpus.posting(term)
     if (posting) readings.push({ posting, trust })
   }
   return readings

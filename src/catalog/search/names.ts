@@ -1,4 +1,4 @@
-import type { Entry } from './corpus.ts'
+import type { Entry } from './indexer.ts'
 import { isMisspelling } from './text/spelling.ts'
 
 /** How closely a query spells a tool's name. A higher grade always ranks first. */
@@ -9,16 +9,15 @@ const IDENTIFIER = /[A-Za-z0-9]+(?:[_:/.-]+[A-Za-z0-9]+)*/g
 export class Names {
   readonly #entries: readonly Entry[]
   readonly #byKey = new Map<string, number[]>()
+  readonly #serverKeys = new Map<string, string>()
 
   constructor(entries: readonly Entry[]) {
     this.#entries = entries
-    entries.forEach(({ server, tool }, id) => {
-      const name = keyOf(tool.name)
-      for (const key of new Set([name, keyOf(`${server}__${tool.name}`)])) {
-        const ids = this.#byKey.get(key)
-        if (ids) ids.push(id)
-        else this.#byKey.set(key, [id])
-      }
+    entries.forEach(({ server, nameKey }, id) => {
+      const ids = this.#byKey.get(nameKey)
+      if (ids) ids.push(id)
+      else this.#byKey.set(nameKey, [id])
+      if (!this.#serverKeys.has(server)) this.#serverKeys.set(server, keyOf(server))
     })
   }
 
@@ -36,17 +35,36 @@ export class Names {
     for (const id of this.#lookUp(bare))
       grades.set(id, Math.max(this.#grade(bare, id), this.#grade(query, id)))
     if (grades.size === 0 && /^\S{8,100}$/.test(bare) && /[_-]|[a-z][A-Z]/.test(bare)) {
-      const typed = keyOf(undecorated(bare))
-      for (const [key, ids] of this.#byKey) {
-        if (isMisspelling(typed, key, 1)) for (const id of ids) grades.set(id, GRADE.misspelt)
-      }
+      for (const id of this.#misspelt(keyOf(undecorated(bare)))) grades.set(id, GRADE.misspelt)
     }
     return grades
   }
 
   #lookUp(name: string): number[] {
-    const keys = new Set([keyOf(name), keyOf(undecorated(name))])
-    return [...keys].flatMap((key) => this.#byKey.get(key) ?? [])
+    const found: number[] = []
+    for (const key of new Set([keyOf(name), keyOf(undecorated(name))])) {
+      for (const id of this.#byKey.get(key) ?? []) found.push(id)
+      for (const [server, serverKey] of this.#serverKeys) {
+        if (!key.startsWith(serverKey)) continue
+        for (const id of this.#byKey.get(key.slice(serverKey.length)) ?? [])
+          if (this.#entries[id]?.server === server) found.push(id)
+      }
+    }
+    // A name of nothing but punctuation has an empty key, which says nothing.
+    return found.filter((id) => this.#entries[id]?.nameKey !== '' || this.#grade(name, id) >= GRADE.exact)
+  }
+
+  #misspelt(typed: string): number[] {
+    // One slip leaves a name's first letter or its last as it was.
+    const isNear = (start: string, end: string): boolean =>
+      Math.abs(start.length + end.length - typed.length) <= 1 &&
+      ((start || end)[0] === typed[0] || end.at(-1) === typed.at(-1)) &&
+      isMisspelling(typed, start + end, 1)
+    const found: number[] = []
+    this.#entries.forEach(({ server, nameKey }, id) => {
+      if (isNear('', nameKey) || isNear(this.#serverKeys.get(server) ?? '', nameKey)) found.push(id)
+    })
+    return found
   }
 
   #grade(name: string, id: number): number {
@@ -63,6 +81,8 @@ function undecorated(name: string): string {
 }
 
 /** A name without case or punctuation. */
-function keyOf(name: string): string {
-  return name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '') || name
+export function keyOf(name: string): string {
+  // Unicode classes are slow, and few names need them.
+  const punctuation = /^[ -~]*$/.test(name) ? /[^a-z0-9]+/g : /[^\p{L}\p{N}]+/gu
+  return name.toLowerCase().replace(punctuation, '')
 }

@@ -75,22 +75,19 @@ export class QueryReader {
   }
 
   #isKnown(term: string): boolean {
-    return this.#corpus.postings.has(term) || this.#lexicon.has(term)
+    return this.#corpus.has(term) || this.#lexicon.has(term)
   }
 
   /** `listfiles` as two words. */
   #separate(term: string): string[] {
     if (this.#isKnown(term) || STOP_WORDS.has(term)) return [term]
-    return [
-      term,
-      ...splitCompound(term, (part) => this.#corpus.postings.has(part) && this.#lexicon.has(part)),
-    ]
+    return [term, ...splitCompound(term, (part) => this.#corpus.has(part) && this.#lexicon.has(part))]
   }
 
   /** `web hook` as one word. */
   #joined(term: string, next: string | undefined): string | undefined {
     if (next === undefined || STOP_WORDS.has(term) || STOP_WORDS.has(next)) return undefined
-    return this.#corpus.postings.has(term + next) ? term + next : undefined
+    return this.#corpus.has(term + next) ? term + next : undefined
   }
 
   #separatedVerb(terms: readonly string[], at: number): string | undefined {
@@ -104,9 +101,12 @@ export class QueryReader {
   #readings(term: string): Map<string, number> {
     const readings = this.#lexicon.alternatives(term).set(term, 1)
     if (this.#isKnown(term) || isChinese(term)) return readings
-    this.#speller ??= new Speller(this.#corpus.postings.keys())
+    this.#speller ??= new Speller(this.#corpus.terms())
+    const toolCount = (other: string): number => this.#corpus.posting(other)?.tools.length ?? 0
     const guess = (terms: string[], trust: number): void => {
-      for (const other of terms.slice(0, MAX_GUESSES)) readings.set(other, trust)
+      // The commonest words are the likeliest to be meant.
+      const commonest = terms.sort().sort((a, b) => toolCount(b) - toolCount(a))
+      for (const other of commonest.slice(0, MAX_GUESSES)) readings.set(other, trust)
     }
     guess(this.#speller.completions(term), WEIGHTS.prefix)
     guess(this.#speller.corrections(term), WEIGHTS.misspelt)

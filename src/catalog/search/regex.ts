@@ -23,8 +23,8 @@ export function searchByRegex(servers: readonly SearchableServer[], pattern: str
           'The regex is too slow for this many tools. Simplify it, or search by words without regex.',
         )
       }
-      if (matches(`${server}__${tool.name}`) || matches(tool.name)) byName.push({ server, tool, score: 2 })
-      else if (matches(tool.description)) byDescription.push({ server, tool, score: 1 })
+      if (matches(`${server}__${tool.name}`) || matches(tool.name)) byName.push({ server, tool })
+      else if (matches(tool.description)) byDescription.push({ server, tool })
     }
   }
   return [...byName, ...byDescription]

@@ -12,7 +12,6 @@ export interface SearchableServer {
 export interface Hit {
   server: string
   tool: Tool
-  score: number
 }
 
 export interface Ranking {

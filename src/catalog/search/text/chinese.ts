@@ -1,10 +1,10 @@
-import { Converter } from 'opencc-js/t2cn'
+import { SIMPLIFIED, TRADITIONAL } from './simplified.precomputed.ts'
 import { STOP_WORDS } from './word-lists.ts'
 
 const LONGEST_WORD = 6
 /** Speech puts these inside a word: 截个图 is 截图. */
 const MEASURE_WORD = /^(?:一?[个下张条份]|了)$/
-let converter: ((text: string) => string) | undefined
+let simplified: Map<string, string> | undefined
 
 /** Kana is included: Japanese has no spaces either, and pairs of characters serve it as well. */
 export function isChinese(word: string): boolean {
@@ -32,10 +32,16 @@ export function segment(run: string, isKnown: (word: string) => boolean): string
   return words
 }
 
-/** The tables are built on first use, since most catalogs never need them. */
+/** A character at a time: queries and tools are changed alike, so they meet even where a phrase would differ. */
 function simplify(text: string): string {
-  converter ??= Converter({ from: 'tw', to: 'cn' }) as (text: string) => string
-  return converter(text)
+  if (!simplified) {
+    simplified = new Map()
+    for (let at = 0; at < TRADITIONAL.length; at++)
+      simplified.set(TRADITIONAL.charAt(at), SIMPLIFIED.charAt(at))
+  }
+  let simple = ''
+  for (const character of text) simple += simplified.get(character) ?? character
+  return simple
 }
 
 function formsPair(first: string | undefined, second: string | undefined): boolean {
