@@ -31,8 +31,17 @@ const STYLES: readonly [required: Detail, optional: Detail][] = [
   [FLAT, FLAT],
 ]
 
+/** An answer gives each signature as text and as data. */
+const signatures = new WeakMap<Tool, string>()
+
 /** A tool's parameters on one bounded line, required first: `(path: string, mode?: "a"|"b")`. */
 export function signature(tool: Tool): string {
+  const text = signatures.get(tool) ?? writeSignature(tool)
+  signatures.set(tool, text)
+  return text
+}
+
+function writeSignature(tool: Tool): string {
   const references = new References(tool.inputSchema)
   const root = new SchemaReader(references)
   const alternatives = root.alternatives(tool.inputSchema)

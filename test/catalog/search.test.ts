@@ -124,6 +124,12 @@ describe('other evidence', () => {
     for (const query of ['flavour', 'pistachio', 'gelato']) expect(names(query, shop)).toEqual(['s__t'])
   })
 
+  it("reads a server's name without its mcp and server, but not out of a word", () => {
+    const both = new SearchIndex([server('observer', { a: '' }), server('mcp-server-zoo', { b: '' })])
+    expect(names('observers', both)).toEqual(['observer__a'])
+    expect(names('mcp', both)).toEqual([])
+  })
+
   it('puts a deprecated tool after its successor', () => {
     const tools = { ping_a: 'Ping a host. Deprecated.', ping_b: 'Ping a host. Lists deprecated ciphers.' }
     expect(names('ping host', new SearchIndex([server('net', tools)]))).toEqual([

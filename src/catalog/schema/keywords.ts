@@ -9,7 +9,7 @@ export function listOf(value: unknown): unknown[] {
 
 /** How many members a keyword's list or map has. */
 export function sizeOf(value: unknown): number {
-  if (!isObject(value)) return listOf(value).length
+  if (!isObject(value)) return Array.isArray(value) ? value.length : 0
   const size = sizes.get(value) ?? Object.keys(value).length
   sizes.set(value, size)
   return size

@@ -7,7 +7,6 @@ export type Alternative = readonly JsonObject[]
 
 const MAX_STEPS = 50_000
 const MAX_HOPS = 12
-const LISTS = ['enum', 'type', 'required', 'properties', 'patternProperties']
 const ANYTHING: readonly Alternative[] = [[]]
 
 /**
@@ -58,9 +57,12 @@ export class SchemaReader {
 /** The steps that it takes to read these. A member of a list or map is a small part of one. */
 function costOf(alternatives: readonly Alternative[]): number {
   let steps = alternatives.length
-  for (const part of alternatives.flat()) {
-    for (const keyword of LISTS) steps += sizeOf(part[keyword]) / 10
-    steps++
+  for (const parts of alternatives) {
+    for (const { enum: values, type, required, properties, patternProperties } of parts) {
+      const members =
+        sizeOf(values) + sizeOf(type) + sizeOf(required) + sizeOf(properties) + sizeOf(patternProperties)
+      steps += 1 + members / 10
+    }
   }
   return steps
 }

@@ -51,14 +51,19 @@ export class Dictionary {
 
   #tokenize(text: string): Token[] {
     const tokens: Token[] = []
-    for (const word of splitWords(text)) {
-      for (const token of this.#tokensByWord.get(word) ?? this.#learn(word)) tokens.push(token)
+    const words = splitWords(text)
+    // Plain loops, here and below: a first search runs them before they are optimized, when iterators are slow.
+    for (let at = 0; at < words.length; at++) {
+      const word = words[at] as string
+      const known = this.#tokensByWord.get(word) ?? this.#learn(word)
+      for (let part = 0; part < known.length; part++) tokens.push(known[part] as Token)
     }
     return tokens
   }
 
   #learn(word: string): Token[] {
-    const tokens = termsOfWord(word, this.#lexicon).map((term) => this.#token(term))
+    const tokens: Token[] = []
+    for (const term of termsOfWord(word, this.#lexicon)) tokens.push(this.#token(term))
     this.#tokensByWord.set(word, tokens)
     return tokens
   }

@@ -42,7 +42,7 @@ export function serverFields(server: SearchableServer): Field[] {
   const text = `${clipped(server.about, MAX_SERVER_TEXT)} ${clipped(server.instructions, MAX_SERVER_TEXT)}`
   return [
     {
-      text: server.name.replace(/mcp|server(?![a-z])/gi, ' '),
+      text: server.name.replace(/mcp|MCP|Mcp|(?:(?<![a-z])server|Server|SERVER)(?![a-z])/g, ' '),
       weight: WEIGHTS.serverName,
       usualLength: 2,
       isName: true,

@@ -80,7 +80,8 @@ export class Indexer {
     const counts = this.#counts
     while (counts.length < this.dictionary.terms.length) counts.push(0)
     for (const field of fields) {
-      for (const term of field.terms) {
+      for (let at = 0; at < field.terms.length; at++) {
+        const term = field.terms[at] ?? 0
         if (counts[term] === 0) terms.push(term)
         counts[term] = (counts[term] ?? 0) + field.count
       }

@@ -64,7 +64,7 @@ export class Lexicon {
   phraseAt(terms: readonly string[], start: number): string | undefined {
     let text = terms[start] ?? ''
     let phrase: string | undefined
-    for (let at = start + 1; this.continuations(text)?.has(terms[at] ?? ''); at++) {
+    for (let at = start + 1; at < terms.length && this.continuations(text)?.has(terms[at] ?? ''); at++) {
       text += ` ${terms[at]}`
       if (this.has(text)) phrase = text
     }

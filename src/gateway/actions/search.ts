@@ -20,7 +20,7 @@ const OLD_CATALOG_MS = 7 * 86_400_000
 const OVERVIEW_CHARACTERS = 4000
 
 /** Reading every tool's name again would make a miss the slowest kind of search. */
-const topics = new WeakMap<Catalog, string>()
+const topics = new WeakMap<Catalog, { length: number; text: string }>()
 
 export type SearchData = {
   hits: { name: string; server: string; tool: string; signature: string; description: string }[]
@@ -126,18 +126,21 @@ function overview(scope: readonly Backend[], query: string, total: number, spell
     `(${verdict}Try other words, or list a server with ${spell({ search: '', server: 'NAME' })}:)`,
     ...known.map(({ backend, catalog }) => {
       const age = Date.now() - (backend.listedAt ?? 0)
-      const refresh = spell({ connect: backend.name })
       const old =
-        age > OLD_CATALOG_MS ? ` [This list is ${formatDuration(age)} old; ${refresh} refreshes it.]` : ''
-      return `- ${backend.name} (${plural(catalog.tools.length, 'tool')}): ${oneLine(topicOf(catalog), topicLength)}${old}`
+        age > OLD_CATALOG_MS
+          ? ` [This list is ${formatDuration(age)} old; ${spell({ connect: backend.name })} refreshes it.]`
+          : ''
+      return `- ${backend.name} (${plural(catalog.tools.length, 'tool')}): ${topicOf(catalog, topicLength)}${old}`
     }),
   ]
 }
 
-function topicOf(catalog: Catalog): string {
-  const topic = topics.get(catalog) ?? serverTopic(catalog)
-  topics.set(catalog, topic)
-  return topic
+function topicOf(catalog: Catalog, length: number): string {
+  const known = topics.get(catalog)
+  if (known?.length === length) return known.text
+  const text = oneLine(serverTopic(catalog), length)
+  topics.set(catalog, { length, text })
+  return text
 }
 
 function misconfigured({ roster, spell }: Context): string[] {

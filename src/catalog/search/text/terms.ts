@@ -26,12 +26,18 @@ export function splitWords(text: string): string[] {
 export function termsOfWord(word: string, known: KnownWords): string[] {
   if (isChinese(word)) return segment(word, (part) => known.has(part))
   if (word.length > MAX_WORD_LENGTH) return []
+  const terms: string[] = []
+  for (const part of partsOfWord(word, known)) {
+    const term = stemOf(part.toLowerCase())
+    if (term !== '' && !FILLERS.has(term)) terms.push(term)
+  }
+  return terms
+}
+
+/** GitHub and k8s are words; getFile and list2 are two each. */
+function partsOfWord(word: string, known: KnownWords): string[] {
+  if (/^[A-Z]?[a-z]+$/.test(word)) return [word]
   const plain = word.normalize('NFD').replace(/[\u0300-\u036f]/g, '')
-  const whole = stemOf(plain.toLowerCase())
-  // GitHub and k8s are words; getFile and list2 are two each.
-  const isOneWord = known.has(whole) || !/^[A-Za-z0-9]+$/.test(plain) || /^[A-Z]?[a-z]+$/.test(plain)
-  const terms = isOneWord
-    ? [whole]
-    : (plain.match(CAMEL_PART) ?? []).map((part) => stemOf(part.toLowerCase()))
-  return terms.filter((term) => term !== '' && !FILLERS.has(term))
+  const isOneWord = !/^[A-Za-z0-9]+$/.test(plain) || known.has(stemOf(plain.toLowerCase()))
+  return isOneWord ? [plain] : (plain.match(CAMEL_PART) ?? [])
 }
