@@ -105,6 +105,63 @@ describe('wording', () => {
   })
 })
 
+describe('grammar', () => {
+  const office = new SearchIndex([
+    server('office', {
+      export: 'Convert a Word document to PDF.',
+      import: 'Convert a PDF document to Word.',
+      csv2json: '',
+      json2csv: '',
+      get_invoice: 'Get an invoice.',
+      get_invoices: 'Get invoices.',
+      sync: 'Reads from QuipNest.',
+    }),
+  ])
+
+  it.each([
+    ['Word to PDF', 'export'],
+    ['PDF to Word', 'import'],
+    ['I want to turn a PDF into Word', 'import'],
+    ['a Word document from a PDF', 'import'],
+    ['PDF 转 Word', 'import'],
+    ['csv -> json', 'csv2json'],
+    ['json -> csv', 'json2csv'],
+    ['show an invoice', 'get_invoice'],
+    ['show invoices', 'get_invoices'],
+    ['quipnest', 'sync'],
+  ])('answers %j with %s', (query, tool) => {
+    expect(names(query, office)[0]).toBe(`office__${tool}`)
+  })
+
+  it.each([
+    'create an issue titled "Take a screenshot of the browser"',
+    "create an issue titled 'Take a screenshot of the browser'",
+    'create an issue titled “Take a screenshot of the browser”',
+  ])('takes what is quoted for data in %s', (query) => {
+    expect(names(query)[0]).toMatch(/create_issue$/)
+  })
+
+  it('still reads a query that is all quoted, a quoted URL, and what lies between apostrophes', () => {
+    expect(index.search('"take a screenshot"')).toMatchObject({ confident: true })
+    expect(names('"https://example.com/create/issue"')[0]).toBe('browser__webfetch')
+    expect(names("let's screenshot the users' file")).toEqual(names('screenshot the users file'))
+  })
+
+  it.each([', then ', ' and ', '; ', '，然后'])(
+    'gives each step a place among the first hits: %j',
+    (between) => {
+      const kinds = ['bar', 'line', 'pie', 'area', 'radar', 'funnel', 'scatter']
+      const charts = Object.fromEntries(
+        kinds.map((kind) => [`draw_${kind}_chart`, `Draw a ${kind} chart of data.`]),
+      )
+      const both = new SearchIndex([server('plot', charts), server('disk', { put: 'Saves text in a file.' })])
+      const hits = names(`plot: draw a bar chart of the data${between}store the text`, both)
+      expect(hits[0]).toBe('plot__draw_bar_chart')
+      expect(hits.slice(0, 4)).toContain('disk__put')
+    },
+  )
+})
+
 describe('other evidence', () => {
   it("ranks by the user's keywords, in any language", () => {
     const keywords = ({ name }: { name: string }) => (name === 'webfetch' ? ['screenshot', '盘古'] : [])

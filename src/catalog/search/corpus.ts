@@ -35,6 +35,13 @@ export class Corpus {
     for (const [serverId, server] of servers.entries()) this.#add(server, serverId, next)
   }
 
+  /** Where a server's tools start and end in `entries`. Without one, all tools. */
+  rangeOf(server: string | undefined): [start: number, end: number] {
+    if (server === undefined) return [0, this.entries.length]
+    const isItsOwn = (entry: Entry): boolean => entry.server === server
+    return [Math.max(0, this.entries.findIndex(isItsOwn)), this.entries.findLastIndex(isItsOwn) + 1]
+  }
+
   has(term: string): boolean {
     return this.toolCount(this.#dictionary.idOf(term)) > 0
   }

@@ -1,7 +1,10 @@
 import type { Lexicon } from './lexicon.ts'
 import { splitCompound } from './text/spelling.ts'
+import { stemOf } from './text/stem.ts'
 import { splitWords, termsOfWord } from './text/terms.ts'
 import { STOP_WORDS } from './text/word-lists.ts'
+
+const BRAND = /^[A-Z][A-Za-z]+$/
 
 /** All that indexing needs to know about a term, so that each word of a catalog costs one look-up. */
 interface Token {
@@ -64,6 +67,8 @@ export class Dictionary {
   #learn(word: string): Token[] {
     const tokens: Token[] = []
     for (const term of termsOfWord(word, this.#lexicon)) tokens.push(this.#token(term))
+    // People type HubSpot as hubspot.
+    if (tokens.length > 1 && BRAND.test(word)) tokens.push(this.#token(stemOf(word.toLowerCase())))
     this.#tokensByWord.set(word, tokens)
     return tokens
   }

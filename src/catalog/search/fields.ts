@@ -51,6 +51,10 @@ export function serverFields(server: SearchableServer): Field[] {
   ]
 }
 
+export function openingOf(tool: Tool): string {
+  return firstSentence(clipped(tool.description, MAX_DESCRIPTION))
+}
+
 export function isDeprecated({ description }: Tool): boolean {
   const opening = clipped(description, 300)
   // The plain word is far quicker to rule out.

@@ -1,22 +1,25 @@
 import { explainsQuery } from './confidence.ts'
 import { Corpus } from './corpus.ts'
+import { grammarOf } from './grammar.ts'
 import { type Entry, Indexer } from './indexer.ts'
 import { Lexicon } from './lexicon.ts'
-import { matchParts } from './matching.ts'
 import { Names } from './names.ts'
-import { bestFirst, highest } from './order.ts'
-import { Priors } from './priors.ts'
+import { bestFirst, highest, leaders } from './order.ts'
 import { type Part, QueryReader } from './query.ts'
-import { TopicModel } from './topic-model.ts'
+import { Scorer } from './scorer.ts'
+import { clausesOf, type Step, seatSteps } from './steps.ts'
 import type { Ranking, SearchableServer } from './types.ts'
 import { BUILT_IN } from './vocabulary/built-in.precomputed.ts'
-import { WEIGHTS } from './weights.ts'
 
 export type { Hit, Ranking, SearchableServer } from './types.ts'
 
 const MAX_QUERY_LENGTH = 1000
 /** A hit that scores less than this share of the best is noise. */
 const NOISE = 0.25
+/** The same for one step of a request, which has only some of its words. */
+const FAINT_STEP = 0.2
+/** So many of the best tools have their grammar read. */
+const CONTENDERS = 12
 
 interface Options {
   /** An index of nearly the same servers. Those that it has are not read again. */
@@ -32,9 +35,8 @@ export class SearchIndex {
   readonly #indexer: Indexer
   readonly #corpus: Corpus
   readonly #reader: QueryReader
-  readonly #topics: TopicModel
+  readonly #scorer: Scorer
   readonly #names: Names
-  readonly #priors: Priors
 
   constructor(servers: readonly SearchableServer[], { previous, lexicon = builtInLexicon() }: Options = {}) {
     const toolCount = servers.reduce((count, { tools }) => count + tools.length, 0)
@@ -47,47 +49,48 @@ export class SearchIndex {
       indexer.dictionary,
     )
     this.#reader = new QueryReader(this.#corpus, lexicon)
-    this.#topics = new TopicModel(this.#corpus, lexicon)
+    this.#scorer = new Scorer(this.#corpus, lexicon)
     this.#names = new Names(this.#corpus.entries)
-    this.#priors = new Priors(this.#corpus)
   }
 
   search(query: string, server?: string): Ranking {
     const { entries } = this.#corpus
     const text = query.trim().slice(0, MAX_QUERY_LENGTH)
     const parts = this.#reader.read(text)
-    const scores = this.#score(parts, server)
+    const scores = this.#score(text, parts, server)
     const best = highest(scores)
-    const named = [...this.#names.find(text)].filter(([id]) => isWithin(entries[id] as Entry, server))
+    const named = [...this.#names.find(text)].filter(
+      ([id]) => server === undefined || entries[id]?.server === server,
+    )
     for (const [id, grade] of named) scores[id] = (scores[id] ?? 0) + grade * (best + 1)
     const order = bestFirst(scores, best * NOISE)
-    const hits = order.map((id) => entries[id] as Entry)
+    seatSteps(order, this.#stepsOf(text, server, best), named.length)
     const [first] = order
     const confident = first !== undefined && (named.length > 0 || explainsQuery(this.#corpus, first, parts))
-    return { hits, confident }
+    return { hits: order.map((id) => entries[id] as Entry), confident }
   }
 
-  #score(parts: readonly Part[], server: string | undefined): Float32Array {
-    const { tools, servers, asked } = matchParts(this.#corpus, parts)
-    const similarity = this.#topics.similarity(parts)
-    // Topics count in proportion to the best match by words, and alone when there is none.
-    const best = highest(tools) || 1
-    const scores = new Float32Array(tools.length)
-    for (let id = 0; id < scores.length; id++) {
-      const entry = this.#corpus.entries[id] as Entry
-      const words = tools[id] ?? 0
-      const own = words + (WEIGHTS.sameTopic * words + WEIGHTS.topic * best) * (similarity[id] ?? 0)
-      if (own === 0 || !isWithin(entry, server)) continue
-      // A server's other tools can strengthen a tool's own evidence, but not replace it.
-      const siblings = Math.min(own, servers[this.#corpus.serverIds[id] ?? 0] ?? 0)
-      scores[id] = (own + WEIGHTS.serverEvidence * siblings) * this.#priors.factor(entry, asked)
-    }
+  #score(text: string, parts: readonly Part[], server: string | undefined): Float32Array {
+    const scores = this.#scorer.score(parts, server)
+    const grammar = grammarOf(text, parts, this.#indexer.lexicon)
+    for (const id of leaders(scores, CONTENDERS))
+      scores[id] = (scores[id] ?? 0) * grammar((this.#corpus.entries[id] as Entry).tool)
     return scores
   }
-}
 
-function isWithin(entry: Entry, server: string | undefined): boolean {
-  return server === undefined || entry.server === server
+  /** The clauses that some tool answers well. `best` is the highest score for the whole request. */
+  #stepsOf(text: string, server: string | undefined, best: number): Step[] {
+    return clausesOf(text).flatMap((clause) => {
+      const parts = this.#reader.read(clause)
+      if (parts.length < 2) return []
+      const scores = this.#score(clause, parts, server)
+      const [tool] = leaders(scores, 1)
+      const score = scores[tool ?? 0] ?? 0
+      const isAnswered =
+        tool !== undefined && score > best * FAINT_STEP && explainsQuery(this.#corpus, tool, parts)
+      return isAnswered ? { tool, score, scores } : []
+    })
+  }
 }
 
 function builtInLexicon(): Lexicon {

@@ -11,6 +11,8 @@ const KINDS: readonly [pattern: RegExp, kind: string][] = [
   [/-?\b\d{1,3}\.\d{2,12}, ?-?\d{1,3}\.\d{2,12}/g, 'coordinates'],
   [/\b\d{1,3}(?:\.\d{1,3}){3}\b/g, 'ip'],
   [/(?<!\w)#[a-z][\w-]+/g, 'channel'],
+  // Last, and never starting with a space, so that a quoted path or URL keeps its kind.
+  [/(?<!\w)(["'])(?=\S)(?:(?!\1).){1,300}(?<=\S)\1(?!\w)|[“「《](?=\S)[^”」》]{1,300}[”」》]/g, ''],
 ]
 
 export interface SplitQuery {

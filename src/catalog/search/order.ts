@@ -7,6 +7,20 @@ export function highest(scores: Float32Array): number {
   return best
 }
 
+/** The positions of the `count` highest scores above 0, highest first, without sorting the rest. */
+export function leaders(scores: Float32Array, count: number): number[] {
+  const found: number[] = []
+  let floor = 0
+  for (let at = 0; at < scores.length; at++) {
+    const score = scores[at] ?? 0
+    if (score <= floor) continue
+    found.splice(found.findLastIndex((other) => (scores[other] ?? 0) >= score) + 1, 0, at)
+    if (found.length > count) found.pop()
+    if (found.length === count) floor = scores[found[count - 1] ?? 0] ?? 0
+  }
+  return found
+}
+
 /** The positions of the scores above `floor`, highest first. Ties keep their order. */
 export function bestFirst(scores: Float32Array, floor: number): number[] {
   // Positive floats sort as their bits do, and a typed array sorts far faster with no comparison function.

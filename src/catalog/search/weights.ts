@@ -44,4 +44,6 @@ export const WEIGHTS = {
   deprecated: 0.6,
   unaskedChange: 0.92,
   unaskedDestruction: 0.7,
+  reversed: 0.6,
+  otherNumber: 0.93,
 }
