@@ -1,10 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { setFlagsFromString } from 'node:v8'
+import { runInNewContext } from 'node:vm'
 import { type SearchableServer, SearchIndex } from '../../src/catalog/search/index.ts'
 import { VOCABULARY } from '../../src/catalog/search/vocabulary/index.ts'
 import type { Tool } from '../../src/wire/mcp.ts'
 import type { Workspace } from '../../test/support/workspace.ts'
-import { inWorkspace, median, race, report, timed } from '../measure.ts'
+import { inWorkspace, median, type Row, race, report, timed } from '../measure.ts'
 
 type Search = (query: string) => unknown
+type Times = Record<'first' | 'later' | 'p95' | 'miss', number>
 type Random = () => number
 
 const TOOLS_PER_SERVER = 25
@@ -24,20 +28,22 @@ const QUERIES = [
 
 /** Times the ranker beside plain BM25 on generated catalogs, alone and then through `serve`. */
 export default async function benchSearch(): Promise<void> {
-  // The larger catalog goes first, so that it pays for reading the vocabulary and for cold code.
+  // The larger catalog goes first, so that it pays for cold code.
   for (const size of [10_000, 1_000]) {
     const servers = generateServers(size)
-    const ours = measure(() => {
-      const index = new SearchIndex(servers)
+    let previous: SearchIndex | undefined
+    const ours = await inMemory(servers, (catalogs) => {
+      const index = new SearchIndex(catalogs, { previous })
+      previous = index
       return (query) => index.search(query)
     })
-    const plain = measure(() => plainBm25(servers))
-    console.log(`\n${`Search, ${size} tools (ms)`.padEnd(28)}    ours    BM25   ratio`)
-    for (const [label, time] of ours) {
-      const baseline = plain.get(label) ?? Number.NaN
-      const cells = [time, baseline, time / baseline].map((cell) => cell.toFixed(2).padStart(8))
-      console.log(label.padEnd(28) + cells.join(''))
-    }
+    const plain = await inMemory(servers, plainBm25)
+    console.log(`\nIn memory: ${size} tools.`)
+    report('plain BM25', [
+      ...timeRows(ours, plain),
+      ['Search after one server changed, ms', ours.changed, plain.changed],
+      ['Memory held, MiB', ours.mebibytes, plain.mebibytes],
+    ])
   }
   await inWorkspace((w) => throughServe(w, 1_000, TOOLS_PER_SERVER))
   await inWorkspace((w) => throughServe(w, 10_000, 10 * TOOLS_PER_SERVER))
@@ -73,15 +79,19 @@ async function throughServe(w: Workspace, size: number, toolsPerServer: number):
   })
   if (servers.some(({ name }) => w.starts(name).length !== 1)) throw new Error('The catalog was not warm.')
   console.log(`\nThrough serve: ${size} tools of ${servers.length} servers, medians of 5 launches.`)
-  report('BM25 in memory', [
+  report('BM25 in memory', timeRows(ours, plain))
+}
+
+function timeRows(ours: Times, plain: Times): Row[] {
+  return [
     ['First search, ms', ours.first, plain.first, '500'],
     ['Median later search, ms', ours.later, plain.later, '5'],
     ['p95 later search, ms', ours.p95, plain.p95, '5'],
     ['Search with no hit, ms', ours.miss, plain.miss, '5'],
-  ])
+  ]
 }
 
-async function timeSearches(search: Search): Promise<Record<'first' | 'later' | 'p95' | 'miss', number>> {
+async function timeSearches(search: Search): Promise<Times> {
   const first = await timed(() => search('send a message to the team'))
   const times: number[] = []
   const misses: number[] = []
@@ -93,27 +103,29 @@ async function timeSearches(search: Search): Promise<Record<'first' | 'later' | 
   return { first, later: median(times), p95, miss: median(misses) }
 }
 
-function measure(build: () => Search): Map<string, number> {
-  const start = performance.now()
-  const search = build()
-  const indexed = performance.now()
-  search('send a message to the team')
-  const answered = performance.now()
-  const times: number[] = []
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const query of QUERIES) {
-      const before = performance.now()
-      search(query)
-      times.push(performance.now() - before)
-    }
+async function inMemory(servers: SearchableServer[], build: (servers: SearchableServer[]) => Search) {
+  const before = await mebibytesHeld()
+  let search: Search | undefined
+  const times = await timeSearches((query) => {
+    search ??= build(servers)
+    return search(query)
+  })
+  const mebibytes = (await mebibytesHeld()) - before
+  search?.('Keeps the index alive until it is weighed.')
+  const changes: number[] = []
+  for (let at = 0; at < 5; at++) {
+    servers[at] = structuredClone(servers[at]!)
+    changes.push(await timed(() => build(servers)('send a message to the team')))
   }
-  times.sort((a, b) => a - b)
-  return new Map([
-    ['index', indexed - start],
-    ['first search, with index', answered - start],
-    ['median search', times[Math.floor(times.length * 0.5)]!],
-    ['p95 search', times[Math.floor(times.length * 0.95)]!],
-  ])
+  return { ...times, mebibytes, changed: median(changes) }
+}
+
+async function mebibytesHeld(): Promise<number> {
+  setFlagsFromString('--expose-gc')
+  // Array buffers are freed a moment after they are collected.
+  for (let pass = 0; pass < 2; pass++) await sleep(20, runInNewContext('gc')())
+  const { heapUsed, arrayBuffers } = process.memoryUsage()
+  return (heapUsed + arrayBuffers) / 2 ** 20
 }
 
 /** Words come from the vocabulary, so that every expansion of a query finds tools: the costly case. */

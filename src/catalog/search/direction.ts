@@ -1,5 +1,5 @@
-import type { Tool } from '../../wire/mcp.ts'
 import { openingOf } from './fields.ts'
+import type { Entry } from './indexer.ts'
 import type { Lexicon } from './lexicon.ts'
 import type { Part } from './query.ts'
 import { termsOf } from './text/terms.ts'
@@ -17,6 +17,9 @@ const JOINING = new Set(['and', 'or', '和', '或'])
 const SIDE_LENGTH = 3
 const MAX_LENGTH = 300
 
+/** The same tools contend for each step of a request. */
+const offered = new WeakMap<Entry, Move[]>()
+
 /** Tells "PDF to Word" from "Word to PDF", which have the same words. */
 export class Direction {
   readonly #lexicon: Lexicon
@@ -30,11 +33,14 @@ export class Direction {
   }
 
   /** From 0 to 1: how surely the tool goes the other way, and not also the way that is asked for. */
-  reversal(tool: Tool): number {
+  reversal(entry: Entry): number {
     if (this.#asked.length === 0) return 0
+    const { tool } = entry
+    const moves = offered.get(entry) ?? [tool.name, openingOf(tool)].flatMap((text) => this.#movesIn(text))
+    offered.set(entry, moves)
     let along = 0
     let against = 0
-    for (const { source, target } of [tool.name, openingOf(tool)].flatMap((text) => this.#movesIn(text))) {
+    for (const { source, target } of moves) {
       along = Math.max(along, this.#fit(source, target))
       against = Math.max(against, this.#fit(target, source))
     }
@@ -48,10 +54,10 @@ export class Direction {
     return Math.max(...fits)
   }
 
-  #likeness(asked: string[], offered: string[]): number {
+  #likeness(asked: string[], others: string[]): number {
     let best = 0
     for (const { term, readings } of this.#parts) {
-      if (asked.includes(term)) for (const other of offered) best = Math.max(best, readings.get(other) ?? 0)
+      if (asked.includes(term)) for (const other of others) best = Math.max(best, readings.get(other) ?? 0)
     }
     return best
   }

@@ -74,7 +74,7 @@ export class SearchIndex {
     const scores = this.#scorer.score(parts, server)
     const grammar = grammarOf(text, parts, this.#indexer.lexicon)
     for (const id of leaders(scores, CONTENDERS))
-      scores[id] = (scores[id] ?? 0) * grammar((this.#corpus.entries[id] as Entry).tool)
+      scores[id] = (scores[id] ?? 0) * grammar(this.#corpus.entries[id] as Entry)
     return scores
   }
 

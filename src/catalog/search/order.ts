@@ -14,7 +14,9 @@ export function leaders(scores: Float32Array, count: number): number[] {
   for (let at = 0; at < scores.length; at++) {
     const score = scores[at] ?? 0
     if (score <= floor) continue
-    found.splice(found.findLastIndex((other) => (scores[other] ?? 0) >= score) + 1, 0, at)
+    let place = found.length
+    while (place > 0 && (scores[found[place - 1] ?? 0] ?? 0) < score) place--
+    found.splice(place, 0, at)
     if (found.length > count) found.pop()
     if (found.length === count) floor = scores[found[count - 1] ?? 0] ?? 0
   }
