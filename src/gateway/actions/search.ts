@@ -1,6 +1,6 @@
 import type { Catalog } from '../../catalog/catalog.ts'
 import { qualifiedName } from '../../catalog/names.ts'
-import { serverTopic } from '../../catalog/search/topics.ts'
+import { serverTopic } from '../../catalog/search/server-topic.ts'
 import { DEFAULT_LIMIT, hitLine, signature, summary } from '../../catalog/signature.ts'
 import { formatDuration, oneLine, plural } from '../../support/text.ts'
 import { restoreDigits } from '../../wire/digits.ts'
