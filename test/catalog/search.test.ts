@@ -105,15 +105,13 @@ describe('wording', () => {
   })
 })
 
-describe('grammar', () => {
+describe('how a request is put', () => {
   const office = new SearchIndex([
     server('office', {
       export: 'Convert a Word document to PDF.',
       import: 'Convert a PDF document to Word.',
       csv2json: '',
       json2csv: '',
-      get_invoice: 'Get an invoice.',
-      get_invoices: 'Get invoices.',
       sync: 'Reads from QuipNest.',
     }),
   ])
@@ -126,8 +124,6 @@ describe('grammar', () => {
     ['PDF 转 Word', 'import'],
     ['csv -> json', 'csv2json'],
     ['json -> csv', 'json2csv'],
-    ['show an invoice', 'get_invoice'],
-    ['show invoices', 'get_invoices'],
     ['quipnest', 'sync'],
   ])('answers %j with %s', (query, tool) => {
     expect(names(query, office)[0]).toBe(`office__${tool}`)

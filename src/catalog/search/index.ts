@@ -1,6 +1,6 @@
 import { explainsQuery } from './confidence.ts'
 import { Corpus } from './corpus.ts'
-import { grammarOf } from './grammar.ts'
+import { Direction } from './direction.ts'
 import { type Entry, Indexer } from './indexer.ts'
 import { Lexicon } from './lexicon.ts'
 import { Names } from './names.ts'
@@ -10,6 +10,7 @@ import { Scorer } from './scorer.ts'
 import { clausesOf, type Step, seatSteps } from './steps.ts'
 import type { Ranking, SearchableServer } from './types.ts'
 import { BUILT_IN } from './vocabulary/built-in.precomputed.ts'
+import { WEIGHTS } from './weights.ts'
 
 export type { Hit, Ranking, SearchableServer } from './types.ts'
 
@@ -18,7 +19,7 @@ const MAX_QUERY_LENGTH = 1000
 const NOISE = 0.25
 /** The same for one step of a request, which has only some of its words. */
 const FAINT_STEP = 0.2
-/** So many of the best tools have their grammar read. */
+/** So many of the best tools have their direction read. */
 const CONTENDERS = 12
 
 interface Options {
@@ -72,9 +73,10 @@ export class SearchIndex {
 
   #score(text: string, parts: readonly Part[], server: string | undefined): Float32Array {
     const scores = this.#scorer.score(parts, server)
-    const grammar = grammarOf(text, parts, this.#indexer.lexicon)
+    const direction = new Direction(text, parts, this.#indexer.lexicon)
     for (const id of leaders(scores, CONTENDERS))
-      scores[id] = (scores[id] ?? 0) * grammar(this.#corpus.entries[id] as Entry)
+      scores[id] =
+        (scores[id] ?? 0) * WEIGHTS.reversed ** direction.reversal(this.#corpus.entries[id] as Entry)
     return scores
   }
 

@@ -1,6 +1,5 @@
 import { oneLine } from '../../support/text.ts'
 import { firstSentence } from '../text.ts'
-import { wordsOf } from './text/terms.ts'
 import type { SearchableServer } from './types.ts'
 
 const MAX_LENGTH = 120
@@ -55,6 +54,15 @@ function subjectsOf({ tools }: SearchableServer): string[] {
     }
   }
   return [...subjects.values()].sort((a, b) => b.count - a.count).map(({ word }) => word)
+}
+
+function wordsOf(text: string): string[] {
+  return (
+    text
+      .replace(/([a-z])([A-Z])/g, '$1 $2')
+      .toLowerCase()
+      .match(/\p{L}[\p{L}\p{N}]+/gu) ?? []
+  )
 }
 
 function singular(word: string): string {

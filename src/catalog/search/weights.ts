@@ -45,5 +45,4 @@ export const WEIGHTS = {
   unaskedChange: 0.92,
   unaskedDestruction: 0.7,
   reversed: 0.6,
-  otherNumber: 0.93,
 }

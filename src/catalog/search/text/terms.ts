@@ -17,16 +17,6 @@ export function termsOf(text: string, known: KnownWords): string[] {
   return splitWords(text).flatMap((word) => termsOfWord(word, known))
 }
 
-/** Words as they are written, apart from case: none is stemmed or dropped but a single letter. */
-export function wordsOf(text: string): string[] {
-  return (
-    text
-      .replace(/([a-z])([A-Z])/g, '$1 $2')
-      .toLowerCase()
-      .match(/\p{L}[\p{L}\p{N}]+/gu) ?? []
-  )
-}
-
 /** A run of Chinese counts as one word here. */
 export function splitWords(text: string): string[] {
   const isAscii = !/[\u0080-\uffff]/.test(text)
