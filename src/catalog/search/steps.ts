@@ -1,9 +1,10 @@
+import { DEFAULT_LIMIT } from '../signature.ts'
 import { splitLiterals } from './literals.ts'
 
 const BETWEEN_STEPS = /[,;+\n，；。？]|[.?!]\s|\b(?:and|then)\b|然后|并且|接着|[并再]/i
 const MAX_STEPS = 6
-/** So many hits keep the places that the whole request gave them. */
-const KEPT = 3
+/** So many hits keep the places that the whole request gave them. Only an answer's weakest gives way. */
+const KEPT = DEFAULT_LIMIT - 1
 /** A hit serves a step if it scores this share of the step's best. */
 const NEARLY = 0.85
 
