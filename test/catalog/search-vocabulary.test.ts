@@ -1,3 +1,4 @@
+import { Converter } from 'opencc-js/cn2t'
 import { expect, it } from 'vitest'
 import { Lexicon } from '../../src/catalog/search/lexicon.ts'
 import { termsOf } from '../../src/catalog/search/text/terms.ts'
@@ -13,10 +14,20 @@ it('has only well-formed lines', () => {
   expect(lines.filter((line) => !form.test(line))).toEqual([])
 })
 
+const lexicon = new Lexicon(compileVocabulary(VOCABULARY))
+const chinese = lines.flatMap((line) => line.split(/[ ,]+/)).filter((word) => /^\p{Script=Han}+$/u.test(word))
+
 it('spells Chinese as the text is spelt once simplified, or it could never match', () => {
-  const lexicon = new Lexicon(compileVocabulary(VOCABULARY))
-  const words = lines.flatMap((line) => line.split(/[ ,]+/)).filter((word) => /^\p{Script=Han}+$/u.test(word))
-  expect(words.filter((word) => termsOf(word, lexicon)[0] !== word)).toEqual([])
+  expect(chinese.filter((word) => termsOf(word, lexicon)[0] !== word)).toEqual([])
+})
+
+it('knows each Chinese word in traditional characters too', () => {
+  const traditional = Converter({ from: 'cn', to: 'tw' }) as (text: string) => string
+  const isKnown = (word: string) => {
+    const [term] = termsOf(word, lexicon)
+    return term.length === word.length && lexicon.has(term)
+  }
+  expect(chinese.map(traditional).filter((word) => !isKnown(word))).toEqual([])
 })
 
 it('trusts a translation over a synonym, and a synonym over a related thing', () => {

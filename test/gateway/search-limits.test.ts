@@ -26,7 +26,13 @@ const SHOP = [
 
 test('keywords, sentences, misspelt names and Chinese all find the tool', async ({ w }) => {
   const peer = await w.serve([w.scripted('shop', { tools: SHOP }), w.scripted('other')])
-  for (const search of ['remove invoice', 'Please get rid of that invoice', 'delete_invoce', '删除发票'])
+  for (const search of [
+    'remove invoice',
+    'Please get rid of that invoice',
+    'delete_invoce',
+    '删除发票',
+    '刪除發票',
+  ])
     expect(namesIn(await peer.ask({ search }))[0], search).toBe('shop__delete_invoice')
 })
 

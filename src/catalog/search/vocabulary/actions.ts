@@ -33,7 +33,7 @@ switch, select, choose, 切换 选择 < pick, change to, swap, toggle, focus, br
 send, post, 发送 发 < deliver, dispatch, transmit, tell, notify, ping, let know, announce, shoot, broadcast, forward, drop line, reach out, fire off, shoot over, pass on, 发给 发出 传送 推送 寄 发条 发个 发一条 告诉 告知 投递 送 > message
 publish, post, release, 发布 发表 < go live, ship, announce, put out, share, 上线 公布 刊登
 submit, 提交 < send in, hand in, turn in, file, 递交 送出
-reply, respond, answer, 回复 回答 答复 < write back, get back to, follow up, 回应 > thread, comment
+reply, respond, answer, 回复 回答 答复 回覆 答覆 < write back, get back to, follow up, 回应 > thread, comment
 share, 分享 共享 < give access, invite, hand out > permission, link
 upload, 上传 < attach, put up, send file, 上载 传上去 > file
 download, 下载 < save locally, pull down, grab, save to disk, offline copy > fetch, export

@@ -88,7 +88,7 @@ box plot, boxplot, violin, 箱线图 箱形图 小提琴图 < distribution, quar
 network graph, 关系图 网络图 < nodes and edges, topology, 拓扑 > diagram
 fishbone, 鱼骨图 < cause and effect, ishikawa > diagram
 venn, 韦恩图 维恩图 < overlap, intersection > diagram
-axis, legend, 坐标轴 图例 < series, 轴 > chart
+axis, legend, 坐标轴 座标轴 图例 < series, 轴 > chart
 
 # memory and reasoning
 memory, remember, memorize, 记忆 记住 < recall, keep in mind, for later, don t forget, long term, retain, know about, remembered, 回忆 记得 记下 > knowledge, observation, store

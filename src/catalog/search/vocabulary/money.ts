@@ -71,5 +71,5 @@ toy, 玩具 < lego, doll, hobby, craft, 手工 > product
 # property
 real estate, property, housing, 房地产 房产 < house, home, apartment, condo, flat, realtor, zillow, bedroom, listing, neighborhood, townhouse, 房子 房价 公寓 买房 楼盘 二手房
 rent, rental, lease, 租房 出租 租赁 < tenant, landlord, renting, 租 房租 > property
-home improvement, renovation, 装修 < diy, furniture, decor, interior design, plumber, contractor, remodel, handyman, 家具 家居
+home improvement, renovation, 装修 < diy, furniture, decor, interior design, plumber, contractor, remodel, handyman, 家具 家俱 家居
 `

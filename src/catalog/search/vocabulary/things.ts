@@ -114,7 +114,7 @@ style, theme, 风格 样式 主题 < look, skin, appearance, aesthetic, 外观
 level, grade, 级别 等级 < tier, difficulty, 难度
 step, stage, phase, 步骤 阶段 < procedure, process, 流程
 collection, set, 集合 合集 < bundle, album, series
-alias, nickname, 别名 昵称 < handle, username, display name, 用户名
+alias, nickname, 别名 昵称 暱称 < handle, username, display name, 用户名
 identity, 身份 < who, persona, 身分
 audit log, activity log, 审计日志 操作记录 < who did, audit trail > log, history
 trash, recycle bin, 回收站 垃圾桶 < bin, deleted items > delete
