@@ -7,6 +7,7 @@ import { buildProgram, writeBytecode } from './build-program.js'
 import { buildWeb } from './build-web.js'
 import { importSource } from './import-source.js'
 import { licences } from './licences.js'
+import { precompute } from './precompute.js'
 import { writeTypes } from './write-types.js'
 
 const root = fileURLToPath(new URL('..', import.meta.url))
@@ -29,6 +30,8 @@ const lightValidator = {
     }))
   },
 }
+
+const precomputed = precompute(root)
 
 const common = {
   absWorkingDir: root,
@@ -55,7 +58,7 @@ const modules = {
   format: 'esm',
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
-  plugins: [lightValidator],
+  plugins: [lightValidator, precomputed.plugin],
   // Bundled CommonJS libraries expect these.
   banner: {
     js: "const require=process.getBuiltinModule('module').createRequire(import.meta.url),__filename=import.meta.filename;",
@@ -131,5 +134,5 @@ writeBytecode(wrapper.outfile)
 results.push(...(await buildWeb(root, dist)))
 copyFileSync(join(root, 'src/upstream/npx/script-shell.sh'), join(dist, 'npx-shell.sh'))
 for (const file of [bin.outfile, join(dist, 'npx-shell.sh')]) chmodSync(file, 0o755)
-writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(root, results))
+writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(root, [...results, ...precomputed.results]))
 await writeTypes(root, dist)

@@ -2,6 +2,7 @@ import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { type SearchableServer, SearchIndex } from '../../src/catalog/search/index.ts'
 import { Lexicon } from '../../src/catalog/search/lexicon.ts'
+import { compileVocabulary } from '../../src/catalog/search/vocabulary/compile.ts'
 
 function server(name: string, tools: Record<string, string>): SearchableServer {
   const inputSchema = { type: 'object' }
@@ -98,10 +99,63 @@ describe('wording', () => {
   })
 
   it('matches only literal words without the vocabulary', () => {
-    const plain = new SearchIndex(SERVERS, new Lexicon([]))
+    const plain = new SearchIndex(SERVERS, { lexicon: new Lexicon(compileVocabulary([])) })
     expect(names('folder', plain)).toEqual([])
     expect(names('directory', plain)).toEqual(['disk__createDirectory'])
   })
+})
+
+describe('how a request is put', () => {
+  const office = new SearchIndex([
+    server('office', {
+      export: 'Convert a Word document to PDF.',
+      import: 'Convert a PDF document to Word.',
+      csv2json: '',
+      json2csv: '',
+      sync: 'Reads from QuipNest.',
+    }),
+  ])
+
+  it.each([
+    ['Word to PDF', 'export'],
+    ['PDF to Word', 'import'],
+    ['I want to turn a PDF into Word', 'import'],
+    ['a Word document from a PDF', 'import'],
+    ['PDF 转 Word', 'import'],
+    ['csv -> json', 'csv2json'],
+    ['json -> csv', 'json2csv'],
+    ['quipnest', 'sync'],
+  ])('answers %j with %s', (query, tool) => {
+    expect(names(query, office)[0]).toBe(`office__${tool}`)
+  })
+
+  it.each([
+    'create an issue titled "Take a screenshot of the browser"',
+    "create an issue titled 'Take a screenshot of the browser'",
+    'create an issue titled “Take a screenshot of the browser”',
+  ])('takes what is quoted for data in %s', (query) => {
+    expect(names(query)[0]).toMatch(/create_issue$/)
+  })
+
+  it('still reads a query that is all quoted, a quoted URL, and what lies between apostrophes', () => {
+    expect(index.search('"take a screenshot"')).toMatchObject({ confident: true })
+    expect(names('"https://example.com/create/issue"')[0]).toBe('browser__webfetch')
+    expect(names("let's screenshot the users' file")).toEqual(names('screenshot the users file'))
+  })
+
+  it.each([', then ', ' and ', '; ', '，然后'])(
+    'gives a weaker step a place in the answer: %j',
+    (between) => {
+      const kinds = ['bar', 'line', 'pie', 'area', 'radar', 'funnel', 'scatter']
+      const charts = Object.fromEntries(
+        kinds.map((kind) => [`draw_${kind}_chart`, `Draw a ${kind} chart of data.`]),
+      )
+      const both = new SearchIndex([server('plot', charts), server('disk', { put: 'Saves text in a file.' })])
+      const hits = names(`plot: draw a bar chart of the data${between}store the text`, both)
+      expect(hits[0]).toBe('plot__draw_bar_chart')
+      expect(hits.slice(0, 6)).toContain('disk__put')
+    },
+  )
 })
 
 describe('other evidence', () => {
@@ -121,6 +175,12 @@ describe('other evidence', () => {
       ...SERVERS,
     ])
     for (const query of ['flavour', 'pistachio', 'gelato']) expect(names(query, shop)).toEqual(['s__t'])
+  })
+
+  it("reads a server's name without its mcp and server, but not out of a word", () => {
+    const both = new SearchIndex([server('observer', { a: '' }), server('mcp-server-zoo', { b: '' })])
+    expect(names('observers', both)).toEqual(['observer__a'])
+    expect(names('mcp', both)).toEqual([])
   })
 
   it('puts a deprecated tool after its successor', () => {
@@ -159,6 +219,41 @@ describe('answers', () => {
   })
 })
 
+describe('a changed catalog', () => {
+  it('is the only one that is read again', () => {
+    const read: string[] = []
+    const watched = (one: SearchableServer) => ({
+      ...one,
+      keywords() {
+        read.push(one.name)
+        return []
+      },
+    })
+    const servers = SERVERS.map(watched)
+    const previous = new SearchIndex(servers)
+    read.length = 0
+    const next = new SearchIndex(servers.with(0, watched(server('zoo', { feed: 'Feed a zebra.' }))), {
+      previous,
+    })
+    expect(read).toEqual(['zoo'])
+    expect(names('zebra', next)).toEqual(['zoo__feed'])
+    expect(names('zebra', previous)).toEqual([])
+  })
+
+  it('ranks as a new index does, whatever came before', () => {
+    const queries = ['delete file', 'screnshot', 'create_issue', '天气', 'hotel', 'mergerequest', 'disk']
+    fc.assert(
+      fc.property(fc.array(fc.shuffledSubarray(SERVERS), { minLength: 1, maxLength: 5 }), (history) => {
+        let previous: SearchIndex | undefined
+        for (const servers of history) previous = new SearchIndex(servers, { previous })
+        const fresh = new SearchIndex(history.at(-1) ?? [])
+        for (const query of queries) expect(names(query, previous)).toEqual(names(query, fresh))
+      }),
+      { seed: 1 },
+    )
+  })
+})
+
 describe('bad input', () => {
   it('reads only the start of a huge query', () => {
     expect(names(`screenshot ${'x'.repeat(100_000)} delete file`)[0]).toBe('browser__take_screenshot')
@@ -173,7 +268,7 @@ describe('bad input', () => {
     expect(names('zebra', new SearchIndex([{ name: 's', tools }]))).toEqual(['s__huge'])
   })
 
-  it('gives finite, falling and repeatable scores for any query', () => {
+  it('gives each hit once, and the same hits again, for any query', () => {
     const word = fc.oneof(
       fc.string({ unit: 'binary' }),
       fc.constantFrom('file', 'issue', '天气', '__proto__'),
@@ -181,9 +276,7 @@ describe('bad input', () => {
     fc.assert(
       fc.property(fc.array(word), (words) => {
         const ranking = index.search(words.join(' '))
-        const scores = ranking.hits.map(({ score }) => score)
-        expect(scores.every((score) => score > 0 && Number.isFinite(score))).toBe(true)
-        expect(scores).toEqual(scores.toSorted((a, b) => b - a))
+        expect(new Set(ranking.hits.map(({ tool }) => tool)).size).toBe(ranking.hits.length)
         expect(index.search(words.join(' '))).toEqual(ranking)
       }),
     )

@@ -18,6 +18,8 @@ const MAX_PARAMETERS = 600
 const MAX_PARAMETER_DESCRIPTION = 100
 const MAX_ENUM_VALUES = 20
 const MAX_SERVER_TEXT = 600
+/** Said of the tool itself, not of what it lists: "Deprecated: use x", but not "Lists deprecated APIs". */
+const DEPRECATED = /(?:^\W*|[.[(]\s*|\b(?:tool|this) is )deprecated\b/i
 
 /** What a tool says about itself, its name first. Every field is cut short, so no tool can be costly. */
 export function toolFields(tool: Tool, server: SearchableServer): Field[] {
@@ -40,13 +42,23 @@ export function serverFields(server: SearchableServer): Field[] {
   const text = `${clipped(server.about, MAX_SERVER_TEXT)} ${clipped(server.instructions, MAX_SERVER_TEXT)}`
   return [
     {
-      text: server.name.replace(/mcp|server(?![a-z])/gi, ' '),
+      text: server.name.replace(/mcp|MCP|Mcp|(?:(?<![a-z])server|Server|SERVER)(?![a-z])/g, ' '),
       weight: WEIGHTS.serverName,
       usualLength: 2,
       isName: true,
     },
     { text, weight: WEIGHTS.serverText, usualLength: 30 },
   ]
+}
+
+export function openingOf(tool: Tool): string {
+  return firstSentence(clipped(tool.description, MAX_DESCRIPTION))
+}
+
+export function isDeprecated({ description }: Tool): boolean {
+  const opening = clipped(description, 300)
+  // The plain word is far quicker to rule out.
+  return /deprecated/i.test(opening) && DEPRECATED.test(opening)
 }
 
 function parameterText({ inputSchema: { properties } }: Tool): string {
