@@ -37,6 +37,8 @@ export interface Relayed extends Conversation {
 
 /** One server, passed through message by message, that runs only while the client has real work for it. */
 export class Relay implements Relayed {
+  /** Lasts until `rest` takes a process away. A crash or a reload does not end it, as neither is our own choice. */
+  life: Life = { stateLost: false }
   readonly relay = this
   readonly #batches = new Batches(
     (line) => this.#take(line),
@@ -66,10 +68,6 @@ export class Relay implements Relayed {
       listens: this.#listens,
       waker: this.#waker,
     })
-  }
-
-  get life(): Life {
-    return this.#waker.life
   }
 
   /** The server's latest answer to a discovery request in the legacy session. */
@@ -105,14 +103,21 @@ export class Relay implements Relayed {
 
   /** Rests because the launch or its account has changed, so that its lists must be read again. */
   renew(waitMs = PARTING_MS): Promise<void> {
-    return this.rest(waitMs, () => this.#views.doubt())
+    return this.#stop(waitMs, () => this.#views.doubt())
   }
 
   /** Stops the process once its requests are answered, or after `waitMs`. */
-  async rest(waitMs = PARTING_MS, onStopped?: () => void): Promise<void> {
+  rest(waitMs = PARTING_MS): Promise<void> {
+    if (this.#waker.awake) {
+      this.life.stateLost = true
+      this.life = { stateLost: false }
+    }
+    return this.#stop(waitMs)
+  }
+
+  async #stop(waitMs: number, onStopped?: () => void): Promise<void> {
     const run = this.#waker.awake?.run
     this.#parting = run
-    this.#waker.endLife(true)
     run?.work.releaseAll()
     for (const id of this.#listens.ids) run?.unhold(id)
     if (run) await finishesWithin(Promise.race([run.idle.drained(), run.ended]), waitMs)

@@ -17,7 +17,7 @@ export interface GuardedServer {
   hidesText(clientInfo: unknown): boolean
 }
 
-/** Tells a client that a process which it used has ended, by the gateway's rule. It takes no batches. */
+/** Tells a client that a process which it used was put to rest, by the gateway's rule. It takes no batches. */
 export function withResetGuard(open: (send: Send) => Relayed, server: GuardedServer, send: Send): Relayed {
   const { name, ledger } = server
   let client: unknown

@@ -1,5 +1,4 @@
 import { finishesWithin } from '../support/time.ts'
-import type { Life } from '../upstream/run.ts'
 import { type Envelope, type Id, paramsOf, toLine } from '../wire/envelope.ts'
 import { changeMethod, type ListKind } from '../wire/mcp.ts'
 import type { RelayHost } from './channel.ts'
@@ -20,7 +19,6 @@ const REPLAY_TIMEOUT_MS = 120_000
 export interface Awake {
   run: Run
   surveyor: Surveyor
-  life: Life
   /** It has answered `initialize`. */
   isGreeted?: boolean
 }
@@ -30,8 +28,6 @@ export class Waker {
   awake?: Awake
   /** Resolves when the processes of the last run have ended. */
   gone: Promise<unknown> = Promise.resolve()
-  /** That of the process which the next request will meet, even if it has yet to start. */
-  life: Life = { stateLost: false }
 
   constructor(
     private readonly host: RelayHost,
@@ -48,8 +44,6 @@ export class Waker {
       onUnclaimed: (message) => this.#takeUnclaimed(message, awake),
       idleMs: () => this.#idleMs(awake),
       onOver: (gone, ending) => {
-        // A server that ran a tool stops as idle only at the user's own wish.
-        this.endLife(run.use === 'tools' && ending !== 'idle')
         const { view } = awake.surveyor
         if (view && ending === 'idle' && run.use === 'discovery') void endWatch(this.views, view)
         if (ending === 'failed') void run.ended.then(this.host.onFailure)
@@ -59,7 +53,6 @@ export class Waker {
     })
     const awake: Awake = {
       run,
-      life: this.life,
       surveyor: new Surveyor(run, this.views, (view, kind) => this.#announce(view, kind)),
     }
     const previousGone = this.gone
@@ -91,13 +84,6 @@ export class Waker {
       if (told.handshake && told.initialized) awake.surveyor.survey(told.handshake.view, 'first')
     })
     return awake
-  }
-
-  /** The running process takes no more requests. */
-  endLife(isStateLost: boolean): void {
-    if (this.awake?.life !== this.life) return
-    this.life.stateLost = isStateLost
-    this.life = { stateLost: false }
   }
 
   async #repeatHandshake(run: Run, { params, view }: NonNullable<ClientSession['handshake']>): Promise<void> {

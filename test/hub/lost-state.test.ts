@@ -38,17 +38,15 @@ describe.for([false, true])('shared: %s', (shared) => {
     expect(await client.call('wipe')).toBe('wiped')
   })
 
-  test('a crash and an edit of the launch are told too', async ({ w }) => {
+  test('after a crash or an edit the next call runs, as through the wrapper', async ({ w }) => {
     const config = (MODE: string) =>
       w.write('hub.json', { servers: [w.scripted('s', {}, { shared, env: { MODE } })] })
     const hub = await startHub(w, config('old'))
     const client = await hub.client('s').open()
     await client.call('crash')
-    expect(await client.call('wipe')).toMatch(HELD)
     expect(await client.call('wipe')).toBe('wiped')
     config('new')
     await eventually(() => expect(hub.process.stderr).toContain('applied the edit'))
-    expect(await client.call('wipe')).toMatch(HELD)
     expect(await client.call('wipe')).toBe('wiped')
     expect(wipes(w)).toHaveLength(2)
   })
@@ -76,10 +74,11 @@ test('a start that failed has lost nothing', async ({ w }) => {
 })
 
 test('a held call is answered in the form that it asked for', async ({ w }) => {
-  const hub = await startHub(w, [w.scripted('s', {}, { shared: true })])
+  const hub = await startHub(w, [w.scripted('s', {}, { shared: true })], QUICK)
   const [legacy, modern] = [await hub.client('s').open(), hub.client('s')]
   await modern.modern('tools/call', { name: 'echo' })
-  await legacy.call('crash')
+  await legacy.call('echo')
+  await stopped(w)
   expect((await legacy.request('tools/call', { name: 'wipe', task: {} })).error.message).toMatch(HELD)
   expect((await modern.modern('tools/call', { name: 'wipe' })).answer.result).toMatchObject({
     resultType: 'complete',
@@ -101,14 +100,15 @@ test('a shared modern server costs a gateway one held call, not two', async ({ w
 
 test('a client that would hide the notice behind a structure gets it as an error', async ({ w }) => {
   const tools = [{ name: 'echo', annotations: { readOnlyHint: true }, outputSchema: { type: 'object' } }]
-  const client = (await startHub(w, [w.scripted('s', { tools })])).client('s')
+  const client = (await startHub(w, [w.scripted('s', { tools })], QUICK)).client('s')
   const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'claude-code' } }
   client.session = (await client.send({ id: 'hello', method: 'initialize', params })).headers[
     'mcp-session-id'
   ] as string
   await client.send({ method: 'notifications/initialized' })
   await client.request('tools/list')
-  await client.call('crash')
+  await client.call('echo')
+  await stopped(w)
   expect(await client.call('echo')).toMatch(/was restarted.*not run/)
   expect(await client.call('echo')).toBe('{}')
   expect(await client.call('wipe')).toMatch(HELD)

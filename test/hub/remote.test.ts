@@ -23,7 +23,6 @@ test('a call fails when its SSE stream ends, and the next opens a new session', 
   expect((await hub.client('r').modern('server/discover')).status).toBe(400)
   const client = await hub.client('r').open()
   expect(await client.call('drop')).toMatch(/closed its event stream.*may have run/)
-  expect(await client.call('hello')).toMatch(/^Not run.*state was reset/)
   expect(await client.call('hello')).toBe('hello')
 })
 

@@ -115,10 +115,7 @@ export class ServerEndpoint implements Endpoint {
 
   /** `login` and `logout` run in other processes. */
   #followSignIn(): void {
-    if (accountOf(this.config.launch) === this.#account) return
-    this.#renew()
-    // Whoever signs in or out means to leave the other account's state behind.
-    this.#ledger.forget(this.config.name)
+    if (accountOf(this.config.launch) !== this.#account) this.#renew()
   }
 
   #renew(drainMs?: number): void {
