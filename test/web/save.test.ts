@@ -234,3 +234,10 @@ test('the diff hides a stored secret that Save would remove', async ({ w }) => {
   expect(value.diff).toMatch(/^-.*API_KEY/m)
   expect(value.diff).not.toContain('hunter2')
 })
+
+test('an edited argument keeps its comment', async ({ w }) => {
+  const before = 'servers:\n  - serverName: a\n    command: new\n    args:\n      - old # pinned\n'
+  const ui = await startUi(w, w.write('config.yml', before))
+  await ui.call('save', (await ui.call('preview', { servers: [{ ...A, args: ['next'] }] })).value)
+  expect(readFileSync(ui.file, 'utf8')).toBe(before.replace('old', 'next'))
+})

@@ -58,6 +58,7 @@ function pairKeys(members: Member[], old: JsonObject, next: JsonObject): Pairing
 }
 
 function isEditOf(old: unknown, next: unknown): boolean {
+  if (typeof old === 'string' && typeof next === 'string') return true
   return isObject(old) && isObject(next) && identityOf(old) === identityOf(next)
 }
 
