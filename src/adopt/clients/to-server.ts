@@ -1,5 +1,6 @@
 import { checkServer } from '../../config/check.ts'
-import { escapeReferences, REFERENCE } from '../../config/variables.ts'
+import { isReference, joinParts, readClientText } from '../../config/references.ts'
+import { REFERENCE } from '../../config/variables.ts'
 import { isObject, type JsonObject, mapStrings } from '../../support/json.ts'
 import { asList, asMap, compact } from '../text/values.ts'
 import type { ClientFormat } from './format.ts'
@@ -53,7 +54,12 @@ export function toServer(
   const variables = new Map(asList(inherits).map((name) => [String(name), true]))
   const unknown: string[] = []
   const carried = Object.fromEntries(Object.entries(given).filter(([field]) => CARRIED.includes(field)))
-  const translated = mapStrings(carried, (text) => translate(text, format, variables, unknown))
+  const translated = mapStrings(carried, (text) => {
+    const parts = readClientText(text, format.references ?? format.variables?.pattern, unknown)
+    for (const { name, fallback } of parts.filter(isReference))
+      variables.set(name, variables.get(name) || fallback !== undefined)
+    return joinParts(parts)
+  })
   const passed = Object.fromEntries(asList(inherits).map((name) => [name, `\${${name}:-}`]))
   const server = compact({
     serverName,
@@ -70,24 +76,4 @@ export function toServer(
     : mapStrings(server.url, (text) => text.replace(REFERENCE, '0'))
   const [problem] = checkServer({ ...server, url }).problems
   return problem ? `in our config, its ${problem.path[0]} ${problem.message}` : { server, variables }
-}
-
-/** Rewrites references in our syntax, and escapes text that only looks like one. */
-function translate(
-  text: string,
-  format: ClientFormat,
-  variables: Map<string, boolean>,
-  unknown: string[],
-): string {
-  const pattern = format.references ?? format.variables?.pattern
-  let result = ''
-  let done = 0
-  for (const { 0: whole, index, groups = {} } of pattern ? text.matchAll(pattern) : []) {
-    const { name, fallback } = groups
-    if (name && text[index - 1] !== '$') variables.set(name, variables.get(name) || fallback !== undefined)
-    else unknown.push(whole)
-    result += `${escapeReferences(text.slice(done, index))}\${${name}${fallback === undefined ? '' : `:-${fallback}`}}`
-    done = index + whole.length
-  }
-  return result + escapeReferences(text.slice(done))
 }

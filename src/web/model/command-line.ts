@@ -2,10 +2,10 @@ import { parse } from 'shell-quote'
 import { unwrapEntry } from '../../adopt/clients/wrapping.ts'
 import { asList, asMap, compact } from '../../adopt/text/values.ts'
 import { nameOfPackage } from '../../config/package-name.ts'
+import { joinParts, readClientText } from '../../config/references.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { t } from '../language.ts'
 import { idleTimeoutOf } from './paste-client.ts'
-import { fromClientText } from './references.ts'
 
 /** No shell word holds a NUL, so it marks where a variable stood. */
 const MARKED = /\0(?<name>[A-Za-z_]\w*)(?::-(?<fallback>[^\0]*))?\0/g
@@ -41,7 +41,7 @@ export function readCommandLine(line: string): JsonObject | string {
     const at = rest.findIndex((word) => word.trimStart().startsWith('{'))
     return `{${JSON.stringify(rest[at - 1])}: ${rest[at]}}`
   }
-  const ours = words.map((word) => fromClientText(word, MARKED, []))
+  const ours = words.map((word) => joinParts(readClientText(word, MARKED, [])))
   return second === 'mcp' && third === 'add' ? readAdd(ours.slice(3)) : readLaunch(ours)
 }
 

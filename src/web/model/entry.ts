@@ -1,9 +1,10 @@
 import type { ClientName } from '../../adopt/clients/names.ts'
 import { compact } from '../../adopt/text/values.ts'
 import { isExpression } from '../../config/syntax.ts'
+import { escapeReferences } from '../../config/variables.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { FORM_FIELDS, LOCAL_FIELDS, REMOTE_FIELDS, transportOf } from './form-fields.ts'
-import { escapeText, mapTexts, referencesIn, splitText } from './references.ts'
+import { mapTexts, referencesIn, splitText } from './references.ts'
 
 export type Pair = [name: string, value: unknown]
 
@@ -64,7 +65,7 @@ export function toServer(entry: Entry): JsonObject {
   const unused = isExpression(fields.transport) ? [] : transport === 'stdio' ? REMOTE_FIELDS : LOCAL_FIELDS
   const shown = FORM_FIELDS.filter((name) => !unused.includes(name)).map((name) => [name, all[name]])
   const server = { ...compact(Object.fromEntries(shown)), ...otherFields(entry) }
-  return entry.readsVariables ? server : mapTexts(server, escapeText)
+  return entry.readsVariables ? server : mapTexts(server, escapeReferences)
 }
 
 export function otherFields({ fields }: Entry): JsonObject {

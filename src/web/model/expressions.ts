@@ -1,6 +1,8 @@
+import { isReference, joinParts, type Part } from '../../config/references.ts'
 import { type Expression, isExpression } from '../../config/syntax.ts'
+import { escapeReferences } from '../../config/variables.ts'
 import { isObject } from '../../support/json.ts'
-import { escapeText, isReference, joinParts, type Part, splitText } from './references.ts'
+import { splitText } from './references.ts'
 
 // DSH reads a variable with `!!js`. Nothing here evaluates one.
 
@@ -26,7 +28,7 @@ export function toExpression(text: string): string | Expression {
 /** A row's value in our file's syntax. An expression that does more than read variables is kept as it is. */
 export function fromRowValue(value: unknown, key = ''): unknown {
   if (key === 'envFrom') return value
-  if (typeof value === 'string') return escapeText(value)
+  if (typeof value === 'string') return escapeReferences(value)
   if (isExpression(value)) {
     const source = value.__jsExpr.trim()
     const parts = source.startsWith('`') ? readTemplate(source) : readSum(source)

@@ -3,13 +3,15 @@ import { FORMATS } from '../../adopt/clients/formats/index.ts'
 import type { ClientName } from '../../adopt/clients/names.ts'
 import { wrapEntry } from '../../adopt/clients/wrapping.ts'
 import { asList, asMap, compact } from '../../adopt/text/values.ts'
+import { isReference, type Part } from '../../config/references.ts'
 import type { Variables } from '../../config/types.ts'
+import { escapeReferences } from '../../config/variables.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { t } from '../language.ts'
 import { CLIENTS } from './client-fields.ts'
 import { type Entry, nameOf } from './entry.ts'
 import { withExtras } from './output-extras.ts'
-import { escapeText, isReference, type Part, splitText } from './references.ts'
+import { splitText } from './references.ts'
 import type { Remarks } from './remarks.ts'
 
 /** The fields in which a format can read a variable. Codex names variables in fields of their own. */
@@ -88,7 +90,7 @@ function sortOut(
   for (const [key, value] of Object.entries(asMap(map))) {
     const variable = format.references && variableOf(splitText(String(value)), key)
     if (variable) named.push([key, variable])
-    else plain.push([write(escapeText(key)), write(value)])
+    else plain.push([write(escapeReferences(key)), write(value)])
   }
   return { plain: Object.fromEntries(plain), named }
 }

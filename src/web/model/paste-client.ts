@@ -3,10 +3,11 @@ import { FORMATS } from '../../adopt/clients/formats/index.ts'
 import type { ClientName } from '../../adopt/clients/names.ts'
 import { lazyRole, unwrapEntry, wordsOf } from '../../adopt/clients/wrapping.ts'
 import { asList, asMap, compact } from '../../adopt/text/values.ts'
+import { joinParts, readClientText } from '../../config/references.ts'
 import { serverSchema } from '../../config/schema.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { type Entry, toEntry } from './entry.ts'
-import { fromClientText, joinParts, mapTexts } from './references.ts'
+import { mapTexts } from './references.ts'
 
 /** The clients' names for what the form holds. Any other field of theirs is kept as it is. */
 const IN_THE_FORM = [
@@ -46,7 +47,9 @@ export function readClientEntry(format: ClientFormat, raw: JsonObject, foreign: 
     ([name]) => Object.hasOwn(serverSchema.entries, name) || name.startsWith('x-'),
   )
   const pattern = format.references ?? format.variables?.pattern
-  const fields = mapTexts(Object.fromEntries(known), (text) => fromClientText(text, pattern, foreign))
+  const fields = mapTexts(Object.fromEntries(known), (text) =>
+    joinParts(readClientText(text, pattern, foreign)),
+  )
   const forwarded = asList(inherits).flatMap((name) =>
     typeof name === 'string' ? [[name, joinParts([{ name, fallback: '' }])]] : [],
   )

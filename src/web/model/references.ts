@@ -1,14 +1,8 @@
+import { isReference, type Part, type Reference } from '../../config/references.ts'
 import { REFERENCE } from '../../config/variables.ts'
 import { type JsonObject, mapStrings } from '../../support/json.ts'
 
 // Between a paste and an output, text is held as in our config file: `${NAME}` reads a variable, `$${NAME}` is text.
-
-export interface Reference {
-  name: string
-  fallback?: string
-}
-
-export type Part = string | Reference
 
 export function splitText(text: string): Part[] {
   const parts: Part[] = []
@@ -28,24 +22,6 @@ export function splitText(text: string): Part[] {
   return [...parts, literal + text.slice(done)].filter((part) => part !== '')
 }
 
-export function joinParts(parts: Part[]): string {
-  return parts
-    .map((part) =>
-      typeof part === 'string'
-        ? escapeText(part)
-        : `\${${part.name}${part.fallback === undefined ? '' : `:-${part.fallback}`}}`,
-    )
-    .join('')
-}
-
-export function escapeText(text: string): string {
-  return text.replace(REFERENCE, '$$$&')
-}
-
-export function isReference(part: Part | undefined): part is Reference {
-  return typeof part === 'object'
-}
-
 /** Copies an entry with each text replaced. A `!!js` value, and the shell commands of `envFrom`, are no text of ours. */
 export function mapTexts(fields: JsonObject, replace: (text: string) => unknown): JsonObject {
   const replaced = mapStrings(fields, (text, key) => (key === '__jsExpr' ? text : replace(text)))
@@ -56,19 +32,4 @@ export function referencesIn(fields: JsonObject): Reference[] {
   const found: Reference[] = []
   mapTexts(fields, (text) => found.push(...splitText(text).filter(isReference)))
   return found
-}
-
-/** Reads text in a client's syntax. What only that client can fill in stays text, and joins `foreign`. */
-export function fromClientText(text: string, pattern: RegExp | undefined, foreign: string[]): string {
-  const parts: Part[] = []
-  let done = 0
-  for (const { 0: whole, index, groups: { name, fallback } = {} } of pattern ? text.matchAll(pattern) : []) {
-    if (text[index - 1] === '$') continue
-    if (!name) foreign.push(whole)
-    else {
-      parts.push(text.slice(done, index), { name, fallback })
-      done = index + whole.length
-    }
-  }
-  return joinParts([...parts, text.slice(done)])
 }

@@ -1,8 +1,9 @@
 import { asList, asMap, setIn } from '../../adopt/text/values.ts'
+import { isReference, joinParts, type Part } from '../../config/references.ts'
 import { isExpression } from '../../config/syntax.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { Secrets } from '../../support/secrets.ts'
-import { isReference, joinParts, type Part, splitText } from './references.ts'
+import { splitText } from './references.ts'
 
 const HIDDEN = /\[hidden ([^\]]+)\]/
 
