@@ -32,6 +32,7 @@ const lightValidator = {
 }
 
 const precomputed = precompute(root)
+const { runtimeId } = await importSource(root, './src/cli/runtime.ts')
 
 const common = {
   absWorkingDir: root,
@@ -41,6 +42,7 @@ const common = {
   mainFields: ['module', 'main'],
   minify: true,
   metafile: true,
+  define: { BUILT_BY: JSON.stringify(runtimeId()) },
   legalComments: 'none',
   logLevel: 'warning',
 }
@@ -93,14 +95,11 @@ const plainBuiltins = {
 const commonJs = {
   ...common,
   format: 'cjs',
-  define: { 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
+  define: { ...common.define, 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
 }
-
-const { runtimeId } = await importSource(join(root, 'src/cli/runtime.ts'))
 
 const bin = {
   ...commonJs,
-  define: { ...commonJs.define, BUILT_BY: JSON.stringify(runtimeId()) },
   entryPoints: ['src/cli/bin.ts'],
   outfile: join(dist, 'lazy-mcp.cjs'),
   banner: { js: '#!/usr/bin/env node' },

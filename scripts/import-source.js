@@ -1,8 +1,16 @@
 import { build } from 'esbuild'
 
-/** Imports a TypeScript file of ours into the build, which Node 20 cannot do itself. */
-export async function importSource(file) {
-  const options = { bundle: true, platform: 'node', mainFields: ['module', 'main'], format: 'esm' }
-  const { outputFiles } = await build({ ...options, entryPoints: [file], write: false })
-  return import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`)
+/** Imports a TypeScript file of ours into the build, which Node 20 cannot do itself. `onBuilt` sees what it took. */
+export async function importSource(root, file, onBuilt) {
+  const result = await build({
+    absWorkingDir: root,
+    entryPoints: [file],
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    metafile: true,
+    write: false,
+  })
+  onBuilt?.(result)
+  return import(`data:text/javascript,${encodeURIComponent(result.outputFiles[0].text)}`)
 }

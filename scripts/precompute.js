@@ -1,5 +1,5 @@
 // Runs each `*.precomputed.ts` module at build time, and bundles the data that it exports in its place.
-import { build } from 'esbuild'
+import { importSource } from './import-source.js'
 
 /** `results` are the builds of those modules, whose libraries still need their licences listed. */
 export function precompute(root) {
@@ -7,17 +7,7 @@ export function precompute(root) {
   const modules = new Map()
 
   async function evaluate(path) {
-    const result = await build({
-      absWorkingDir: root,
-      entryPoints: [path],
-      bundle: true,
-      platform: 'node',
-      format: 'esm',
-      metafile: true,
-      write: false,
-    })
-    results.push(result)
-    const exported = await import(`data:text/javascript,${encodeURIComponent(result.outputFiles[0].text)}`)
+    const exported = await importSource(root, path, (result) => results.push(result))
     return Object.entries(exported)
       .map(([name, value]) => `export const ${name} = ${JSON.stringify(value)}`)
       .join('\n')

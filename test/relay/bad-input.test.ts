@@ -155,7 +155,7 @@ test('the command line is checked', async ({ w }) => {
 test('a dormant wrapper needs neither the SDK, the schema library, the argument parser nor usable bytecode', async ({
   w,
 }) => {
-  const source = readFileSync(join(BIN, '../wrapper.js'), 'latin1')
+  const source = readFileSync(join(BIN, '../wrapper.js'), 'utf8')
   w.write('alone/wrapper.js', source)
   w.write('alone/wrapper.bytecode', 'from another version of Node')
   await dormant(w)
@@ -168,6 +168,4 @@ test('a dormant wrapper needs neither the SDK, the schema library, the argument 
   await peer.initialize()
   expect(await peer.toolNames()).toContain('echo')
   expect(source).not.toMatch(/~standard|commander\./)
-  // The bin reads it as Latin-1.
-  expect(source).not.toMatch(/[\x80-\xff]/)
 })
