@@ -1,6 +1,9 @@
 import { spawnSync } from 'node:child_process'
+import { once } from 'node:events'
+import { cpSync } from 'node:fs'
 import { join } from 'node:path'
 import { stringify } from 'yaml'
+import { protectedServer } from '../../test/auth/support.ts'
 import { hasOnlyLoopback, OFFLINE, published } from '../../test/real/host.ts'
 import { LAZY_MCP, ROOT, realEntry } from '../../test/support/paths.ts'
 import type { Workspace } from '../../test/support/workspace.ts'
@@ -37,6 +40,7 @@ export default async function benchCli() {
     const note = { path: w.path('note.txt'), content: 'hi' }
     await oneCall(w, published('mcp-server-filesystem', w.folder), 'write_file', note, 'Successfully wrote')
     for (const count of [5, 50]) await otherCommands(w, count)
+    await signIn(w)
   })
 }
 
@@ -71,7 +75,10 @@ async function otherCommands(w: Workspace, count: number) {
     ['status', `s${count - 1}`],
     ['search add two numbers', 'get-sum'],
     ['describe s0__echo', 'message'],
+    ['instructions s0', 'Everything'],
     ['connect s0', 'works'],
+    ['read demo://resource/dynamic/text/1 --server s0', 'Resource 1'],
+    ['prompt s0__simple-prompt', 'simple prompt'],
     ['call s0__echo {"message":"hi"}', 'Echo: hi'],
   ]
   const { node, ...ours } = await race(ROUNDS, {
@@ -82,11 +89,63 @@ async function otherCommands(w: Workspace, count: number) {
         launching(w, [...LAZY_MCP, ...line.split(' '), ...config], expected),
       ]),
     ),
+    'serve --http': listening(w, ['serve', '--http', '0', ...config]),
+    ui: listening(w, ['ui', '--no-open', '--port', '0', ...config]),
   })
-  console.log(`${count} servers, medians of ${ROUNDS}. connect and call include a server's start.`)
+  const clearing = launching(w, [...LAZY_MCP, 'clear-cache'], 'removed')
+  const catalogs = w.path('catalogs')
+  cpSync(w.cache, catalogs, { recursive: true })
+  const cleared = await race(ROUNDS, {
+    'clear-cache': () => {
+      cpSync(catalogs, w.cache, { recursive: true })
+      return clearing()
+    },
+  })
+  console.log(
+    `${count} servers, medians of ${ROUNDS}. connect, read, prompt and call include a server's start. serve and ui are timed until they listen.`,
+  )
   report(
     'bare Node',
-    Object.entries<{ ms: number }>(ours).map(([name, { ms }]): Row => [`${name}, ms`, ms, node.ms]),
+    Object.entries<{ ms: number }>({ ...ours, ...cleared }).map(
+      ([name, { ms }]): Row => [`${name}, ms`, ms, node.ms],
+    ),
+  )
+}
+
+/** Each is timed from launch to its URL on stderr. */
+function listening(w: Workspace, args: string[]) {
+  return async () => {
+    const start = performance.now()
+    const peer = w.peer([...LAZY_MCP, ...args])
+    await once(peer.child.stderr, 'data')
+    const ms = performance.now() - start
+    peer.child.kill()
+    await peer.exited
+    if (!peer.stderr.includes('http://')) throw new Error(peer.stderr)
+    return { ms }
+  }
+}
+
+/** The browser is a script that approves at once, and the authorization server is on loopback. */
+async function signIn(w: Workspace) {
+  const { entry } = await protectedServer(w)
+  const config = ['--config', w.config([entry])]
+  w.env.BROWSER = w.write('browser', `#!/bin/sh\nexec node -e 'fetch(process.argv[1])' "$1"\n`, 0o755)
+  const step = (words: string[], expected: string) =>
+    launching(w, [...LAZY_MCP, ...words, ...config], expected)
+  const { it } = await race(ROUNDS, {
+    it: async () => ({
+      node: (await launching(w, [process.execPath, '-p', '"bare"'], 'bare')()).ms,
+      login: (await step(['login', entry.serverName], 'Signed in')()).ms,
+      connect: (await step(['connect', entry.serverName], 'works')()).ms,
+      logout: (await step(['logout', entry.serverName], 'Signed out')()).ms,
+    }),
+  })
+  const { node, ...ours } = it
+  console.log(`A remote server with OAuth, medians of ${ROUNDS}. login includes its scripted browser.`)
+  report(
+    'bare Node',
+    Object.entries(ours).map(([name, ms]): Row => [`${name}, ms`, ms, node]),
   )
 }
 
@@ -94,7 +153,7 @@ function launching(w: Workspace, command: string[], expected: string) {
   return async () => ({
     ms: await timed(async () => {
       const { code, stdout, stderr } = await w.run(command)
-      if (code !== 0 || !stdout.includes(expected))
+      if (code !== 0 || !(stdout + stderr).includes(expected))
         throw new Error(`${command.join(' ')}\n${stdout}${stderr}`)
     }),
   })

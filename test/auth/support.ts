@@ -7,9 +7,9 @@ import { text } from 'node:stream/consumers'
 import { toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler, McpServer } from '@modelcontextprotocol/server'
 import { sleep } from '../../src/support/time.ts'
+import { eventually } from '../support/eventually.ts'
 import { listen } from '../support/http.ts'
 import { BIN } from '../support/paths.ts'
-import { eventually } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
 
 /**

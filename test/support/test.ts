@@ -1,7 +1,8 @@
-import { test as base, vi } from 'vitest'
+import { test as base } from 'vitest'
 import { Workspace } from './workspace.ts'
 
 export { describe, expect } from 'vitest'
+export { eventually } from './eventually.ts'
 
 /** A test that may ask for a workspace of its own, as `w`. */
 export const test = base.extend<{ w: Workspace }>({
@@ -12,8 +13,3 @@ export const test = base.extend<{ w: Workspace }>({
     await workspace.dispose()
   },
 })
-
-/** Retries an assertion until it holds. The limit is generous, since no test here is about speed. */
-export function eventually<T>(assertion: () => T | Promise<T>, timeout = 15_000) {
-  return vi.waitFor(assertion, { timeout, interval: 25 })
-}
