@@ -5,6 +5,7 @@ import { join } from 'node:path'
 import { stringify } from 'yaml'
 import { protectedServer } from '../../test/auth/support.ts'
 import { hasOnlyLoopback, OFFLINE, published } from '../../test/real/host.ts'
+import { everythingOverHttp } from '../../test/support/http.ts'
 import { LAZY_MCP, ROOT, realEntry } from '../../test/support/paths.ts'
 import type { Workspace } from '../../test/support/workspace.ts'
 import { inWorkspace, type Row, race, report, timed } from '../measure.ts'
@@ -39,6 +40,7 @@ export default async function benchCli() {
     await oneCall(w, published('mcp-server-everything'), 'echo', { message: 'hi' }, 'Echo: hi')
     const note = { path: w.path('note.txt'), content: 'hi' }
     await oneCall(w, published('mcp-server-filesystem', w.folder), 'write_file', note, 'Successfully wrote')
+    await remoteCall(w)
     for (const count of [5, 50]) await otherCommands(w, count)
     await signIn(w)
   })
@@ -60,6 +62,20 @@ async function oneCall(w: Workspace, server: string[], tool: string, input: obje
     ['Launch to exit, ms', ours.ms, mcporter.ms, '0.50x'],
     [`The same, less a bare client's ${Math.round(floor.ms)} ms`, ours.ms - floor.ms, mcporter.ms - floor.ms],
   ])
+}
+
+async function remoteCall(w: Workspace) {
+  const { url } = await everythingOverHttp(w)
+  const config = ['--config', w.config({ mcpServers: { s: { url } } })]
+  const json = '{"message":"hi"}'
+  const contenders = {
+    ours: launching(w, [...LAZY_MCP, ...config, 'call', 's__echo', json], 'Echo: hi'),
+    mcporter: launching(w, published('mcporter', ...config, 'call', 's.echo', '--args', json), 'Echo: hi'),
+  }
+  for (const warmUp of Object.values(contenders)) await warmUp()
+  const { ours, mcporter } = await race(ROUNDS, contenders)
+  console.log(`call echo on a running server, over HTTP, medians of ${ROUNDS}.`)
+  report('mcporter', [['Launch to exit, ms', ours.ms, mcporter.ms, '0.50x']])
 }
 
 async function otherCommands(w: Workspace, count: number) {
