@@ -1,6 +1,6 @@
 import { NATIVE_CLIENT } from '../config/dsh-names.ts'
 import { isObject, type JsonObject } from '../support/json.ts'
-import type { DshContext } from './host.ts'
+import type { DshContext, LoaderEntry } from './host.ts'
 
 const DEFAULT_CUT_BYTES = 50_000
 /** DSH estimates a token at four characters, and none of those is under a byte. */
@@ -27,9 +27,14 @@ export function hostCutBytes(ctx: DshContext): number {
   return typeof maxInlineBytes === 'number' ? maxInlineBytes : DEFAULT_CUT_BYTES
 }
 
+/** A row's config, with its `!!js` values evaluated once it has been applied. */
+export function configOf({ fiber, options }: LoaderEntry): unknown {
+  return fiber?.effectiveConfig ?? fiber?.config ?? options.config
+}
+
 function configsOf(ctx: DshContext, module: string): JsonObject[] {
   return [...(ctx.get('loader')?.entries() ?? [])]
     .filter((entry) => entry.options.name === module && !entry.disabled)
-    .map(({ fiber, options }) => fiber?.effectiveConfig ?? fiber?.config ?? options.config)
+    .map(configOf)
     .filter(isObject)
 }

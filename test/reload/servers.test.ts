@@ -45,6 +45,27 @@ test('a native row is respawned with its new tools, and hard says that it does n
   expect(toolNames(requests[1])).toContain(added[0])
 })
 
+test('a native server is not given the tools of one whose name begins with its own', async ({ dsh, w }) => {
+  const fragile = {
+    toolsFile: w.write('a.json', BEFORE),
+    diesAtStart: 'bad edit',
+    unlessFile: w.write('healthy', ''),
+  }
+  dsh.patch([
+    nativeRow(w.scripted('a', fragile, { reconnect: { enabled: false } })),
+    nativeRow(w.scripted('a__b', { toolsFile: w.write('b.json', AFTER) }), { id: 'longer' }),
+  ])
+  const { results } = await dsh.run([
+    [reload('a'), reload('a__b')],
+    () => {
+      rmSync(fragile.unlessFile)
+      return reload('a')
+    },
+  ])
+  for (const text of results.slice(0, 2)) expect(JSON.parse(text).note).toContain('has 3 tools')
+  expect(results[2]).toContain('came back with no tools')
+})
+
 test('a gateway server restarts alone, and its tool changes are listed', async ({ dsh, w }) => {
   const toolsFile = w.write('tools.json', BEFORE)
   const adopted = nativeRow(w.scripted('s'), { id: 's', disabled: true })

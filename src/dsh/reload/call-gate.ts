@@ -125,13 +125,19 @@ export class CallGate {
     const call = this.calls.track(execution)
     const hold = this.#hold
     if (hold && this.#holds(hold, call) && !this.#isNeededToDrain(call, hold)) {
+      const { tools } = this.root
+      const onArrival = tools.get(execution.name, execution.agent)
       // An apply that awaits its own call must get an answer before its time is up.
       const patience = this.#isFromSwap(call, hold) ? hold.timeoutMs / 2 : MAX_TIMER_MS
       if (!(await finishesWithin(hold.over, patience, execution.signal)))
         return { kind: 'deny', reason: 'Not run: a guard or hook is being reloaded.' }
       // DSH took the tool's finalizer, and the hooks behind `next`, when the call arrived. Both may be stale.
-      const tool = this.root.tools.get(execution.name, execution.agent)
-      this.root.tools.contentFinalizers?.set(execution, tool?.finalizeContent?.bind(tool))
+      const tool = tools.get(execution.name, execution.agent)
+      // Later versions keep these out of our reach, and they may be what redacts the result.
+      const isBeyondRepair = tool?.projectContent || (tool?.finalizeContent && !tools.contentFinalizers)
+      if (tool !== onArrival && isBeyondRepair)
+        return { kind: 'deny', reason: 'Not run: the tool was reloaded meanwhile. Call it again.' }
+      tools.contentFinalizers?.set(execution, tool?.finalizeContent?.bind(tool))
       return this.root.waterfall(scope, BEFORE, execution, async () => ({ kind: 'allow' }))
     }
     const reason = this.#objection(execution)

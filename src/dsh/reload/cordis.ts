@@ -8,18 +8,24 @@ export interface Effect {
   children: Effect[]
 }
 
+/** One service, as a fiber provides it. Later versions name the provider by its context. */
+type Provision = { name: string } & ({ fiber: Fiber } | { ctx: { fiber: Fiber } })
+
 /** One application of a plugin. */
 export interface Fiber {
   /** Null once it is disposed. */
   uid: number | null
   state: number
   config?: unknown
+  effectiveConfig?: unknown
   entry?: Entry
   ctx: { fiber: Fiber }
   parent: { fiber: Fiber }
   inject: JsonObject
-  /** The services that it uses and those that it provides, each with its provider. */
-  store?: Record<string, { fiber: Fiber }>
+  /** The services that it uses and those that it provides. Later versions split it into the next two. */
+  store?: Record<string, Provision>
+  committed?: Record<string, Provision>
+  provisions?: Iterable<Provision>
   /** Pending while it loads or unloads. */
   inertia?: Promise<void>
   await(): Promise<unknown>
@@ -67,6 +73,8 @@ export interface Loader {
 
 interface Services {
   loader: Loader
+  /** Present while DSH follows edits to the profile. */
+  hmr: { runExclusive?(task: () => Promise<void>): Promise<void> }
   approval: {
     request(ask: {
       agent: Agent
@@ -79,11 +87,24 @@ interface Services {
   sandboxPolicy: { resolve(request: { session: unknown }): { mode: string } }
 }
 
+export interface Tool {
+  name: string
+  description?: string
+  parameters?: unknown
+  finalizeContent?(): unknown
+  projectContent?: unknown
+}
+
 /** The root context. Ours is of no use here, since it dies when our own row is reloaded. */
 export interface Root {
+  fiber: Fiber
   tools: {
-    get(name: string, agent?: Agent): { finalizeContent?(): unknown } | undefined
-    schemas(agent?: Agent): { name: string }[]
+    get(name: string, agent?: Agent): Tool | undefined
+    schemas?(agent?: Agent): Tool[]
+    /** From 0.2.3, in place of `schemas`. In Code Mode it lists only `run_code`. */
+    getAll?(agent?: Agent): readonly Tool[]
+    /** Private. From 0.2.3, and complete in any mode. */
+    registrations?: { getAll(agent?: Agent): readonly Tool[] }
     contentFinalizers?: WeakMap<Execution, unknown>
   }
   registry: { values(): Iterable<{ fibers: Iterable<Fiber> }> }
@@ -113,6 +134,17 @@ export function stateOf(entry: Entry): Fiber | undefined {
 export function phaseOf(entry: Entry): (typeof PHASES)[number] | 'not-loaded' {
   const fiber = stateOf(entry)
   return (fiber && PHASES[fiber.state]) ?? 'not-loaded'
+}
+
+/** The fiber from which this one has the service. */
+export function providerOf(fiber: Fiber, service: string): Fiber | undefined {
+  const provision = (fiber.committed ?? fiber.store)?.[service]
+  return provision && ('fiber' in provision ? provision.fiber : provision.ctx?.fiber)
+}
+
+export function provides(fiber: Fiber, service: string): boolean {
+  if (!fiber.provisions) return providerOf(fiber, service) === fiber
+  return [...fiber.provisions].some(({ name }) => name === service)
 }
 
 /** The failed fibers of an entry. One made by `ctx.plugin` or `ctx.inject` fails without its parent. */

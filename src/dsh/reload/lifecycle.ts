@@ -1,6 +1,6 @@
 import { formatDuration } from '../../support/text.ts'
 import { finishesWithin } from '../../support/time.ts'
-import { type Entry, fiberOf, stateOf } from './cordis.ts'
+import { type Entry, fiberOf, phaseOf, stateOf } from './cordis.ts'
 import { ROW_ID } from './definition.ts'
 
 /**
@@ -28,13 +28,22 @@ export class Lifecycle {
   }
 
   async start(): Promise<void> {
-    await this.#apply(this.entry.update({ disabled: this.#disabled ?? null }))
+    const { entry } = this
+    // Later loaders do not wait for the apply, and only log a failed import.
+    const starting = entry.update({ disabled: this.#disabled ?? null }).then(async () => {
+      const fiber = stateOf(entry)
+      if (!fiber?.uid) throw new Error('DSH did not load it, and may have logged why')
+      await fiber.await()
+    })
+    await this.#apply(starting)
   }
 
   /** Applies the loaded code again. */
   async reapply(): Promise<void> {
     const fiber = stateOf(this.entry)
-    await (fiber ? this.#apply(fiber.restart()) : this.stop().then(() => this.start()))
+    // In later versions, a fiber that has failed ignores a restart.
+    const canRestart = fiber?.uid && phaseOf(this.entry) !== 'failed'
+    await (canRestart ? this.#apply(fiber.restart()) : this.stop().then(() => this.start()))
   }
 
   /** The loader leaves an entry disabled when it fails to start. The user never asked for that. */

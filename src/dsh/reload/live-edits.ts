@@ -1,7 +1,11 @@
+import { messageOf } from '../../support/errors.ts'
 import { finishesWithin } from '../../support/time.ts'
-import type { Root } from './cordis.ts'
+import type { Root, Tree } from './cordis.ts'
 import { entriesOf } from './entries.ts'
 import { tooSlow } from './lifecycle.ts'
+
+const CANNOT_WAIT = 'DSH cannot be made to hold back edits to the profile'
+const INSTEAD = 'Nothing was reloaded. Restart DSH instead.'
 
 /**
  * Runs `work` in the queue where DSH applies edits to the profile's patches. An edit applied amid a swap would
@@ -12,17 +16,17 @@ export async function betweenLiveEdits<Result>(
   timeoutMs: number,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const profile = entriesOf(root).find(({ subtree }) => subtree?.enqueue)?.subtree
-  if (!profile?.enqueue) return work()
+  const enqueue = queueOf(root)
+  if (!enqueue) return work()
   let leave = (): void => {}
   const left = new Promise<void>((resolve) => {
     leave = resolve
   })
-  const entered = new Promise<void>((enter) => {
-    void profile.enqueue?.(() => {
+  const entered = new Promise<void>((enter, fail) => {
+    enqueue(() => {
       enter()
       return left
-    })
+    }).catch((error) => fail(new Error(`${CANNOT_WAIT} (${messageOf(error)}). ${INSTEAD}`)))
   })
   try {
     if (await finishesWithin(entered, timeoutMs)) return await work()
@@ -32,4 +36,13 @@ export async function betweenLiveEdits<Result>(
   } finally {
     leave()
   }
+}
+
+/** The profile's tree has the queue, and in later versions the file watcher. Without a watcher, none is needed. */
+function queueOf(root: Root): Tree['enqueue'] {
+  const profile = entriesOf(root).find(({ subtree }) => subtree?.enqueue)?.subtree
+  const watcher = root.get('hmr')
+  const queue = profile?.enqueue?.bind(profile) ?? watcher?.runExclusive?.bind(watcher)
+  if (watcher && !queue) throw new Error(`${CANNOT_WAIT}. ${INSTEAD}`)
+  return queue
 }

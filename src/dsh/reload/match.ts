@@ -3,6 +3,7 @@ import type { Gateway } from '../../gateway/gateway.ts'
 import { isObject } from '../../support/json.ts'
 import { nearest } from '../../support/suggest.ts'
 import { oneLine, quote } from '../../support/text.ts'
+import { configOf } from '../rows.ts'
 import type { Entry } from './cordis.ts'
 
 const MAX_LISTED = 20
@@ -36,8 +37,8 @@ export function candidatesOf(entries: Entry[], gateway: Gateway | undefined): Ca
   ]
 }
 
-export function serverNameOf({ fiber, options }: Entry): string | undefined {
-  const config = fiber?.config ?? options.config
+export function serverNameOf(entry: Entry): string | undefined {
+  const config = configOf(entry)
   return isObject(config) && typeof config.serverName === 'string' ? config.serverName : undefined
 }
 

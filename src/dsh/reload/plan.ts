@@ -1,6 +1,6 @@
-import { type Entry, failedPartsOf, fiberOf, fibersOf, phaseOf, type Root } from './cordis.ts'
+import { type Entry, failedPartsOf, fiberOf, fibersOf, phaseOf, provides, type Root } from './cordis.ts'
 import type { Mode } from './definition.ts'
-import { fibersStoppedBy, roleInTurn, rulesOverCalls } from './dependents.ts'
+import { canTraceDependents, fibersStoppedBy, roleInTurn, rulesOverCalls } from './dependents.ts'
 import { entriesOf, isGroup, lineageOf } from './entries.ts'
 import { isNativeServer } from './match.ts'
 import { ModuleCache } from './module-cache.ts'
@@ -31,6 +31,11 @@ export async function planReload(root: Root, named: Entry, mode: Mode, isNested:
   // Presets share their ids.
   const leaves = live.filter((entry) => lineageOf(entry).some(({ id }) => id === named.id))
   if (leaves.length === 0) throw new Error(`the group ${named.id} has no enabled entry.`)
+  if (!canTraceDependents(root)) {
+    throw new Error(
+      `this DSH does not show what depends on ${named.id}, so nothing was reloaded. Restart DSH instead, or update lazy-mcp.`,
+    )
+  }
   refuseIfVital(root, named, leaves, isNested)
 
   const edited = mode === 'soft' ? [] : leaves.filter((entry) => !isNativeServer(entry))
@@ -105,7 +110,7 @@ function refuseIfVital(root: Root, named: Entry, entries: Entry[], isNested: boo
     throw new Error(`the running turn depends on ${named.id}: ${how} ${role}. Restart DSH instead.`)
   }
   // DSH's launcher registers its watch with that service only once.
-  if (fibers.some((fiber) => fiber.store?.hmr?.fiber === fiber)) {
+  if (fibers.some((fiber) => provides(fiber, 'hmr'))) {
     throw new Error(
       `after a reload of ${named.id}, DSH would not follow edits to the profile. Restart DSH instead.`,
     )

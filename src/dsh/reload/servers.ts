@@ -1,7 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Agent } from '../host.ts'
-import type { Entry, Root } from './cordis.ts'
-import { serverNameOf } from './match.ts'
+import type { Agent, DshContext } from '../host.ts'
+import { gatewayOf } from '../live-gateway.ts'
+import type { Entry, Root, Tool } from './cordis.ts'
+import { entriesOf } from './entries.ts'
+import { candidatesOf, serverNameOf } from './match.ts'
 
 type Tools = readonly { name: string }[]
 
@@ -18,11 +20,25 @@ export function isToolOf(serverName: string | undefined, toolName: string): bool
 
 /** The tools of a preset's row are seen only by the agents that have that preset. */
 export function nativeTools(root: Root, entry: Entry, agent: Agent | undefined): Tools {
-  const serverName = serverNameOf(entry)
+  const own = serverNameOf(entry) ?? ''
+  // The tools of a server `a__b` begin as those of `a` do.
+  const longer = candidatesOf(entriesOf(root), gatewayOf(root as unknown as DshContext)).filter(
+    ({ serverName = '', isOff }) => !isOff && serverName.length > own.length,
+  )
+  const isOwn = ({ name }: Tool): boolean =>
+    isToolOf(own, name) && !longer.some(({ serverName }) => isToolOf(serverName, name))
   const seenBy = (viewer?: Agent): Tools =>
-    root.tools.schemas(viewer).filter(({ name }) => isToolOf(serverName, name))
+    registeredTools(root, viewer)
+      .filter(isOwn)
+      .map(({ name, description, parameters }) => ({ name, description, parameters }))
   const global = seenBy()
   return global.length > 0 ? global : seenBy(agent)
+}
+
+function registeredTools({ tools }: Root, viewer?: Agent): readonly Tool[] {
+  const listed = tools.schemas?.(viewer) ?? (tools.registrations ?? tools).getAll?.(viewer)
+  if (listed) return listed
+  throw new Error("this DSH does not list a server's tools, so nothing was reloaded. Update lazy-mcp.")
 }
 
 export function compareTools(before: Tools, after: Tools): ToolChanges {

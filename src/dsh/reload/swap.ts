@@ -102,16 +102,28 @@ export class Swap {
     const note = (error: Error): void => void faults.push(error.message)
     await this.#stop(lives).catch(note)
     restoreCache?.()
-    for (const life of lives) {
-      await this.#step(life.entry, 'apply', () => life.start()).catch(note)
-      life.resetOption()
-    }
-    await this.#settle()
+    await this.#startEach(lives, note)
+    // In later versions, a dependent that has failed stays so when its service returns.
+    const stuck = this.plan.dependents
+      .filter(
+        (entry) => this.#wereActive.includes(entry) && !this.plan.isUp(entry) && phaseOf(entry) !== 'pending',
+      )
+      .map((entry) => new Lifecycle(entry, this.timeoutMs))
+    await this.#stop(stuck).catch(note)
+    await this.#startEach(stuck, note)
     const down = this.#wereActive.filter((entry) => !this.plan.isUp(entry)).map(({ id }) => id)
     if (faults.length + down.length > 0) {
       return `The old code does not run either: ${faults[0] ?? `${down.join(', ')} did not come back.`} Fix the cause and reload again.`
     }
     return lives.length > 0 ? 'It was rolled back: the old code runs on.' : 'Fix the cause and reload again.'
+  }
+
+  async #startEach(lives: Lifecycle[], onFault: (error: Error) => void): Promise<void> {
+    for (const life of lives) {
+      await this.#step(life.entry, 'apply', () => life.start()).catch(onFault)
+      life.resetOption()
+    }
+    await this.#settle()
   }
 
   async #step(entry: Entry, verb: string, work: () => Promise<void>): Promise<void> {
