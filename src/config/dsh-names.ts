@@ -2,8 +2,9 @@
 
 export const ROW_ID = 'mcp-lazy'
 export const NATIVE_CLIENT = '@deepseek-ai/dsh-mcp-client'
+export const NATIVE_MANAGER = '@deepseek-ai/dsh-mcp-manager'
 
-/** The fields of the native client's config. */
+/** The fields of the native client's config in every version. */
 export const NATIVE_FIELDS = [
   'serverName',
   'transport',
@@ -16,4 +17,12 @@ export const NATIVE_FIELDS = [
   'toolCallTimeoutMs',
   'failOnStartupError',
   'reconnect',
+]
+
+/** Fields of later versions that tune only the native client: how it stops a server, and what it shows the model. */
+export const NATIVE_TUNING = [
+  'closeTimeoutMs',
+  'maxInstructionBytes',
+  'toolLoading',
+  'catalogDescriptionMaxLength',
 ]

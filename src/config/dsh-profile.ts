@@ -16,6 +16,11 @@ export function dshHome(): string {
   return resolve(expandHome(process.env.DSH_HOME?.trim() || join(homedir(), '.dsh')))
 }
 
+/** Later versions keep this profile for the desktop app, and their command line refuses to dump it. */
+export function isDesktop(profile: string): boolean {
+  return profile.toLowerCase() === 'desktop'
+}
+
 /** Our row's config in a DSH profile, with its `!!js` values evaluated as DSH would. */
 export function loadProfileConfig(profile: string): Config {
   const row = profileRows(profile).find(({ id }) => id === ROW_ID)
@@ -36,6 +41,12 @@ export function profileRows(profile: string): JsonObject[] {
     encoding: 'utf8',
     maxBuffer: 2 ** 26,
   })
+  if (run.status !== 0 && isDesktop(profile)) {
+    throw new UsageError(
+      `dsh cannot read profile ${profile}, which only the desktop app may open. ` +
+        `Use "MCP servers" in the app's settings, or copy the config of row ${ROW_ID} into a file and name that with --config.`,
+    )
+  }
   if (run.error) throw new UsageError(`--profile needs dsh on PATH: ${messageOf(run.error)}`)
   return flatten(readDump(run, `dsh --profile ${profile} --dump-config`))
 }

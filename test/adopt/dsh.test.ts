@@ -256,6 +256,66 @@ test("reads a patch as DSH does: no merge keys, and no patch of a replaced group
   })
 })
 
+test("a later native client's fields move, are dropped, or keep the row", async ({ w }) => {
+  const tuning = {
+    closeTimeoutMs: 1,
+    maxInstructionBytes: 1,
+    toolLoading: 'on-demand',
+    catalogDescriptionMaxLength: 9,
+  }
+  const remote = { serverName: 'signed', transport: 'streamable-http', url: 'http://127.0.0.1:1/mcp' }
+  const rows = [
+    native('tuned', { ...tuning, startupTimeoutMs: 5000, expandTemplates: true }),
+    native('literal', { env: { A: '${env:A}' }, expandTemplates: false }),
+    native('filled', { env: { A: '${credential:A}' }, expandTemplates: true }),
+    { id: 'signed', name: NATIVE, config: { ...remote, oauth: { credentialKey: 'mcp-client/signed' } } },
+  ]
+  const servers = { kept: launch, off: { ...launch, enabled: false } }
+  const file = w.write('patch.yml', [{ insert: rows }, { id: 'mcp-manager', config: { servers } }])
+  const before = read(file)
+  expect(await adoptJson(w, ['--file', file, '--write'])).toMatchObject({
+    code: 0,
+    skips: [
+      { serverName: 'filled', reason: 'host-credentials' },
+      { serverName: 'signed', reason: 'host-credentials' },
+      { serverName: 'kept', reason: 'managed' },
+    ],
+  })
+  expect(parsed(file, 'patch')[2].config.servers).toEqual([
+    native('tuned', { startupTimeoutMs: 5000 }).config,
+    native('literal', { env: { A: '${env:A}' } }).config,
+  ])
+  await adopt(w, ['--undo', '--write'])
+  expect(read(file)).toBe(before)
+})
+
+test.for([true, false])(
+  'a desktop profile that dsh refuses to dump holds up no other (has us: %s)',
+  async (hasUs, { w, dsh }) => {
+    const desktop = addProfile(dsh, 'desktop', hasUs)
+    w.write('dsh/cordis.patch.yml', [{ insert: [native('shared')] }])
+    dsh.patch([{ insert: [native('own')] }])
+    w.write(
+      'bin/dsh',
+      `#!/bin/sh\n[ "$2" = desktop ] && echo 'error: reserved' >&2 && exit 1\nPATH='${dsh.env.PATH}' exec dsh "$@"\n`,
+      0o755,
+    )
+    const env = { ...dsh.env, PATH: `${w.path('bin')}:${dsh.env.PATH}` }
+    const { skips, warnings } = await adoptJson(w, ['--write'], { env })
+    expect(warnings.join()).toContain('only the desktop app may open it')
+    expect((await serversOf(dsh, 'headless')).sort()).toEqual(hasUs ? ['own', 'shared'] : ['own'])
+    if (hasUs)
+      expect(parsed(desktop, 'patch')).toEqual([
+        { id: 'mcp-lazy', config: { servers: [native('shared').config] } },
+      ])
+    else
+      expect(skips).toMatchObject([
+        { detail: expect.stringMatching(/desktop would lose it.*inside the desktop app/) },
+      ])
+    expect((await w.cli(['status', '--profile', 'desktop'], { env })).stderr).toContain('--config')
+  },
+)
+
 test('/mcp-adopt previews, and /mcp-adopt apply writes', async ({ dsh }) => {
   const typist = dsh.plugin(
     'typist',

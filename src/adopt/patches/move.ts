@@ -98,9 +98,12 @@ function whyUnsafe(plan: Plan, sightings: Sighting[], views: View[]): Excuse | u
   const lacking = sightings.filter(({ ours }) => !ours).map(({ profile }) => profile)
   for (const profile of lacking) plan.commands.add(installCommand(profile))
   if (lacking.length > 0) {
+    const inApp = lacking.some(({ isAssumed }) => isAssumed)
+      ? '. If dsh refuses the profile desktop, add the plugin inside the desktop app'
+      : ''
     return [
       'cannot-work',
-      `profile ${lacking.map(({ name }) => name).join(', ')} would lose it, having no ${PACKAGE}. Run ${lacking.map(installCommand).join(' and ')}`,
+      `profile ${lacking.map(({ name }) => name).join(', ')} would lose it, having no ${PACKAGE}. Run ${lacking.map(installCommand).join(' and ')}${inApp}`,
       true,
     ]
   }

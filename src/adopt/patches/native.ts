@@ -1,10 +1,14 @@
 import { checkServer } from '../../config/check.ts'
-import { NATIVE_CLIENT, NATIVE_FIELDS } from '../../config/dsh-names.ts'
+import { NATIVE_CLIENT, NATIVE_FIELDS, NATIVE_TUNING } from '../../config/dsh-names.ts'
 import { isExpression } from '../../config/syntax.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import type { Excuse } from '../plan.ts'
 import { asMap, getIn } from '../text/values.ts'
 import { groupsOf, type Row } from './rows.ts'
+
+/** A row that has a template stays, so in one that moves, `expandTemplates` does nothing. */
+const DROPPED = [...NATIVE_TUNING, 'expandTemplates']
+const CARRIED = [...NATIVE_FIELDS, 'startupTimeoutMs']
 
 /** The native client's rows that are on, or that a `!!js` value may turn on. */
 export function nativeRows(rows: Row[]): Row[] {
@@ -22,7 +26,7 @@ export function nameOf({ fields }: Row): string {
 
 /** The row as one of our servers. A `!!js` switch goes with it. */
 export function serverOf({ fields: { config, disabled } }: Row): JsonObject {
-  return { ...asMap(config), ...(isExpression(disabled) ? { disabled } : {}) }
+  return { ...withoutDropped(asMap(config)), ...(isExpression(disabled) ? { disabled } : {}) }
 }
 
 /** Why the row cannot move, as far as its own profile tells. `presets` is the text of the user's agent presets. */
@@ -34,9 +38,17 @@ export function whyStay(row: Row, rows: Row[], presets: string[]): Excuse | unde
   if (!isObject(config) || !config.serverName) return ['missing-server-name', 'it has no serverName']
   if (groupsOf(row).some(({ fields }) => fields.disabled || fields.isolate) || row.fields.isolate)
     return ['cannot-work', 'its group decides when, or for whom, it runs', true]
-  const unknown = Object.keys(config).find((field) => !NATIVE_FIELDS.includes(field))
-  if (unknown) return ['unsupported-field', `the native client has no field ${unknown}. Remove it`, true]
-  const problem = checkServer(config).problems.find(({ path }) => !reachesExpression(config, path))
+  const credentials = whyNeedsHost(config)
+  if (credentials) return ['host-credentials', credentials]
+  const server = withoutDropped(config)
+  const unknown = Object.keys(server).find((field) => !CARRIED.includes(field))
+  if (unknown)
+    return [
+      'unsupported-field',
+      `adopt does not know the field ${unknown}. Correct it, or remove it if the server can do without`,
+      true,
+    ]
+  const problem = checkServer(server).problems.find(({ path }) => !reachesExpression(config, path))
   // With a computed transport, we cannot tell which fields are needed.
   if (problem && !isExpression(config.transport))
     return ['cannot-work', `its ${problem.path[0]} ${problem.message}`, true]
@@ -54,6 +66,19 @@ export function whyStay(row: Row, rows: Row[], presets: string[]): Excuse | unde
       "a subagent's toolFilter names its tools, and DSH needs those registered at all times",
     ]
   return undefined
+}
+
+/** Later versions can fill in credentials that only the native client is given. */
+function whyNeedsHost(config: JsonObject): string | undefined {
+  if (config.oauth) return 'DSH holds its sign-in. To move it, remove oauth, adopt it, and run lazy-mcp login'
+  // A `!!js` value may yield a template.
+  if (config.expandTemplates && /\$\{|"__jsExpr"/.test(JSON.stringify(withoutDropped(config))))
+    return 'DSH fills in its templates. To move it, write each as a !!js value, and remove expandTemplates'
+  return undefined
+}
+
+function withoutDropped(config: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(config).filter(([field]) => !DROPPED.includes(field)))
 }
 
 function reachesExpression(config: JsonObject, path: readonly (string | number)[]): boolean {

@@ -4,8 +4,8 @@ import { basename, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import spawn from 'cross-spawn'
 import manifest from '../../../package.json' with { type: 'json' }
-import { ROW_ID } from '../../config/dsh-names.ts'
-import { dshHome, readDump } from '../../config/dsh-profile.ts'
+import { NATIVE_MANAGER, ROW_ID } from '../../config/dsh-names.ts'
+import { dshHome, isDesktop, readDump } from '../../config/dsh-profile.ts'
 import { codeOf, messageOf, UsageError } from '../../support/errors.ts'
 import { expandHome } from '../../support/folders.ts'
 import { forShell } from '../../support/text.ts'
@@ -22,6 +22,9 @@ export const REPLACED = new Map([
 ])
 const PATCH_FILE = 'cordis.patch.yml'
 const DUMP_TIMEOUT_MS = 60_000
+/** The rows that concern us, for when DSH cannot be asked. */
+const OUR_ROW = { id: ROW_ID, name: PACKAGE }
+const MANAGER_ROW = { id: 'mcp-manager', name: NATIVE_MANAGER }
 
 export interface Profile {
   name: string
@@ -35,6 +38,8 @@ export interface Profile {
   bundled: unknown
   /** Why DSH could not list those. */
   fault?: string
+  /** Whether they are told from its manifest instead, since DSH lists them only for the desktop app. */
+  isAssumed?: boolean
 }
 
 export function homeOf({ dshHome: named }: AdoptOptions): string {
@@ -65,6 +70,8 @@ export function readProfiles(plan: Plan): Promise<Profile[]> {
           bundled: rows.filter((row) => !known.hasUs || !REPLACED.has(String(asMap(row).name))),
         }
       } catch (error) {
+        if (isDesktop(name))
+          return { ...known, bundled: [MANAGER_ROW, ...(known.hasUs ? [OUR_ROW] : [])], isAssumed: true }
         return { ...known, bundled: [], fault: messageOf(error) }
       }
     }),
@@ -73,7 +80,7 @@ export function readProfiles(plan: Plan): Promise<Profile[]> {
 
 /** A lone patch file, taken to lie over our bundle. */
 export function loneProfile(draft: Draft): Profile {
-  return { name: '', packages: [], hasUs: true, layers: [draft], bundled: [{ id: ROW_ID, name: PACKAGE }] }
+  return { name: '', packages: [], hasUs: true, layers: [draft], bundled: [MANAGER_ROW, OUR_ROW] }
 }
 
 /** Neither dump boots DSH, runs a server or evaluates a `!!js` value. */
