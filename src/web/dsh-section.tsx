@@ -93,7 +93,8 @@ async function send(connection: Connection | undefined, body: object): Promise<O
   const answer = await connection?.rpc?.call(CHANNEL, 'board', body).catch(() => undefined)
   if (answer?.ok) return answer.value
   const headers = { 'content-type': 'application/json' }
-  return (await fetch(ROUTE, { method: 'POST', headers, body: JSON.stringify(body) })).json()
+  // Relative to the document, since a reverse proxy may serve DSH under a prefix.
+  return (await fetch(ROUTE.slice(1), { method: 'POST', headers, body: JSON.stringify(body) })).json()
 }
 
 function tolerate<T>(work: () => T): T | undefined {
