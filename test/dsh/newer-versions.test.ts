@@ -89,6 +89,20 @@ test('a 64-bit integer keeps its digits where the log is read by snapshotEvents'
   expect(results[0]).toContain('"arguments":{"id":9007199254740993}')
 })
 
+test.for([
+  ['as a later DSH sets it', 'http://127.0.0.1:1', 'localhost,127.0.0.1,::1,[::1]', '1'],
+  ['as a user sets it', 'http://127.0.0.1:1', 'localhost,127.0.0.1', undefined],
+  ['that Node cannot use', 'socks5://127.0.0.1:1', 'localhost,127.0.0.1,::1,[::1]', undefined],
+])(
+  'NODE_USE_ENV_PROXY is as from the native client, with a proxy %s',
+  async ([, https_proxy, no_proxy, flag], { dsh, w }) => {
+    dsh.configure([w.scripted('s')])
+    const read: ToolCall = ['mcp', { tool: 's__env', args: { name: 'NODE_USE_ENV_PROXY' } }]
+    const { results } = await dsh.run([read], { https_proxy, no_proxy, NODE_USE_ENV_PROXY: undefined })
+    expect(JSON.parse(results[0]).value).toBe(flag)
+  },
+)
+
 test('a page stays under a cut that is given in tokens', async ({ dsh, w }) => {
   dsh.configure([w.scripted('s')], { id: 'spill-policy', config: { maxInlineTokens: 2000 } })
   const { results } = await dsh.run([['mcp', { tool: 's__big', args: { unit: 'x', times: 20_000 } }]])
