@@ -1,3 +1,5 @@
+import type { JsonObject } from '../support/json.ts'
+
 // The web page uses these too, so this file imports nothing.
 
 export const ROW_ID = 'mcp-lazy'
@@ -19,10 +21,15 @@ export const NATIVE_FIELDS = [
   'reconnect',
 ]
 
-/** Fields of later versions that tune only the native client: how it stops a server, and what it shows the model. */
-export const NATIVE_TUNING = [
+/** Fields of later versions that tune only the native client: how it reads a row, stops a server and shows its tools. */
+const NATIVE_TUNING = [
+  'expandTemplates',
   'closeTimeoutMs',
   'maxInstructionBytes',
   'toolLoading',
   'catalogDescriptionMaxLength',
 ]
+
+export function withoutNativeTuning(config: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(config).filter(([field]) => !NATIVE_TUNING.includes(field)))
+}

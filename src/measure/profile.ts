@@ -1,4 +1,4 @@
-import { NATIVE_CLIENT, ROW_ID } from '../config/dsh-names.ts'
+import { NATIVE_CLIENT, ROW_ID, withoutNativeTuning } from '../config/dsh-names.ts'
 import { evaluate, profileRows } from '../config/dsh-profile.ts'
 import { resolveConfig } from '../config/resolve.ts'
 import type { Config, Path } from '../config/types.ts'
@@ -14,7 +14,9 @@ export function wholeProfileConfig(profile: string): Config {
   const native = resolveConfig(
     {
       directTools: isObject(written) ? written.directTools : undefined,
-      servers: nativeRows.map(({ config }) => evaluate(config)),
+      servers: nativeRows.map(({ config }) =>
+        evaluate(isObject(config) ? withoutNativeTuning(config) : config),
+      ),
     },
     { locate: ([, at]: Path) => `profile ${profile}, row ${nativeRows[Number(at)]?.id}` },
   )

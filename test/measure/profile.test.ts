@@ -18,7 +18,7 @@ test("a profile's servers are ours and those of its native rows, once each", asy
   dsh.configure([w.scripted('ours'), w.scripted('both')], {
     insert: [
       nativeRow(w.scripted('both')),
-      nativeRow(w.scripted('native')),
+      nativeRow(w.scripted('native', {}, { closeTimeoutMs: 500 })),
       nativeRow(w.scripted('off'), { disabled: true }),
     ],
   })

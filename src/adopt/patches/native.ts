@@ -1,13 +1,11 @@
 import { checkServer } from '../../config/check.ts'
-import { NATIVE_CLIENT, NATIVE_FIELDS, NATIVE_TUNING } from '../../config/dsh-names.ts'
+import { NATIVE_CLIENT, NATIVE_FIELDS, withoutNativeTuning } from '../../config/dsh-names.ts'
 import { isExpression } from '../../config/syntax.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import type { Excuse } from '../plan.ts'
 import { asMap, getIn } from '../text/values.ts'
 import { groupsOf, type Row } from './rows.ts'
 
-/** A row that has a template stays, so in one that moves, `expandTemplates` does nothing. */
-const DROPPED = [...NATIVE_TUNING, 'expandTemplates']
 const CARRIED = [...NATIVE_FIELDS, 'startupTimeoutMs']
 
 /** The native client's rows that are on, or that a `!!js` value may turn on. */
@@ -26,7 +24,7 @@ export function nameOf({ fields }: Row): string {
 
 /** The row as one of our servers. A `!!js` switch goes with it. */
 export function serverOf({ fields: { config, disabled } }: Row): JsonObject {
-  return { ...withoutDropped(asMap(config)), ...(isExpression(disabled) ? { disabled } : {}) }
+  return { ...withoutNativeTuning(asMap(config)), ...(isExpression(disabled) ? { disabled } : {}) }
 }
 
 /** Why the row cannot move, as far as its own profile tells. `presets` is the text of the user's agent presets. */
@@ -40,7 +38,7 @@ export function whyStay(row: Row, rows: Row[], presets: string[]): Excuse | unde
     return ['cannot-work', 'its group decides when, or for whom, it runs', true]
   const credentials = whyNeedsHost(config)
   if (credentials) return ['host-credentials', credentials]
-  const server = withoutDropped(config)
+  const server = withoutNativeTuning(config)
   const unknown = Object.keys(server).find((field) => !CARRIED.includes(field))
   if (unknown)
     return [
@@ -72,13 +70,9 @@ export function whyStay(row: Row, rows: Row[], presets: string[]): Excuse | unde
 function whyNeedsHost(config: JsonObject): string | undefined {
   if (config.oauth) return 'DSH holds its sign-in. To move it, remove oauth, adopt it, and run lazy-mcp login'
   // A `!!js` value may yield a template.
-  if (config.expandTemplates && /\$\{|"__jsExpr"/.test(JSON.stringify(withoutDropped(config))))
+  if (config.expandTemplates && /\$\{|"__jsExpr"/.test(JSON.stringify(withoutNativeTuning(config))))
     return 'DSH fills in its templates. To move it, write each as a !!js value, and remove expandTemplates'
   return undefined
-}
-
-function withoutDropped(config: JsonObject): JsonObject {
-  return Object.fromEntries(Object.entries(config).filter(([field]) => !DROPPED.includes(field)))
 }
 
 function reachesExpression(config: JsonObject, path: readonly (string | number)[]): boolean {
