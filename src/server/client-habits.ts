@@ -3,7 +3,7 @@ import { outputGuardSchema } from '../config/schema.ts'
 import type { OutputGuardConfig } from '../config/types.ts'
 import { asText, isObject, type JsonObject } from '../support/json.ts'
 
-/** What a client does to our tool and its results before its model reads them. */
+/** What a known client does that the protocol does not say. */
 export interface Habits {
   /** It cuts long text itself, and with it our notice of how to read on. */
   cutsText?: boolean
@@ -15,12 +15,20 @@ export interface Habits {
   hidesTools?: boolean
   /** The `_meta` that exempts a tool from such a search. */
   alwaysShown?: JsonObject
+  /** When the hub declines its `server/discover`, it opens a session. */
+  fallsBack?: boolean
 }
 
 /** By the name in `clientInfo`. */
 const HABITS: [name: RegExp, habits: Habits][] = [
-  [/^claude-code$/, { cutsText: true, hidesText: true, alwaysShown: { 'anthropic/alwaysLoad': true } }],
-  [/^codex-mcp-client$/, { cutsText: true, keepsOneBlock: true, hidesText: true, hidesTools: true }],
+  [
+    /^claude-code$/,
+    { cutsText: true, hidesText: true, fallsBack: true, alwaysShown: { 'anthropic/alwaysLoad': true } },
+  ],
+  [
+    /^codex-mcp-client$/,
+    { cutsText: true, keepsOneBlock: true, hidesText: true, hidesTools: true, fallsBack: true },
+  ],
   [/^(?:gemini-cli-mcp-client|opencode)$/, { cutsText: true }],
   [/^Visual Studio Code/, { hidesText: true }],
 ]

@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { startHub, TOKEN } from '../support/hub.ts'
-import { ROOT, realEntry } from '../support/paths.ts'
+import { fixture, ROOT, realEntry } from '../support/paths.ts'
 import { describe, expect, test } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
 import { CLIENTS, type Client, setUp } from './clients.ts'
@@ -40,5 +40,14 @@ describe.for(CLIENTS)('$name', (client) => {
     followManual(w, client, file, hub.url + path)
     w.env.LAZY_MCP_TOKEN = TOKEN
     expect((await turn(call)).results).toContain('Echo: by the hub')
+  })
+
+  test('gets its own process of a server that speaks both eras', async ({ w }) => {
+    const args = [fixture('sdk-server.js'), 'both', w.path('s.log')]
+    const hub = await startHub(w, [{ serverName: 's', command: process.execPath, args }])
+    const { file, turn } = await setUp(w, client, 'lazy', ['unused'])
+    followManual(w, client, file, `${hub.url}/s`)
+    w.env.LAZY_MCP_TOKEN = TOKEN
+    expect((await turn({ tool: 'era', args: {} })).results).toContain('legacy')
   })
 })

@@ -3,6 +3,8 @@ import fc from 'fast-check'
 import pLimit from 'p-limit'
 import { signal } from '../../src/upstream/process/table.ts'
 import { startHub } from '../support/hub.ts'
+import { fixture } from '../support/paths.ts'
+import { isAlive } from '../support/processes.ts'
 import { expect, test } from '../support/test.ts'
 
 /** A small server that puts the caller's tag into its progress, its question and its answer, and logs each call. */
@@ -95,3 +97,19 @@ test('200 sessions, with servers killed at random: each call is answered once, a
   const failed = outcomes.flat().filter((text) => text.includes('SIGKILL')).length
   expect([failed > 0, failed < 600]).toEqual([true, true])
 })
+
+test.for([
+  ['both', {}, 400],
+  ['both', { stateless: true }, 200],
+  ['modern', {}, 200],
+] as const)(
+  'Claude Code is sent to a session of its own where it can have one: %s, %j',
+  async ([eras, fields, status], { w }) => {
+    const args = [fixture('sdk-server.js'), eras, w.path('s.log')]
+    const hub = await startHub(w, [{ serverName: 's', command: process.execPath, args, ...fields }])
+    const _meta = { 'io.modelcontextprotocol/clientInfo': { name: 'claude-code', version: '2' } }
+    expect((await hub.client('s').modern('server/discover', { _meta })).status).toBe(status)
+    if (status === 400) expect(w.starts('s').filter(isAlive)).toEqual([])
+    expect((await hub.client('s').modern('server/discover')).status).toBe(200)
+  },
+)

@@ -6,6 +6,6 @@ export interface Endpoint {
   /** A conversation for one legacy session. */
   openSession(send: Send): Conversation
   /** What serves all modern requests. Undefined when that would put unrelated clients into one server's state. */
-  stateless(): Promise<Multiplexer | undefined>
+  stateless(clientCouldOpenSession: boolean): Promise<Multiplexer | undefined>
   close(): Promise<void>
 }

@@ -75,8 +75,9 @@ export class ServerEndpoint implements Endpoint {
     }
   }
 
-  async stateless(): Promise<Multiplexer | undefined> {
+  async stateless(clientCouldOpenSession: boolean): Promise<Multiplexer | undefined> {
     this.#followSignIn()
+    if (clientCouldOpenSession && (await this.#hasProcessPerSession())) return undefined
     this.#era ??= this.#probe()
     if ((await this.#era) === 'modern') return this.#modernServer()
     if (!this.config.shared) return undefined
@@ -141,6 +142,16 @@ export class ServerEndpoint implements Endpoint {
       this.restAfterMs,
     )
     return this.#modern
+  }
+
+  /** A server that also speaks the modern era may still keep one browser for each process. */
+  async #hasProcessPerSession(): Promise<boolean> {
+    const { shared, stateless, launch } = this.config
+    if (shared || stateless || launch.transport !== 'stdio') return false
+    const { result } = await this.#shared().greet()
+    // The client is about to start its own copy, and some servers hold a lock or a port.
+    await this.#shared().relay.rest(0)
+    return result !== undefined
   }
 
   async #probe(): Promise<'modern' | 'legacy'> {

@@ -11,6 +11,7 @@ import {
   UNSUPPORTED_VERSION,
 } from '../../wire/error-codes.ts'
 import { decodeHeader, META, MODERN_REVISION, metaOf, mirroredParams } from '../../wire/modern.ts'
+import { habitsOf } from '../client-habits.ts'
 import type { Endpoint } from './endpoint.ts'
 import { HttpRefusal } from './http.ts'
 import type { Reply } from './reply.ts'
@@ -57,7 +58,9 @@ export async function serveStateless(
   checkRequest(headers, message)
   // It would turn the conversation that all modern clients share into a legacy one.
   if (method === 'initialize') throw new HttpRefusal(404, 'Method not found', { id, code: METHOD_NOT_FOUND })
-  const multiplexer = await endpoint.stateless()
+  const multiplexer = await endpoint.stateless(
+    method === 'server/discover' && habitsOf(metaOf(paramsOf(message))[META.client]).fallsBack === true,
+  )
   // The answer of a legacy server, so that the client falls back.
   if (!multiplexer)
     throw new HttpRefusal(
