@@ -9,6 +9,10 @@ const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/g
 const URL_PARAMETER = /[?&;]([\w-]{1,64})=([^\s&#;]+)/g
 /** Settings such as MAX_TOKENS=4096 have a secret's name, and hiding them would garble messages. */
 const PLAIN_SETTING = /^(?:\d{1,5}|true|false|none|null|auto)$/i
+/** An error that names a folder is of no use without it. Base64 may start with a slash too. */
+const PATH = /^(?:~?\/(?=[^/]*\/|[^A-Z]*$)|[A-Za-z]:[/\\])[^+=]*$/
+/** A value such as `postgres` is also the start or the end of other names, which give nothing away. */
+const WORD = /^[a-z]{1,12}$/
 const MIN_CERTAIN_LENGTH = 4
 const MIN_POSSIBLE_LENGTH = 8
 /** Valid JSON never holds this character unescaped. */
@@ -48,7 +52,7 @@ export class Secrets {
 
   addConfigured(name: string, value: string): void {
     if (isSecret(name, value)) this.addCertain(name, value)
-    else remember(this.#possible, name, value, MIN_POSSIBLE_LENGTH)
+    else if (!PATH.test(value)) remember(this.#possible, name, value, MIN_POSSIBLE_LENGTH)
     this.addEmbedded(name, value)
   }
 
@@ -153,15 +157,20 @@ function remember(known: Map<string, string>, label: string, value: string, minL
 }
 
 function hide(text: string, known: [value: string, label: string][]): string {
-  return replaceAny(text, new Map(known.map(([value, label]) => [value, `[hidden ${label}]`])))
+  const labels = new Map(known.map(([value, label]) => [value, `[hidden ${label}]`]))
+  return replaceAny(text, labels, (value) => (WORD.test(value) ? `(?<!_)${value}(?![a-z_])` : literal(value)))
+}
+
+function literal(text: string): string {
+  return text.replace(/[^\w\s]/g, '\\$&')
 }
 
 /** Replaces in one pass, longest match first. */
-function replaceAny(text: string, replacements: Map<string, string>): string {
+function replaceAny(text: string, replacements: Map<string, string>, patternOf = literal): string {
   const present = [...replacements.keys()]
     .filter((key) => text.includes(key))
     .sort((a, b) => b.length - a.length)
   if (present.length === 0) return text
-  const anyOf = new RegExp(present.map((key) => key.replace(/[^\w\s]/g, '\\$&')).join('|'), 'g')
+  const anyOf = new RegExp(present.map(patternOf).join('|'), 'g')
   return text.replace(anyOf, (key) => replacements.get(key) as string)
 }

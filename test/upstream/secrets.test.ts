@@ -30,3 +30,14 @@ test('a secret is hidden as a form spells it', () => {
   const form = String(new URLSearchParams({ token }))
   expect(secretsWith({ API_TOKEN: token }).mask(form)).toBe('token=[hidden API_TOKEN]')
 })
+
+test('a folder in a setting stays readable, and a word is hidden only where it stands alone', () => {
+  const env = { ROOT: '/srv/shop', DATABASE: 'inventory', BLOB: '/9aZ+kQ3x8/Tb==', OTHER: '/9aZkQ3x8Tb' }
+  const args = ['postgresql://me:postgres@db']
+  const secrets = secretsOf({ transport: 'stdio', command: 'server', args, env, envFrom: {} } as any, {})
+  const kept = 'not in /srv/shop: inventory_items, old_inventory, postgres_explain, postgresql://'
+  expect(secrets.mask(kept)).toBe(kept)
+  expect(secrets.mask(`me:postgres@db %20inventory. ${env.BLOB} ${env.OTHER}`)).toBe(
+    'me:[hidden argument password]@db %20[hidden DATABASE]. [hidden BLOB] [hidden OTHER]',
+  )
+})
