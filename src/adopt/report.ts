@@ -82,7 +82,7 @@ function ending(plan: Plan, backups?: string[]): string[] {
       ? []
       : [
           `To see what you save: lazy-mcp measure ${whatToMeasure(plan)}`,
-          'To go back: lazy-mcp adopt --undo',
+          'To go back: lazy-mcp adopt --undo --write',
         ]),
   ]
 }

@@ -118,3 +118,13 @@ test('a draft can be edited, shown and applied on its own', async ({ w }) => {
   await inHome(w, () => applyChanges([draft.change()!], { purpose: 'save' }))
   expect(read(file)).toBe('# Mine\nservers:\n  - serverName: s\n    env:\n      TOKEN: hunter2\n')
 })
+
+test('the backup of a file that git ignores cannot be committed', async ({ w }) => {
+  w.write('project/.gitignore', '.mcp.json\n')
+  const file = w.write('project/deep/.mcp.json', GOOD)
+  const git = (...args: string[]) => w.run(['git', ...args], { cwd: w.path('project') })
+  await git('init')
+  const { backups } = await adoptJson(w, ['--file', file, '--write'])
+  expect(JSON.parse(read(backups[0]))).toEqual(GOOD)
+  expect((await git('status', '--short')).stdout).toBe('?? .gitignore\n')
+})

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path'
 import { lock } from 'proper-lockfile'
 import writeFileAtomic from 'write-file-atomic'
 import { codeOf, messageOf, UsageError } from '../../support/errors.ts'
+import { backUp } from './backup.ts'
 import { dataFolder } from './data-folder.ts'
 
 export interface FileChange {
@@ -112,15 +113,6 @@ function checkUnchanged({ file, before }: FileChange): void {
   throw new UsageError(
     `${file}:${line}: the file changed since it was read. Close the program that uses it, and try again.`,
   )
-}
-
-function backUp(file: string, bytes: Buffer, purpose: string): string {
-  const stamp = new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-')
-  const name = `${file}.bak-${stamp}-before-${purpose}`
-  let backup = name
-  for (let count = 2; existsSync(backup); count++) backup = `${name}-${count}`
-  writeFileAtomic.sync(backup, bytes, { mode: statSync(file).mode })
-  return backup
 }
 
 function write(change: FileChange): void {
