@@ -9,7 +9,10 @@ const args = process.argv.slice(2)
 const split = args.indexOf('--')
 const before = args.slice(0, split)
 
-if (split < 0 || before.some((word) => NOT_WRAPPER.test(word))) {
+if (split < 0 && args[0]?.startsWith('--idle-timeout')) {
+  // The `--` was left out, and the wrapper says where it goes.
+  loadWrapper().runWrapper([], [])
+} else if (split < 0 || before.some((word) => NOT_WRAPPER.test(word))) {
   void loadProgram().runProgram(process.argv)
 } else {
   loadWrapper().runWrapper(before, args.slice(split + 1))

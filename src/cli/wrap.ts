@@ -10,7 +10,8 @@ import { readLines } from '../wire/lines.ts'
 /** `lazy-mcp [OPTIONS] -- COMMAND`. Until the server is needed, it runs no more than answering from the catalog takes. */
 export function runWrapper(options: string[], [command, ...args]: string[]): void {
   const minutes = options.length > 0 ? idleTimeout(options) : undefined
-  if (!command) refuse('give the command to wrap: lazy-mcp [--idle-timeout MINUTES] -- COMMAND [ARGS...]', 1)
+  if (!command)
+    refuse('give the command to wrap, after --: lazy-mcp [--idle-timeout MINUTES] -- COMMAND [ARGS...]', 1)
   else if (minutes === undefined || minutes >= 0) wrap(command, args, minutes && minutes * 60_000)
   else refuse('--idle-timeout takes a number of minutes, such as 10 or 0.5. 0 never stops the server.', 2)
 }

@@ -37,6 +37,7 @@ const YAML_ADVICE: Partial<Record<yaml.ErrorCode, string>> = {
   TAG_RESOLVE_FAILED:
     'a tag cannot be used here. Quote a value that starts with !, and for !!js write ${NAME}',
   BAD_ALIAS: 'this alias has no anchor. Quote a value that starts with *',
+  BAD_SCALAR_START: 'YAML reserves this character. Quote a value that starts with it, such as "@scope/name"',
   UNEXPECTED_TOKEN: 'unexpected text. Check the quotes, brackets and indentation',
   MULTIPLE_DOCS: 'a second YAML document starts here. Remove the ---',
 }

@@ -8,6 +8,7 @@ import { endAllChildren } from '../upstream/process/child.ts'
 import { registerAdoptCommand } from './adopt-command.ts'
 import type { DshContext } from './host.ts'
 import { gatewayOf, setGateway } from './live-gateway.ts'
+import { silentMistakes } from './mistakes.ts'
 import { respondentFor } from './respondent.ts'
 import { hostCutBytes, nativeRowNotes } from './rows.ts'
 import { registerSettings } from './settings.ts'
@@ -25,6 +26,7 @@ const EXIT_SIGNALS = ['SIGINT', 'SIGTERM'] as const
 export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> {
   const flags = ['--profile', decodeURIComponent(basename(ctx.baseUrl ?? 'PROFILE'))]
   const config = resolveConfig(rawConfig, { flags, locate: () => `row ${name}` })
+  config.warnings.push(...silentMistakes(config, ctx.baseUrl))
   const { outputGuard, servers } = config
   outputGuard.maxBytes = Math.min(
     outputGuard.maxBytes,

@@ -9,6 +9,7 @@ import type { OpenChannel } from '../upstream/run.ts'
 import { Upstream } from '../upstream/upstream.ts'
 import type { ContentBlock } from '../wire/mcp.ts'
 import { KnownOffer, type OnOfferChange } from './known-offer.ts'
+import { misspeltFilters } from './misspelt-filters.ts'
 
 export interface BackendHost {
   /** The environment that servers inherit. */
@@ -52,7 +53,10 @@ export class Backend {
       abilities: () => told.abilities,
       isRunning: () => !!this.upstream.run,
       isBusy: () => this.isBusy,
-      onChange,
+      onChange(before, after) {
+        for (const warning of misspeltFilters(config, after?.tools)) host.log(warning)
+        onChange(before, after)
+      },
       onAccountChange: () => {
         this.linked.clear()
         if (this.upstream.run) this.upstream.discard(this.upstream.run)

@@ -27,7 +27,7 @@ interface Reading {
 
 /** Finds the one tool that a name means, or throws an error that says what to write instead. */
 export async function lookUp(
-  { roster, discovery, spell }: Context,
+  { roster, discovery, spell, host }: Context,
   name: ToolName,
   options: DiscoveryOptions,
 ): Promise<Found> {
@@ -53,7 +53,14 @@ export async function lookUp(
   let found = matchAll(name.server === undefined ? readings : bare)
   if (found.length === 0) found = matchAll(name.server === undefined ? ownPrefix(bare, concerned) : prefixed)
   const gaps = discovery.gaps(concerned)
-  if (found.length === 0) throw new Error([unknownTool(name.tool, readings, spell), ...gaps].join('\n'))
+  if (found.length === 0) {
+    // Unless a server was named, the tool may be that of one which is off, or which the host runs itself.
+    const isOpen = prefixed.length === 0 && name.server === undefined
+    const off = roster.inactive.filter(({ problem }) => problem).map(whyInactive)
+    const elsewhere = isOpen ? [...off, ...(host.statusNotes?.() ?? [])] : []
+    const unknown = unknownTool(name.tool, readings, spell, elsewhere.length === 0)
+    throw new Error([unknown, ...gaps, ...elsewhere].join('\n'))
+  }
   if (found.length === 1 && !concerned.some((backend) => !backend.catalog && discovery.isPending(backend))) {
     return found[0] as Found
   }
@@ -92,7 +99,7 @@ function spellings(found: Found[]): string {
   )
 }
 
-function unknownTool(typed: string, readings: Reading[], spell: Spell): string {
+function unknownTool(typed: string, readings: Reading[], spell: Spell, mayBeStale: boolean): string {
   for (const { backend, rest } of readings) {
     if (backend.catalog?.offer.tools.some(({ name }) => name === rest) && !isAllowed(backend.config, rest)) {
       return `${quote(typed)} is excluded by the config of server "${backend.name}", so it cannot be used.`
@@ -108,7 +115,7 @@ function unknownTool(typed: string, readings: Reading[], spell: Spell): string {
           names.map((name) => qualifiedName(backend.name, name)),
         )
   })
-  const [only] = readings.length === 1 ? readings : []
+  const [only] = mayBeStale && readings.length === 1 ? readings : []
   return [
     `There is no known tool ${quote(typed)}.`,
     similar.length > 0 && `Did you mean ${nearestFirst(typed, similar)}?`,

@@ -120,3 +120,8 @@ test('after a command that takes words, -- ends the options and runs no program'
   for (const command of commands) await w.cli([command, '--', program], { env, input })
   expect(existsSync(w.path('ran'))).toBe(false)
 })
+
+test('a package name without quotes is explained', async ({ w }) => {
+  const config = w.write('c.yml', 'servers:\n  - serverName: a\n    args: [-y, @scope/name]\n')
+  expect((await w.cli(['status', '--config', config])).stderr).toMatch(/c\.yml:3:16: .*Quote a value/)
+})

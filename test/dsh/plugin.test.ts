@@ -187,3 +187,14 @@ test('the package brings no copy of a host package, and works beside a stale one
   dsh.configure([w.scripted('s')])
   expect((await dsh.run([['mcp', { tool: 's__echo' }]])).results).toEqual(['{}'])
 })
+
+test('status names a patch that DSH skipped for its old name', async ({ dsh, w }) => {
+  dsh.patch([{ id: 'mcp-lazy', name: 'dsh-mcp-lazy', config: { servers: [w.scripted('s')] } }])
+  expect((await dsh.run([['mcp', {}]])).results[0]).toMatch(/No MCP servers.*\n.*has name: dsh-mcp-lazy/)
+})
+
+test('a reference that DSH does not expand is reported', async ({ dsh, w }) => {
+  dsh.configure([w.scripted('s', {}, { env: { GH: '${GH_TOKEN}', FORMAT: 'at ${time}: ${text}' } })])
+  const { stderr } = await dsh.run([])
+  expect(stderr.match(/env\.\w+(?= of server "s" is sent as written)/g)).toEqual(['env.GH'])
+})

@@ -136,3 +136,23 @@ test("a template is named for its server only where another server's could be ta
     'lazy-mcp://b/same://{y}',
   ])
 })
+
+test('a filter that nearly names a tool is reported, and one for a tool that may come is not', async ({
+  w,
+}) => {
+  const tools = [{ name: 'write_file' }, { name: 'read_file' }]
+  const excludeTools = ['write-file', 'delete_*', 'drop_table', 's__read_file']
+  const peer = await w.serve([w.scripted('s', { tools }, { excludeTools })])
+  await peer.ask({ connect: 's' })
+  const warning =
+    'excludeTools of server "s" has "write-file", which matches no tool. Did you mean "write_file"?'
+  expect((await peer.ask({})).match(/^Warning: .*/gm)).toEqual([`Warning: ${warning}`])
+  await eventually(() => expect(peer.stderr).toContain(warning))
+})
+
+test('an unknown name points to a server that is off, not to an unrelated one', async ({ w }) => {
+  const peer = await w.serve([w.scripted('s'), { serverName: 'memory' }])
+  const answer = await peer.ask({ tool: 'read_graph' })
+  expect(answer).toContain('Server "memory" is off')
+  expect(answer).not.toContain('connect')
+})

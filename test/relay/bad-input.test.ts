@@ -143,6 +143,7 @@ test.for(['EOF', 'SIGINT', 'SIGKILL'] as const)('the whole tree ends on %s', asy
 
 test('the command line is checked', async ({ w }) => {
   expect(await w.cli(['--'])).toMatchObject({ code: 1, stderr: expect.stringContaining('-- COMMAND') })
+  expect((await w.cli(['--idle-timeout', '5', 'node'])).stderr).toContain('after --')
   for (const flags of [['--idle-timeout', 'soon'], ['--idle-timeout=-1'], ['--idle-timeout']]) {
     expect(await w.cli([...flags, '--', 'x'])).toMatchObject({
       code: 2,

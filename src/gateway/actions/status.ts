@@ -3,6 +3,7 @@ import { formatDuration, oneLine, plural } from '../../support/text.ts'
 import type { UpstreamState } from '../../upstream/upstream.ts'
 import { type Answer, textAnswer } from '../answer.ts'
 import type { Context } from '../context.ts'
+import { misspeltFilters } from '../misspelt-filters.ts'
 
 export interface ServerStatus {
   name: string
@@ -38,7 +39,11 @@ export function readStatus({ roster, config, host }: Context): Status {
   const inactive = roster.inactive.map(({ name, problem }): ServerStatus => {
     return { name, state: problem ? 'invalid' : 'disabled', tools: null, catalogAgeMs: null, error: problem }
   })
-  const warnings = [...config.warnings, ...(host.statusNotes?.() ?? [])]
+  const warnings = [
+    ...config.warnings,
+    ...roster.backends.flatMap((backend) => misspeltFilters(backend.config, backend.catalog?.offer.tools)),
+    ...(host.statusNotes?.() ?? []),
+  ]
   return { servers: [...active, ...inactive], cache: host.cacheFolder, warnings }
 }
 
