@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
 import { FROM_GIT, IN_CHECKOUT } from '../install/commands.ts'
@@ -19,6 +19,7 @@ const COMMANDS: [RegExp, Runner][] = [
   [/^lazy-mcp /, asWritten],
   [/^dsh plugin /, asWritten],
   [/^npm install (?:--global )?\.\/\S+\.tgz$/, asWritten],
+  [/^npm uninstall --global /, runUninstall],
   [/^(?:mkdir -p|cp .*) ~\/\S+$/, asWritten],
   [/^npm run score-search /, runScoreSearch],
 ]
@@ -26,13 +27,13 @@ const COMMANDS: [RegExp, Runner][] = [
 /** What a block needs beyond what every reader has. Each that matches is set up, in this order. */
 const NEEDS: [RegExp, (reader: Reader) => unknown][] = [
   [/\.tgz|npm root|--profile/, (reader) => reader.takeTarball()],
-  [/npm root --global/, (reader) => reader.run('npm install --global ./*.tgz')],
+  [/npm (?:root|uninstall) --global/, (reader) => reader.run('npm install --global ./*.tgz')],
   [
     /\btracker\b/,
     ({ w, tracker }) => w.write(CONFIG, { servers: [{ serverName: 'tracker', url: tracker.url }] }),
   ],
   [/remove dsh-mcp-lazy/, addPredecessors],
-  [/(?:measure|ui) --profile web/, addToWebProfile],
+  [/(?:measure|ui) --profile web|remove lazy-mcp-gateway/, addToWebProfile],
   [/adopt/, ({ w }) => w.write('home/.cursor/mcp.json', { mcpServers: { own: { command: 'tracker-mcp' } } })],
 ]
 
@@ -75,6 +76,13 @@ async function runAdopt(line: string, reader: Reader) {
   if (line.includes('--profile')) return
   const isWrapped = readFileSync(reader.w.path('home/.cursor/mcp.json'), 'utf8').includes('lazy-mcp')
   expect(isWrapped).toBe(line.includes('--write') && !line.includes('--undo'))
+}
+
+async function runUninstall(line: string, reader: Reader) {
+  const isInstalled = () => existsSync(reader.w.path('global/bin/lazy-mcp'))
+  expect(isInstalled()).toBe(true)
+  await reader.run(line)
+  expect(isInstalled()).toBe(false)
 }
 
 async function runScoreSearch(line: string, reader: Reader) {
