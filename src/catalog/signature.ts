@@ -45,7 +45,7 @@ function writeSignature(tool: Tool): string {
   const references = new References(tool.inputSchema)
   const root = new SchemaReader(references)
   const alternatives = root.alternatives(tool.inputSchema)
-  const parameters = parametersOf(alternatives)
+  const parameters = parametersOf(alternatives, root)
   if (parameters.length === 0) return root.isSpent || alternatives.flat().some(takesAnyName) ? '(…)' : '()'
   const shown = parameters.slice(0, MAX_PARAMETERS)
   const requiredCount = shown.filter(({ required }) => required).length

@@ -79,6 +79,24 @@ describe('signature', () => {
     expect(signatureOf(schema)).toBe(expected)
   })
 
+  it.each([2, 30])('loses nothing to %i conditions, and offers the fields that they add', (count) => {
+    const condition = (at: number) =>
+      JSON.parse(`{"if": {}, "then": {"required": ["a"], "properties": {"v": {"const": ${at % 2}}}}}`)
+    const allOf = [...Array.from({ length: count }, (_, at) => condition(at)), { properties: { a: string } }]
+    expect(signatureOf({ allOf })).toBe('(a?: string, v?: 0|1)')
+    expect(signatureOf({ properties: { x: { allOf }, y: number } })).toBe(
+      '(x?: {a?: string, v?: 0|1}, y?: number)',
+    )
+  })
+
+  it('writes a list that holds itself once, so that the other parameters keep their types', () => {
+    const json = { $ref: '#/$defs/json' }
+    const $defs = { json: { anyOf: [string, number, { type: 'array', items: { ...json } }] } }
+    expect(signatureOf({ properties: { value: json, key: string }, $defs })).toBe(
+      '(value?: string|number|(string|number|any[])[], key?: string)',
+    )
+  })
+
   it('keeps a long integer among the values of an integer', () => {
     const schema = parseExact('{"properties":{"id":{"type":"integer","enum":[1,12345678901234567890]}}}')
     expect(restoreDigits(signatureOf(schema as object))).toBe('(id?: 1|12345678901234567890)')

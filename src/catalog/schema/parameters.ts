@@ -1,6 +1,6 @@
 import { isObject } from '../../support/json.ts'
 import { forbidsAll, listOf } from './keywords.ts'
-import type { Alternative } from './reader.ts'
+import type { Alternative, SchemaReader } from './reader.ts'
 
 export interface Parameter {
   name: string
@@ -14,8 +14,8 @@ interface Fields {
   required: Set<string>
 }
 
-/** The fields that any alternative has. Those that all of them require come first. */
-export function parametersOf(alternatives: readonly Alternative[]): Parameter[] {
+/** The fields that any alternative has, or gains on a condition. Those that all of them require come first. */
+export function parametersOf(alternatives: readonly Alternative[], reader: SchemaReader): Parameter[] {
   const [first = []] = alternatives
   const sets = alternatives.map((parts) => new Set(parts))
   const shared = new Set(first.filter((part) => sets.every((parts) => parts.has(part))))
@@ -24,6 +24,7 @@ export function parametersOf(alternatives: readonly Alternative[]): Parameter[] 
     fields,
     alternatives.map((parts) => fieldsOf(parts.filter((part) => !shared.has(part)))),
   )
+  addBranches(fields, [[], ...reader.conditionals(alternatives)].map(fieldsOf))
   const all = [...new Set([...fields.properties.keys(), ...fields.required])].flatMap((name) => {
     const allOf = fields.properties.get(name) ?? []
     const schema = allOf.length > 1 ? { allOf } : allOf[0]

@@ -41,6 +41,20 @@ export class SchemaReader {
     return found
   }
 
+  /** The `then` and `else` of these, and of those in turn. Each may hold or not, so they are never multiplied out. */
+  conditionals(alternatives: readonly Alternative[]): Alternative[] {
+    const found: Alternative[] = []
+    const parts = new Set(alternatives.flat())
+    for (const part of parts) {
+      if (!('if' in part)) continue
+      for (const branch of [part.then, part.else].flatMap((schema) => this.alternatives(schema))) {
+        found.push(branch)
+        for (const inner of branch) parts.add(inner)
+      }
+    }
+    return found
+  }
+
   /** A value must satisfy one member of each. */
   #unionsIn(schema: JsonObject): unknown[][] {
     const reference = schema.$ref ?? schema.$dynamicRef
@@ -49,7 +63,6 @@ export class SchemaReader {
       ...listOf(schema.allOf).map((base) => [base]),
       listOf(schema.anyOf),
       listOf(schema.oneOf),
-      'if' in schema ? [schema.then, schema.else] : [],
     ].filter((union) => union.length > 0)
   }
 }
