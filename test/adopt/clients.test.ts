@@ -96,6 +96,14 @@ describe('wrapping', () => {
     expect((await adoptJson(w, ['--gateway'])).adoptions[0].detail).toContain('an ask rule')
   })
 
+  test('settings that do not parse stop a move, which could drop a denial in them', async ({ w }) => {
+    w.write(CLAUDE, { mcpServers: { s: npx } })
+    w.write('home/.claude/settings.json', '{"model": "a"},\n"permissions": {"deny": ["mcp__s__rm"]}}')
+    const { code, stderr } = await adopt(w, ['--gateway'])
+    expect([code, stderr]).toEqual([2, expect.stringContaining('settings.json:1')])
+    expect((await adoptJson(w)).adoptions).toMatchObject([{ action: 'wrapped' }])
+  })
+
   test('leaves a Codex server that runs elsewhere, or whose args a profile replaces', async ({ w }) => {
     w.write(CODEX, `${codexServer}[mcp_servers.far]\ncommand = "x"\nenvironment_id = "cloud"\n`)
     w.write('home/.codex/work.config.toml', '[mcp_servers.s]\nargs = ["other"]\n')

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
 import { join, resolve } from 'node:path'
-import { parse as parseLeniently } from 'jsonc-parser'
+import { type ParseError, parse as parseLeniently } from 'jsonc-parser'
 import { readTextFile } from '../../config/file.ts'
 import { isDirectory } from '../../config/locate.ts'
 import { expandHome } from '../../support/folders.ts'
@@ -29,7 +29,7 @@ export function readRuleFiles({ client, project }: Source, draft: Draft, isMovin
   const files = new Map<string, RuleFile>([[file, { file, text, value, isGlobal: !project }]])
   const add = (place: string, isGlobal: boolean): void => {
     if (!existsSync(place) || files.has(targetOf(place))) return
-    if (SETTINGS.test(place)) files.set(targetOf(place), readSettings(place, isGlobal))
+    if (SETTINGS.test(place)) files.set(targetOf(place), readSettings(place, isGlobal, isMoving))
     else if (isMoving) for (const inner of textsUnder(place, isGlobal)) files.set(inner.file, inner)
   }
   for (const place of [...(isMoving ? places.user : []), ...places.userRules]) add(place, true)
@@ -42,11 +42,19 @@ export function readRuleFiles({ client, project }: Source, draft: Draft, isMovin
   return [...files.values(), ...more].filter((one) => client !== 'vscode' || !asMap(one.value).servers)
 }
 
-function readSettings(file: string, isGlobal: boolean): RuleFile {
+function readSettings(file: string, isGlobal: boolean, isMoving: boolean): RuleFile {
   const { text } = readTextFile(file, 64)
-  // We never edit these, so a key that appears twice in a user's settings must not stop the run.
-  const value = /\.toml$/i.test(file) ? parseDocument(text, file, 'toml').value : parseLeniently(text)
+  const value = /\.toml$/i.test(file)
+    ? parseDocument(text, file, 'toml').value
+    : readJson(text, file, isMoving)
   return { file, text, value: value ?? {}, isGlobal }
+}
+
+/** We never edit these, so a key may appear twice. Broken syntax may hide a denial, which a move would then drop. */
+function readJson(text: string, file: string, isMoving: boolean): unknown {
+  const errors: ParseError[] = []
+  const value: unknown = parseLeniently(text, errors, { allowTrailingComma: true, allowEmptyContent: true })
+  return isMoving && errors.length > 0 ? parseDocument(text, file, 'json').value : value
 }
 
 /** The files in a folder, or the one file that `place` is. */
