@@ -33,16 +33,26 @@ export function lastingLauncher(): string[] {
   return [lastingNode(), join(lastingFolder(), BIN)]
 }
 
-/** Whether an entry starts with a launcher that an earlier run wrote, and that is gone or will go before `current`. */
-export function isStaleLauncher(words: unknown[], current: string[]): boolean {
+/** `lastingLauncher`, for an entry that adopt does not write. A copy that is there already is left to adopt to renew. */
+export function workingLauncher(): string[] {
+  try {
+    if (!existsSync(join(lastingFolder(), 'package.json'))) makeLauncherLast()
+    return lastingLauncher()
+  } catch {
+    // With no room for a copy, this install serves for as long as it lasts.
+    return [lastingNode(), ownBin()]
+  }
+}
+
+/** Whether an entry starts with a launcher that is gone, or that adopt chose and will go before `current`. */
+export function isStaleLauncher(words: unknown[], current: string[], isAdopted: boolean): boolean {
   const old = words.slice(0, 2).map(String)
   const isOurs =
     old.every((word) => isAbsolute(word) && !/[${%]/.test(word)) && basename(old[1] ?? '') === basename(BIN)
   // Nothing renews a copy that this install does not use. Homebrew may keep an old Node, but not its libraries.
-  const isStale = (word: string, at: number): boolean =>
-    !existsSync(word) ||
-    word === join(copyFolder(), BIN) ||
-    (VERSIONED.test(word) && !VERSIONED.test(current[at] ?? word))
+  const willGo = (word: string, at: number): boolean =>
+    word === join(copyFolder(), BIN) || (VERSIONED.test(word) && !VERSIONED.test(current[at] ?? word))
+  const isStale = (word: string, at: number): boolean => !existsSync(word) || (isAdopted && willGo(word, at))
   return isOurs && old.some((word, at) => word !== current[at] && isStale(word, at))
 }
 
@@ -50,7 +60,8 @@ export function isStaleLauncher(words: unknown[], current: string[]): boolean {
 export function makeLauncherLast(): void {
   const [from, to] = [packageFolder(), lastingFolder()]
   if (leadsTo(to, from)) return
-  for (const name of ['package.json', 'dist']) cpSync(join(from, name), join(to, name), { recursive: true })
+  // The manifest goes last, and so marks a whole copy.
+  for (const name of ['dist', 'package.json']) cpSync(join(from, name), join(to, name), { recursive: true })
 }
 
 function packageFolder(): string {

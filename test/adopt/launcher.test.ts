@@ -4,6 +4,7 @@ import { BIN, ROOT, realServer } from '../support/paths.ts'
 import { textOf } from '../support/peer.ts'
 import { expect, test } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
+import { post, startPrinting } from '../web/support.ts'
 import { adopt, adoptJson, CONFIG, parsed, read } from './support.ts'
 
 const CURSOR = 'home/.cursor/mcp.json'
@@ -109,4 +110,39 @@ test("repair leaves a launcher that the user wrote with a variable, and a projec
   w.write(CURSOR, { mcpServers: { a: entry('/gone/${env:V}/lazy-mcp.cjs'), b: entry('/gone/lazy-mcp.cjs') } })
   w.write('.mcp.json', { mcpServers: { c: entry('/gone/lazy-mcp.cjs') } })
   expect((await adoptJson(w)).adoptions).toMatchObject([{ serverName: 'b', action: 'repaired' }])
+})
+
+test('a Node that the user chose by its version stays, and one that adopt chose is replaced', async ({
+  w,
+}) => {
+  const node = installNode(w, 'versions/v22.1.0')
+  const file = w.write(CURSOR, {
+    mcpServers: { ...SERVERS.mcpServers, mine: { command: node, args: [BIN, '--', 'x'] } },
+  })
+  const before = read(file)
+  await w.run([node, BIN, 'adopt', '--write'], { env: { PATH: '' } })
+  const { stdout } = await w.run([installNode(w, 'lasting'), BIN, 'adopt', '--write', '--json'])
+  expect(JSON.parse(stdout).adoptions).toMatchObject([{ serverName: 's', action: 'repaired' }])
+  await adopt(w, ['--undo', '--write'])
+  expect(read(file)).toBe(before)
+})
+
+test('the preview of a repair shows the launcher, whatever follows it', async ({ w }) => {
+  const args = ['/gone/lazy-mcp.cjs', '--idle-timeout', '5', '--', 'npx', 'pkg', 'hunter2']
+  w.write(CURSOR, { mcpServers: { s: { command: process.execPath, args } } })
+  const rest = '"--idle-timeout", "[hidden]", "--", "npx", "pkg", "[hidden]"]'
+  expect((await adopt(w)).stdout).toContain(
+    `-  "args": ["/gone/lazy-mcp.cjs", ${rest}\n+  "args": ["${BIN}", ${rest}`,
+  )
+})
+
+test('run from an npx folder, the page gets a launcher that outlives the folder', async ({ w }) => {
+  const bin = installUs(w, `_npx/1/${PACKAGE}`)
+  const { url } = await startPrinting(w, [process.execPath, bin, 'ui', '--no-open', '--config', w.config([])])
+  const { origin, hash } = new URL(url)
+  const { value } = await post(origin, hash.slice('#token='.length), 'setup')
+  const [command, ...args] = [...value.launcher, '--', process.execPath, realServer('everything')]
+  w.write(CURSOR, { mcpServers: { s: { command, args } } })
+  rmSync(w.path('_npx'), { recursive: true })
+  expect(await echo(w)).toBe('Echo: hi')
 })

@@ -20,6 +20,8 @@ interface Context {
   files: RuleFile[]
   policy?: RuleFile
   launcher: string[]
+  /** The path of each entry that an earlier run wrote, as JSON. */
+  adopted: Set<string>
   move?: GatewayMove
 }
 
@@ -42,6 +44,7 @@ export function planSource(plan: Plan, source: Source): void {
     files,
     policy: format.commandPolicy?.(files),
     launcher,
+    adopted: adoptedPaths(plan, draft.file),
     move,
   }
 
@@ -57,9 +60,9 @@ export function planSource(plan: Plan, source: Source): void {
 
 /** Changes one server, or says why it is left alone. */
 function planServer(context: Context, found: FoundServer, subject: Subject): Excuse | undefined {
-  const { plan, source, draft, launcher, move } = context
+  const { plan, source, draft, launcher, adopted, move } = context
   const { path, entry, place, whyStay = source.project && PROJECT_SERVER } = found
-  if (!source.project && isStaleLauncher(wordsOf(entry), launcher)) {
+  if (!source.project && isStaleLauncher(wordsOf(entry), launcher, adopted.has(JSON.stringify(path)))) {
     draft.set(path, withLauncher(entry, launcher))
     const detail = 'it named a Node or a lazy-mcp that is gone or out of date, or soon will be'
     plan.report({ ...subject, action: 'repaired', detail })
@@ -85,6 +88,15 @@ function planServer(context: Context, found: FoundServer, subject: Subject): Exc
   if (source.project)
     plan.warnings.add(`${draft.file} is shared: everyone who uses it now needs lazy-mcp on their PATH.`)
   return undefined
+}
+
+function adoptedPaths({ stored: { record } }: Plan, file: string): Set<string> {
+  const wraps = record.adoptions
+    .flatMap(({ steps }) => steps)
+    .filter((step) => step.op === 'wrap' && step.file === file)
+  const added =
+    record.files[file]?.shared.filter((step) => step.op === 'set' && step.before === undefined) ?? []
+  return new Set([...wraps, ...added].map(({ path }) => JSON.stringify(path)))
 }
 
 function hadArgs(entry: JsonObject): boolean | null {

@@ -58,28 +58,30 @@ export function maskKey(key: string, level: Level): string {
   return level === 'names' ? key : key.replace(/([=:\s]).+/s, `$1${HIDDEN}`)
 }
 
-/** Shows our own words, the program, the package that it runs, and the names of flags. */
+/** Shows our launcher, and the `serve --config FILE` that adopt puts after it. */
 function maskWords(words: unknown[]): unknown[] {
-  const ours = countOurWords(words)
-  const command = words.slice(ours)
-  const isRunner = PACKAGE_RUNNER.test(String(command[0]))
-  const packageAt = isRunner
-    ? command.findIndex((word, at) => at > 0 && word !== '-y' && word !== '--yes')
-    : 0
-  const masked = command.map((word, at) => {
-    if (typeof word !== 'string') return mask(word, 'private')
-    const flag = FLAG.exec(word)?.[0]
-    if (flag) return flag === word ? word : flag + mask(word.slice(flag.length), 'private')
-    const isProgram = (at === 0 || at === packageAt) && !word.startsWith('-') && PROGRAM.test(word)
-    return isProgram ? word : mask(word, 'private')
-  })
-  return [...words.slice(0, ours), ...masked]
+  const launcher = words.slice(0, words.slice(0, 2).findIndex(isLazyProgram) + 1)
+  if (launcher.length === 0 || launcher.some((word) => /=|:\/\/|\s-/.test(String(word))))
+    return maskCommand(words)
+  const rest = words.slice(launcher.length)
+  if (rest.length === 3 && rest[0] === 'serve' && rest[1] === '--config') return words
+  const inner = rest.indexOf('--') + 1 || rest.length
+  return [...launcher, ...rest.slice(0, inner).map(maskArgument), ...maskCommand(rest.slice(inner))]
 }
 
-/** The launcher, with the `--` or the `serve --config FILE` that adopt puts after it. */
-function countOurWords(words: unknown[]): number {
-  const at = words.slice(0, 2).findIndex(isLazyProgram)
-  if (at < 0 || words.slice(0, at + 1).some((word) => /=|:\/\/|\s-/.test(String(word)))) return 0
-  if (words[at + 1] === '--') return at + 2
-  return words[at + 1] === 'serve' && words[at + 2] === '--config' && words.length === at + 4 ? at + 4 : 0
+/** Shows the program, and the package that it runs. */
+function maskCommand(words: unknown[]): unknown[] {
+  const packageAt = PACKAGE_RUNNER.test(String(words[0]))
+    ? words.findIndex((word, at) => at > 0 && word !== '-y' && word !== '--yes')
+    : 0
+  return words.map((word, at) => {
+    const isProgram = typeof word === 'string' && !word.startsWith('-') && PROGRAM.test(word)
+    return isProgram && (at === 0 || at === packageAt) ? word : maskArgument(word)
+  })
+}
+
+/** Shows the name of a flag. */
+function maskArgument(word: unknown): unknown {
+  const flag = typeof word === 'string' && FLAG.exec(word)?.[0]
+  return flag ? flag + mask(word.slice(flag.length), 'private') : mask(word, 'private')
 }

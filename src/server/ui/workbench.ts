@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import { lastingLauncher } from '../../adopt/launcher.ts'
+import { workingLauncher } from '../../adopt/launcher.ts'
 import { loadConfigFile } from '../../config/file.ts'
 import type { Config } from '../../config/types.ts'
 import type { GatewayHost } from '../../gateway/context.ts'
 import { Gateway } from '../../gateway/gateway.ts'
 import { messageOf } from '../../support/errors.ts'
-import { PRODUCT } from '../../support/product.ts'
 import { referencesIn } from '../../web/model/references.ts'
 import { checkOrigin, checkToken } from '../hub/access.ts'
 import { HttpRefusal } from '../hub/http.ts'
@@ -77,10 +76,7 @@ export class Workbench {
       return saver
     }
     return {
-      setup: async () => {
-        const launcher = lastingLauncher()
-        return { launcher: launcher.every(existsSync) ? launcher : [PRODUCT.name], canSave: Boolean(saver) }
-      },
+      setup: async () => ({ launcher: workingLauncher(), canSave: Boolean(saver) }),
       test: (input, signal) =>
         tryEntry(input, this.host, storedSecrets(storedEntries(file), this.#gateway.roster.backends), signal),
       variables: async () =>
