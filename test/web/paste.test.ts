@@ -36,6 +36,15 @@ test.for([
     'gemini mcp add --type sse n https://n.example',
     { serverName: 'n', transport: 'sse', url: 'https://n.example' },
   ],
+  [
+    'gemini mcp add n npx p --url https://db.example --client-id i',
+    { serverName: 'n', command: 'npx', args: ['p', '--url', 'https://db.example', '--client-id', 'i'] },
+  ],
+  ['codex mcp add n npx p -t 3', { serverName: 'n', command: 'npx', args: ['p', '-t', '3'] }],
+  [
+    'claude mcp add n docker run -e TOKEN image --timeout 5 -s user',
+    { serverName: 'n', command: 'docker', args: ['run', '-e', 'TOKEN', 'image', '--timeout', '5'] },
+  ],
   ['opencode mcp add n --global --url https://n.example', { serverName: 'n', url: 'https://n.example' }],
   ['lazy-mcp --idle-timeout 5 -- npx p', { serverName: 'p', command: 'npx', args: ['p'], idleTimeout: 5 }],
   [
@@ -87,4 +96,10 @@ test('the rows of a group that is off stay off', () => {
   expect(
     servers('- id: mcp-lazy\n  disabled: true\n  config: {servers: [{serverName: a, command: x}]}'),
   ).toMatchObject([{ disabled: true }])
+})
+
+test('a server whose name ends in "servers" is one server', () => {
+  expect(servers('{"game-servers": {"command": "x", "env": {"A": "b"}}}')).toEqual([
+    { serverName: 'game-servers', command: 'x', env: { A: 'b' } },
+  ])
 })

@@ -30,6 +30,11 @@ const ADD_OPTIONS = [
   ...['--bearer-token-env-var', '--callback-port', '--oauth-client-secret'].map((name) => [name]),
 ]
 const ADD_SWITCHES = ['--trust', '--client-secret', '--global']
+/** The options that a client takes even after the server's command. Any other there is the command's. */
+const LATE_OPTIONS = new Map([
+  ['claude', /^--(?:env|header|transport|scope|client-id|client-secret|callback-port)$/],
+  ['gemini', /^--(?:env|header|transport|scope|timeout|description|trust|(?:in|ex)clude-tools)$/],
+])
 
 /** Reads a README's command: a launch, a URL, or a client's `mcp add`. Text is JSON that the command carries. */
 export function readCommandLine(line: string): JsonObject | string {
@@ -42,7 +47,7 @@ export function readCommandLine(line: string): JsonObject | string {
     return `{${JSON.stringify(rest[at - 1])}: ${rest[at]}}`
   }
   const ours = words.map((word) => joinParts(readClientText(word, MARKED, [])))
-  return second === 'mcp' && third === 'add' ? readAdd(ours.slice(3)) : readLaunch(ours)
+  return second === 'mcp' && third === 'add' ? readAdd(String(words[0]), ours.slice(3)) : readLaunch(ours)
 }
 
 function splitWords(line: string): string[] {
@@ -79,8 +84,8 @@ function readLaunch(words: string[]): JsonObject {
   return compact({ serverName, ...inner, env, idleTimeout: idleTimeoutOf({ command, args }) })
 }
 
-function readAdd(words: string[]): JsonObject {
-  const { plain, options } = parseAdd(words)
+function readAdd(client: string, words: string[]): JsonObject {
+  const { plain, options } = parseAdd(client, words)
   const all = (name: string): string[] => options.flatMap(([flag, value]) => (flag === name ? value : []))
   const last = (name: string): string | undefined => all(name).at(-1)
   const tools = (name: string): string[] => all(name).flatMap((list) => list.split(','))
@@ -105,8 +110,10 @@ function readAdd(words: string[]): JsonObject {
   })
 }
 
-/** A client takes its own options anywhere before `--`, even after the server's command. */
-function parseAdd(words: string[]): { plain: string[]; options: [flag: string, value: string][] } {
+function parseAdd(
+  client: string,
+  words: string[],
+): { plain: string[]; options: [flag: string, value: string][] } {
   const plain: string[] = []
   const options: [string, string][] = []
   const queue = [...words]
@@ -114,13 +121,18 @@ function parseAdd(words: string[]): { plain: string[]; options: [flag: string, v
     const [flag, inline] = splitAt(word, '=')
     const [name] = ADD_OPTIONS.find((names) => names.includes(flag)) ?? []
     const hasCommand = plain.length > 1 && !URL_START.test(plain[1] ?? '')
+    // In `docker run -e NAME`, there is no value for the client to set.
+    const isLate =
+      LATE_OPTIONS.get(client)?.test(name ?? flag) &&
+      (name !== '--env' || ASSIGNMENT.test(inline || (queue[0] ?? '')))
     if (word === '--') plain.push(...queue.splice(0))
+    else if (hasCommand && !isLate) plain.push(word)
     else if (name) {
       options.push([name, inline || queue.shift() || ''])
       while (name === '--env' && ASSIGNMENT.test(queue[0] ?? ''))
         options.push([name, queue.shift() as string])
     } else if (ADD_SWITCHES.includes(flag)) continue
-    else if (hasCommand || !word.startsWith('-')) plain.push(word)
+    else if (!word.startsWith('-')) plain.push(word)
     // Its value, if it has one, would be taken for the server's name.
     else throw new Error(t('The option {flag} is not known here. Remove it, or paste the config.', { flag }))
   }

@@ -33,7 +33,9 @@ export function isOpencode(entry: unknown): boolean {
 export function fromClient(client: ClientName, serverName: string, raw: JsonObject, inputs?: unknown): Entry {
   const format = FORMATS[client]
   const foreign: string[] = []
-  const server = { serverName, ...readClientEntry(format, raw, foreign) }
+  // At a bare `url`, Gemini CLI also tries SSE. At the `httpUrl` that we would write, it does not.
+  const isSse = client === 'gemini' && /\/sse\/?(?:\?|$)/.test(String(raw.url))
+  const server = { serverName, ...readClientEntry(format, isSse ? { type: 'sse', ...raw } : raw, foreign) }
   const isOwn = (name: string): boolean => !IN_THE_FORM.includes(name) && name !== format.callTimeout?.field
   const extras = Object.fromEntries(Object.entries(raw).filter(([name]) => isOwn(name)))
   return toEntry(server, { client, extras, foreign, inputs: asList(inputs) })

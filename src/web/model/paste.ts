@@ -62,7 +62,7 @@ function readValue(value: unknown, isYaml = false): Sheet {
   const groups: [unknown, ClientName?][] = [
     // Such as `mcpServers`, or Zed's `context_servers`.
     ...Object.keys(root)
-      .filter((key) => /servers$/i.test(key))
+      .filter((key) => /servers$/i.test(key) && !isServer(root[key]))
       .map((key): [unknown, ClientName?] => [root[key], CLIENT_OF_KEY[key]]),
     // opencode's second format has its servers where VS Code's settings have theirs.
     [
