@@ -23,6 +23,8 @@ test.for([
   ['gemini', { excludeTools: ['rm'] }, { excludeTools: ['rm'] }],
   ['codex', { includeTools: ['ls'], disabled: true }, { enabled_tools: ['ls'], enabled: false }],
   ['windsurf', { excludeTools: ['rm'], disabled: true }, { disabledTools: ['rm'], disabled: true }],
+  ['gemini', { excludeTools: ['rm, mv'] }, { excludeTools: ['rm', 'mv'] }],
+  ['gemini', { toolCallTimeoutMs: '5000' }, { timeout: 5000 }],
   ['opencode', { disabled: true }, { type: 'local', enabled: false }],
 ] as const)('%s gets the filters and the switch under its own names', ([client, edits, written]) => {
   expect(convert({ command: 'x' }, client, edits)).toEqual({ written, said: '' })
@@ -66,4 +68,9 @@ test('an SSE server is written for the clients that name that transport', () => 
   for (const client of ['claude-code', 'vscode', 'gemini'] as const)
     expect(convert(pasted, client)).toEqual({ written: pasted, said: expect.not.stringContaining('cannot') })
   expect(convert(pasted, 'codex').said).toContain('cannot be written')
+})
+
+test("Gemini CLI's url of an SSE server does not become an httpUrl, which never tries SSE", () => {
+  const pasted = { url: 'https://a.example/sse', trust: true }
+  expect(convert(pasted, 'gemini').written).toEqual({ ...pasted, type: 'sse' })
 })

@@ -33,9 +33,23 @@ export interface VariableSyntax {
   write(name: string, isOptional?: boolean): string
 }
 
+/** What a client documents for an entry, beyond its launch. */
+export interface OptionalFields {
+  cwd?: boolean
+  /** Whether `type: sse` selects that transport. */
+  sse?: boolean
+  /** Its names for the tool filters, which have no wildcard there. */
+  includeTools?: string
+  excludeTools?: string
+  /** What turns a server off. */
+  disabled?: JsonObject
+}
+
 /** How one client writes its servers. Formats import nothing from Node, so a web page can use them. */
 export interface ClientFormat {
   title: string
+  /** Where its servers usually stand, for a person to read. */
+  usualFile: string
   syntax: 'json' | 'toml'
   /** The key of the map of servers. */
   key: string
@@ -47,6 +61,7 @@ export interface ClientFormat {
   references?: RegExp
   /** The field that limits a call's time, and the longest default of the client's versions. */
   callTimeout?: { field: string; unitMs: number; defaultMs: number }
+  optional?: OptionalFields
   /** Switches that pass from a moved server to the gateway's entry. */
   passedOn?: string[]
   /** Whether it keeps switches and approvals where we cannot read them. */

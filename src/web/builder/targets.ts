@@ -1,7 +1,6 @@
 import { FORMATS } from '../../adopt/clients/formats/index.ts'
 import type { ClientName } from '../../adopt/clients/names.ts'
 import { type Text, t } from '../language.ts'
-import { CLIENTS } from '../model/client-fields.ts'
 import { isClient, type Target } from '../model/output.ts'
 
 const OURS: Record<Exclude<Target, ClientName>, [title: Text, file: string, place: Text]> = {
@@ -35,8 +34,7 @@ export function describeTarget(target: Target): { title: string; file: string; p
     const [title, file, place] = OURS[target]
     return { title: t(title), file, place: t(place) }
   }
-  const { title: client, key } = FORMATS[target]
-  const { file } = CLIENTS[target]
+  const { title: client, key, usualFile: file } = FORMATS[target]
   return {
     title: t('{client}, wrapped', { client }),
     file: file.replace(/^.*\/\.?/, ''),

@@ -8,7 +8,6 @@ import type { Variables } from '../../config/types.ts'
 import { escapeReferences } from '../../config/variables.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { t } from '../language.ts'
-import { CLIENTS } from './client-fields.ts'
 import { type Entry, nameOf } from './entry.ts'
 import { withExtras } from './output-extras.ts'
 import { splitText } from './references.ts'
@@ -47,7 +46,7 @@ export function clientEntry(
   } else {
     const isSse = entry.transport === 'sse'
     written = remoteEntry(isSse ? { ...format, remote: sseEntry } : format, server, write)
-    if (isSse ? !CLIENTS[client].sse : !format.remote)
+    if (isSse ? !format.optional?.sse : !format.remote)
       remarks.fault(
         name,
         t('This transport cannot be written for {client}. Use our config file.', { client: format.title }),

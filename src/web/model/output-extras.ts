@@ -2,10 +2,9 @@ import * as v from 'valibot'
 import { FORMATS } from '../../adopt/clients/formats/index.ts'
 import type { ClientName } from '../../adopt/clients/names.ts'
 import { isSame } from '../../adopt/text/values.ts'
-import { flag } from '../../config/fields.ts'
+import { amount, flag, names } from '../../config/fields.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { t } from '../language.ts'
-import { CLIENTS } from './client-fields.ts'
 import { type Entry, nameOf } from './entry.ts'
 import { LOCAL_FIELDS, REMOTE_FIELDS } from './form-fields.ts'
 import { readClientEntry } from './paste-client.ts'
@@ -13,6 +12,7 @@ import { mapTexts } from './references.ts'
 import type { Remarks } from './remarks.ts'
 
 const LAUNCH_FIELDS = ['serverName', 'transport', ...LOCAL_FIELDS, ...REMOTE_FIELDS]
+const SHORT_FORMS = { includeTools: names, excludeTools: names, toolCallTimeoutMs: amount('milliseconds') }
 
 export interface Writing {
   client: ClientName
@@ -26,9 +26,10 @@ export interface Writing {
 
 /** Adds to a client's `launch` all else that the client can hold, and names the rest. */
 export function withExtras(launch: JsonObject, writing: Writing): JsonObject {
-  const { client, entry, server, remarks, write } = writing
+  const { client, entry, remarks, write } = writing
+  const server = asLoaded(writing.server)
   const format = FORMATS[client]
-  const own = CLIENTS[client]
+  const own = format.optional ?? {}
   const written = { ...launch, ...pastedExtras(writing) }
   const lacks = (field: string): boolean => !isSame(server[field], readClientEntry(format, written)[field])
 
@@ -54,6 +55,15 @@ export function withExtras(launch: JsonObject, writing: Writing): JsonObject {
       t('{client} does not document {fields}, and may ignore it.', { client: format.title, fields }),
     )
   return written
+}
+
+/** Our config reads `a, b` as two tools and `"5"` as a number, and a client does not. */
+function asLoaded(server: JsonObject): JsonObject {
+  const loaded = Object.entries(SHORT_FORMS).flatMap(([field, schema]) => {
+    const { success, output } = v.safeParse(schema, server[field])
+    return success ? [[field, output]] : []
+  })
+  return { ...server, ...Object.fromEntries(loaded) }
 }
 
 /**

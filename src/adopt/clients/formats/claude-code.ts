@@ -15,7 +15,9 @@ import { commonFormat, SHELL_VARIABLES } from './common.ts'
 
 export const claudeCode: ClientFormat = {
   ...commonFormat('Claude Code', SHELL_VARIABLES, { type: 'stdio' }),
+  usualFile: '~/.claude.json',
   passedOn: ['alwaysLoad'],
+  optional: { sse: true },
   remote: (url, headers) => compact({ type: 'http', url, headers }),
   innerMaps: (value) =>
     Object.keys(asMap(getIn(value, ['projects']))).map((folder) => ({

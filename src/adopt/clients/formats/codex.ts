@@ -13,6 +13,7 @@ function reference(name: string, isOptional = false): string {
 
 export const codex: ClientFormat = {
   title: 'Codex',
+  usualFile: '~/.codex/config.toml',
   syntax: 'toml',
   key: 'mcp_servers',
   references: NAMED_VARIABLE,
@@ -20,6 +21,12 @@ export const codex: ClientFormat = {
   callTimeout: { field: 'tool_timeout_sec', unitMs: 1000, defaultMs: 300_000 },
   local: ([command, ...args], env, forwarded) =>
     compact({ command, args, env, env_vars: [...(forwarded?.keys() ?? [])] }),
+  optional: {
+    cwd: true,
+    includeTools: 'enabled_tools',
+    excludeTools: 'disabled_tools',
+    disabled: { enabled: false },
+  },
   remote: (url, http_headers) => compact({ url, http_headers }),
   read(entry) {
     const { enabled, env_vars, startup_timeout_sec, enabled_tools, disabled_tools, ...rest } = entry

@@ -26,7 +26,7 @@ export function commonFormat(
   title: string,
   variables?: VariableSyntax,
   localFields: JsonObject = {},
-): ClientFormat {
+): Omit<ClientFormat, 'usualFile'> {
   return {
     title,
     syntax: 'json',

@@ -5,6 +5,7 @@ import { commonFormat, EDITOR_VARIABLES } from './common.ts'
 
 export const cursor: ClientFormat = {
   ...commonFormat('Cursor', EDITOR_VARIABLES),
+  usualFile: '~/.cursor/mcp.json',
   hasHiddenState: true,
   remote: (url, headers) => compact({ url, headers }),
   rules: (server, files) => ({

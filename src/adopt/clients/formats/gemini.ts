@@ -15,7 +15,9 @@ const variables: VariableSyntax = {
 
 export const gemini: ClientFormat = {
   ...commonFormat('Gemini CLI', variables),
+  usualFile: '~/.gemini/settings.json',
   callTimeout: { field: 'timeout', unitMs: 1, defaultMs: 600_000 },
+  optional: { cwd: true, sse: true, includeTools: 'includeTools', excludeTools: 'excludeTools' },
   remote: (httpUrl, headers) => compact({ httpUrl, headers }),
   read({ httpUrl, includeTools, excludeTools, trust: _trust, ...entry }) {
     // A tool may be listed with its parameters, as `name(a, b)`.

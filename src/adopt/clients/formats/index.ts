@@ -11,7 +11,11 @@ import { windsurf } from './windsurf.ts'
 
 export const FORMATS: Record<ClientName, ClientFormat> = {
   'claude-code': claudeCode,
-  'claude-desktop': { ...commonFormat('Claude Desktop'), hasHiddenState: true },
+  'claude-desktop': {
+    ...commonFormat('Claude Desktop'),
+    usualFile: 'Claude/claude_desktop_config.json',
+    hasHiddenState: true,
+  },
   cursor,
   vscode,
   codex,

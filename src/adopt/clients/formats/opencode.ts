@@ -10,6 +10,7 @@ const variables: VariableSyntax = {
 
 export const opencode: ClientFormat = {
   title: 'opencode',
+  usualFile: '~/.config/opencode/opencode.json',
   syntax: 'json',
   key: 'mcp',
   innerMaps: (value) =>
@@ -20,6 +21,7 @@ export const opencode: ClientFormat = {
   callTimeout: { field: 'timeout', unitMs: 1, defaultMs: 60_000 },
   local: (command, env, forwarded) =>
     compact({ type: 'local', command, environment: { ...forwarding(forwarded, variables), ...env } }),
+  optional: { cwd: true, disabled: { enabled: false } },
   remote: (url, headers) => compact({ type: 'remote', url, headers }),
   read({ type: _type, command, environment, enabled, oauth, ...fields }) {
     const [program, ...args] = asList(command)

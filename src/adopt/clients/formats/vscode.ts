@@ -6,8 +6,10 @@ import { commonFormat, EDITOR_VARIABLES, readCommon } from './common.ts'
 
 export const vscode: ClientFormat = {
   ...commonFormat('VS Code', EDITOR_VARIABLES, { type: 'stdio' }),
+  usualFile: '.vscode/mcp.json',
   key: 'servers',
   hasHiddenState: true,
+  optional: { cwd: true, sse: true },
   remote: (url, headers) => compact({ type: 'http', url, headers }),
   read: ({ gallery: _gallery, version: _version, ...entry }) => readCommon(entry),
   commandPolicy: listsCommands,

@@ -5,6 +5,8 @@ import { commonFormat, EDITOR_VARIABLES, readCommon } from './common.ts'
 
 export const windsurf: ClientFormat = {
   ...commonFormat('Windsurf', EDITOR_VARIABLES),
+  usualFile: '~/.codeium/windsurf/mcp_config.json',
+  optional: { excludeTools: 'disabledTools', disabled: { disabled: true } },
   remote: (serverUrl, headers) => compact({ serverUrl, headers }),
   read: ({ serverUrl, disabledTools, ...entry }) => ({
     url: serverUrl,
