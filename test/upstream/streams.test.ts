@@ -31,24 +31,27 @@ async function modernServer(w: Workspace, build: (server: McpServer) => unknown,
 /** A legacy server that takes each request after the handshake with 202, and opens a stream on GET. */
 async function acceptingServer(w: Workspace, answered: string[]) {
   const events = { 'content-type': 'text/event-stream' }
-  const side = new PassThrough()
+  let side = new PassThrough()
   const results = {
     initialize: {
       protocolVersion: '2025-06-18',
       capabilities: { tools: {} },
       serverInfo: { name: 'a', version: '1' },
     },
-    'tools/list': { tools: [{ name: 'slow' }] },
+    'tools/list': { tools: [{ name: 'slow' }, { name: 'drop' }] },
     'tools/call': say('done'),
   }
   const url = await listen(w, async (request, response, body) => {
     if (request.method === 'GET') return side.pipe(response.writeHead(200, events))
-    const { id, method } = JSON.parse(body)
+    const { id, method, params } = JSON.parse(body)
     const event = `data: ${JSON.stringify({ jsonrpc: '2.0', id, result: results[method] })}\n\n`
     if (method === 'initialize' && answered.includes(method))
       return response.writeHead(200, events).end(event)
     response.writeHead(202).end()
-    if (answered.includes(method)) side.write(await sleep(method === 'tools/call' ? 2500 : 0, event))
+    if (params?.name === 'drop') {
+      side.end()
+      side = new PassThrough()
+    } else if (answered.includes(method)) side.write(await sleep(method === 'tools/call' ? 2500 : 0, event))
   })
   return { serverName: 'a', url, toolCallTimeoutMs: 0, startupTimeoutMs: 0 }
 }
@@ -58,6 +61,15 @@ test('HTTP 202 is waited out only for a server that answers on its GET stream', 
     (await w.serve([await acceptingServer(w, answered)])).ask({ tool: 'a__slow' })
   expect(await call('initialize', 'tools/list', 'tools/call')).toBe('done')
   expect(await call('initialize')).toContain('HTTP 202, held no result')
+})
+
+test('a call fails when the GET stream that would bring its answer ends, and the next works', async ({
+  w,
+}) => {
+  const peer = await w.serve([await acceptingServer(w, ['initialize', 'tools/list', 'tools/call'])])
+  await peer.ask({ connect: 'a' })
+  expect(await peer.ask({ tool: 'a__drop' })).toMatch(/closed its event stream.*may have run/)
+  expect(await peer.ask({ tool: 'a__slow' })).toBe('done')
 })
 
 test('the hub keeps no lost answer to a handshake as what the server offers', async ({ w }) => {

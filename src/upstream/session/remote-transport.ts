@@ -124,6 +124,7 @@ export class RemoteTransport implements Transport {
       deliver: (message) => this.#deliver(message),
       // The next request would find that out, but a subscriber sends none.
       onExpired: () => this.#hasSubscribed && this.wiring.onLost(),
+      onAnswersCut: this.wiring.onLost,
     })
     return this.#side.transport
   }

@@ -30,6 +30,8 @@ export interface SideStreamHost {
   deliver(message: JSONRPCMessage): void
   /** The server no longer knows the session. */
   onExpired(): void
+  /** The stream that brought the answers has ended. The SDK does not open such a stream again. */
+  onAnswersCut(): void
 }
 
 /** The GET stream of legacy Streamable HTTP, for messages that belong to no request. */
@@ -41,6 +43,7 @@ export class SideStream {
     this.#decide = resolve
   })
   #wasOpen = false
+  #isReliedOn = false
 
   constructor(private readonly host: SideStreamHost) {
     this.transport = host.openTransport({ ...UNTIL_CLOSED, fetch: (url, init) => this.#fetch(url, init) })
@@ -51,10 +54,13 @@ export class SideStream {
   }
 
   async bringsAnswers(): Promise<boolean> {
-    return (await finishesWithin(this.#bringsAnswers, FIRST_ANSWER_MS)) && this.#bringsAnswers
+    this.#isReliedOn =
+      (await finishesWithin(this.#bringsAnswers, FIRST_ANSWER_MS)) && (await this.#bringsAnswers)
+    return this.#isReliedOn
   }
 
   close(): void {
+    this.#isReliedOn = false
     this.#decide(false)
     void this.transport.close()
   }
@@ -66,7 +72,12 @@ export class SideStream {
       this.close()
       if (this.#wasOpen && response.status !== 405) this.host.onExpired()
     }
-    this.#wasOpen ||= response.ok
-    return response
+    if (!response.ok) return response
+    this.#wasOpen = true
+    const { readable, writable } = new TransformStream()
+    // The last events are still being parsed when the stream ends.
+    const noteEnd = (): void => void setImmediate(() => this.#isReliedOn && this.host.onAnswersCut())
+    response.body?.pipeTo(writable).then(noteEnd, noteEnd)
+    return new Response(response.body && readable, response)
   }
 }
