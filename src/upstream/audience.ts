@@ -43,8 +43,9 @@ export class Audience {
 
   leave(visit: Visit): void {
     this.#visits.delete(visit)
-    visit.end()
+    // Its end may abort it, which is no cancellation.
     this.#departures.add(visit)
+    visit.end()
   }
 
   /** Answers a legacy server's request. Only over HTTP can `cause` tell which visit it came with. */

@@ -173,6 +173,22 @@ describe('two conversations on one process', () => {
     expect([a.asked, textOf(result)]).toEqual([[], expect.stringContaining('"name":"b"')])
   })
 
+  test('a call that finished while its neighbour was asked leaves nobody in doubt', async ({ w }) => {
+    const gateway = gatewayOver(w, [w.scripted('s')])
+    const text = '{"jsonrpc":"2.0","id":$ID,"result":{"content":[]}}\n'
+    const answer = async () => {
+      w.write('go', '')
+      await neighbour
+      return { action: 'cancel' }
+    }
+    const a = conversation('a', { respondent: { abilities: ['form'], answer } })
+    const neighbour = gateway.handle({ tool: 's__print', args: { text, afterFile: w.path('go') } }, a)
+    await eventually(() => expect(w.received('s', 'tools/call')).toHaveLength(1))
+    await gateway.handle({ tool: 's__ask', args: form() }, a)
+    const { result } = await gateway.handle({ tool: 's__ask', args: form() }, conversation('b'))
+    expect(textOf(result)).toContain('"name":"b"')
+  })
+
   test('a server that has asked outside a call is trusted only with one conversation', async ({ w }) => {
     const gateway = gatewayOver(w, [w.scripted('s')])
     const [a, b] = [conversation('a'), conversation('b')]
@@ -243,6 +259,17 @@ describe('two conversations on one process', () => {
     leaving.abort()
     await long
     expect([await cancelled, w.received('s', 'tools/call').length]).toEqual(['The call was cancelled.', 1])
+  })
+
+  test('a call whose server died while it waited for its turn is known not to have run', async ({ w }) => {
+    const gateway = gatewayOver(w, [w.scripted('s', { asksAtStart: 'roots/list' })])
+    const long = gateway.handle({ tool: 's__sleep', args: { ms: 60_000 } }, inWorkspace(w, 'a'))
+    await eventually(() => expect(w.received('s', 'tools/call')).toHaveLength(1))
+    const waiting = gateway.handle({ tool: 's__wipe' }, inWorkspace(w, 'b'))
+    await sleep(100)
+    process.kill(w.starts('s')[0], 'SIGKILL')
+    expect(textOf((await long).result)).toContain('may have run')
+    expect(textOf((await waiting).result)).toMatch(/SIGKILL.*did not run/)
   })
 
   test('the filesystem server is given the roots of each in turn', async ({ w }) => {

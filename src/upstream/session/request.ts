@@ -33,6 +33,8 @@ export async function sendRequest(
   visit: Visit,
   { method, params, headers, timeoutMs }: Request,
 ): Promise<JsonObject> {
+  // The server may have gone while the request waited for its turn.
+  if (!client.transport) throw new NoAnswer((await causeOfDeath(link)) ?? 'the connection was closed', false)
   const { signal, onProgress, respondent, logLevel } = visit.caller
   const envelope = client.getProtocolEra() === 'modern' && {
     _meta: {
@@ -75,7 +77,11 @@ export async function translate(error: unknown, link: Link): Promise<Error> {
           error.data == null ? error.message : `${error.message} ${stringifyExact(error.data)}`,
         )
   }
-  // A race prefers the first of two settled promises: the cause of a death, if there was one.
-  const cause = await Promise.race([link.ended, undefined])
+  const cause = await causeOfDeath(link)
   return cause ? new NoAnswer(cause, true) : (link.explain(error) ?? new NoAnswer(messageOf(error), true))
+}
+
+/** Undefined while the server lives, as a race prefers the first of two settled promises. */
+function causeOfDeath(link: Link): Promise<string | undefined> {
+  return Promise.race([link.ended, undefined])
 }
