@@ -108,7 +108,7 @@ export class Relay implements Relayed {
 
   /** Stops the process once its requests are answered, or after `waitMs`. */
   rest(waitMs = PARTING_MS): Promise<void> {
-    if (this.#waker.awake) {
+    if (this.#waker.awake?.run.holdsState) {
       this.life.stateLost = true
       this.life = { stateLost: false }
     }

@@ -1,7 +1,7 @@
 import { asText } from '../support/json.ts'
 import { heldBack, resetNotice, type StateLedger } from '../upstream/state-ledger.ts'
 import type { Send } from '../wire/conversation.ts'
-import { type Envelope, fieldAt, type Id, readEnvelopes } from '../wire/envelope.ts'
+import { type Envelope, fieldAt, type Id, readEnvelopes, withField } from '../wire/envelope.ts'
 import { INTERNAL_ERROR } from '../wire/error-codes.ts'
 import { type Tool, textBlock } from '../wire/mcp.ts'
 import { META } from '../wire/modern.ts'
@@ -74,7 +74,13 @@ function refusal(call: Envelope, text: string): Outcome {
 }
 
 function withText(answer: Envelope, text: string): Buffer {
-  const fields = fieldsOf(outcomeOf(answer).result ?? '')
+  const { result } = outcomeOf(answer)
+  if (result === undefined) {
+    const path = ['error', 'message']
+    const message = fieldAt(answer, path)
+    return typeof message === 'string' ? withField(answer.bytes, path, `${message} ${text}`) : answer.bytes
+  }
+  const fields = fieldsOf(result)
   const content = fields.get('content')
   if (!content?.startsWith('[')) return answer.bytes
   fields.set('content', `[${[...itemsOf(content), JSON.stringify(textBlock(text))]}]`)

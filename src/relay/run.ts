@@ -90,6 +90,10 @@ export class Run {
     return this.#hasReplayed
   }
 
+  get holdsState(): boolean {
+    return this.#server?.holdsState?.() ?? true
+  }
+
   /** Whether the server has a tool call, or has only just answered one. */
   get isAmidCall(): boolean {
     const isCall = ({ use, isSent }: Waiting): boolean => use === 'tools' && isSent === true

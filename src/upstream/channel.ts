@@ -8,6 +8,8 @@ export interface ServerChannel {
   noteStray(line: Buffer): void
   /** Counts a line that answers no request towards the flood limit. */
   noteUnasked?(line: Buffer): void
+  /** Whether the server may keep state that ends with this channel. A process always may. */
+  holdsState?(): boolean
   /** Resolves when the server has gone, with the cause. */
   readonly ended: Promise<string>
   /** What it last printed, ready to follow an error message. */

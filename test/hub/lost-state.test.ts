@@ -1,4 +1,6 @@
 import { rmSync } from 'node:fs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { listen } from '../support/http.ts'
 import { startHub } from '../support/hub.ts'
 import { isAlive } from '../support/processes.ts'
 import { describe, eventually, expect, test } from '../support/test.ts'
@@ -61,6 +63,36 @@ test.for([
   await stopped(w)
   expect(await client.call('wipe')).toBe('wiped')
 })
+
+test('an error that the reset may explain carries the notice', async ({ w }) => {
+  const client = await (await startHub(w, [w.scripted('s')], QUICK)).client('s').open()
+  await client.call('echo')
+  await stopped(w)
+  expect(await client.call('refuse', { code: -32602, message: 'No such page.' })).toMatch(
+    /^Error: No such page. \[Server "s" was restarted/,
+  )
+})
+
+test.for([
+  [{}, /^wiped$/],
+  [{ 'mcp-session-id': 'one' }, HELD],
+] as const)(
+  'a remote server has lost state only if it had a session: %j',
+  async ([session, expected], { w }) => {
+    const url = await listen(w, (_request, response, body) => {
+      const { id } = JSON.parse(body || '{}')
+      if (id === undefined) return response.writeHead(body ? 202 : 405).end()
+      const greeting = { protocolVersion: '2025-11-25', capabilities: { tools: {} } }
+      const result = { ...greeting, tools: [{ name: 'wipe' }], content: [{ type: 'text', text: 'wiped' }] }
+      response.writeHead(200, { 'content-type': 'application/json', ...session })
+      response.end(JSON.stringify({ jsonrpc: '2.0', id, result }))
+    })
+    const client = await (await startHub(w, [{ serverName: 's', url }], QUICK)).client('s').open()
+    await client.call('wipe')
+    await sleep(2000)
+    expect(await client.call('wipe')).toMatch(expected)
+  },
+)
 
 test('a start that failed has lost nothing', async ({ w }) => {
   const behaviour = { diesAtStart: 'not yet', unlessFile: w.write('ready', '') }

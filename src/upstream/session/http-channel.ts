@@ -75,6 +75,10 @@ export class HttpChannel implements ServerChannel {
     }
   }
 
+  holdsState(): boolean {
+    return this.#link.holdsState()
+  }
+
   noteStray(): void {}
 
   lastOutput(): string {
