@@ -9,7 +9,7 @@ import type { SearchableServer } from './search/index.ts'
 export interface Catalog extends SearchableServer {
   offer: Offer
   /** By raw name, and by the part of the qualified name that follows the server's. */
-  byName: Map<string, Tool>
+  readonly byName: Map<string, Tool>
 }
 
 /** The hub's sessions each have their own server, and most often the same catalog. They share one copy. */
@@ -21,8 +21,7 @@ export function toCatalog(config: ServerConfig, json: string): Catalog {
   const { name, searchKeywords } = config
   const offer = parseExact(json) as Offer
   const tools = offer.tools.filter((tool) => isAllowed(config, tool.name))
-  const byName = new Map(tools.map((tool) => [qualifiedName(name, tool.name).slice(name.length + 2), tool]))
-  for (const tool of tools) byName.set(tool.name, tool)
+  let byName: Map<string, Tool> | undefined
   const keywords = (tool: Tool): string[] =>
     Object.entries(searchKeywords).flatMap(([pattern, words]) =>
       matchesTool([pattern], name, tool.name) ? words : [],
@@ -34,8 +33,19 @@ export function toCatalog(config: ServerConfig, json: string): Catalog {
     tools,
     keywords,
     offer,
-    byName,
+    get byName() {
+      byName ??= indexByName(name, tools)
+      return byName
+    },
   }
   latest.set(config, { json, catalog })
   return catalog
+}
+
+function indexByName(server: string, tools: Tool[]): Map<string, Tool> {
+  const byName = new Map(
+    tools.map((tool) => [qualifiedName(server, tool.name).slice(server.length + 2), tool]),
+  )
+  for (const tool of tools) byName.set(tool.name, tool)
+  return byName
 }

@@ -18,7 +18,8 @@ const CATALOGS_PER_RECIPE = 100
  * No lock is taken: each file is replaced whole, so the worst that a race can do is to cost one more start.
  */
 export function recordCatalog(shelf: Shelf, json: string, listing?: string): void {
-  const { folder, identity, secrets } = shelf
+  const { folder, identity } = shelf
+  const secrets = shelf.secrets()
   const startsFile = recipeFile(identity, 'starts')
   const starts = JSON.parse(readSealed(folder, startsFile)?.body ?? '[]') as Start[]
   const digest = listing === undefined ? undefined : sha256(secrets.conceal(listing))

@@ -1,4 +1,4 @@
-import type { Secrets } from '../support/secrets.ts'
+import { hasSlots, type Secrets } from '../support/secrets.ts'
 import { readSealed } from './cache-file.ts'
 import { sha256 } from './hash.ts'
 import type { LaunchIdentity } from './identity.ts'
@@ -7,7 +7,8 @@ import type { LaunchIdentity } from './identity.ts'
 export interface Shelf {
   folder: string
   identity: LaunchIdentity
-  secrets: Secrets
+  /** Few catalogs need them to be read, and finding them takes a pass over the environment. */
+  secrets(): Secrets
 }
 
 export interface StoredCatalog {
@@ -26,7 +27,7 @@ export interface Rules {
 
 export function readCatalog(shelf: Shelf): StoredCatalog | undefined {
   const file = readSealed(shelf.folder, catalogFile(shelf.identity, readRules(shelf)))
-  const json = file && shelf.secrets.reveal(file.body)
+  const json = file && (hasSlots(file.body) ? shelf.secrets().reveal(file.body) : file.body)
   return file && json ? { json, savedAt: file.savedAt } : undefined
 }
 

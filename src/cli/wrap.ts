@@ -4,6 +4,7 @@ import type { StdioLaunch } from '../config/types.ts'
 import { Relay } from '../relay/relay.ts'
 import { cacheFolder } from '../support/folders.ts'
 import { logToStderr } from '../support/product.ts'
+import type { Secrets } from '../support/secrets.ts'
 import { inheritedEnvironment, secretsOf } from '../upstream/environment.ts'
 import { readLines } from '../wire/lines.ts'
 
@@ -26,14 +27,18 @@ function wrap(command: string, args: string[], idleMs?: number): void {
     envFromTimeoutMs: 0,
   }
   const inherited = inheritedEnvironment()
-  const secrets = secretsOf(launch, inherited)
+  let known: Secrets | undefined
+  const secrets = (): Secrets => {
+    known ??= secretsOf(launch, inherited)
+    return known
+  }
   const relay = new Relay({
     idleMs: () => idleMs,
     log: logToStderr,
     send: (line) => void process.stdout.write(line),
     shelf: (variant) => ({ folder: cacheFolder(), identity: identify(launch, inherited, variant), secrets }),
     launch: async (signal) =>
-      (await import('./wrapped-server.ts')).startWrapped(launch, { inherited, secrets, signal }),
+      (await import('./wrapped-server.ts')).startWrapped(launch, { inherited, secrets: secrets(), signal }),
   })
   readLines(process.stdin, {
     line: (bytes) => relay.receive(bytes),

@@ -151,6 +151,6 @@ export class KnownOffer {
   #findShelf(): Shelf {
     const { inherited, cacheFolder, secrets } = this.host
     const identity = identify(this.config.launch, inherited, `gateway${this.#account}`)
-    return { folder: cacheFolder, identity, secrets: secrets() }
+    return { folder: cacheFolder, identity, secrets }
   }
 }

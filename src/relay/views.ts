@@ -91,7 +91,7 @@ export class Views {
     try {
       const { recordCatalog } = await import('../catalog/record.ts')
       const { shelf, json } = view
-      if (!shelf.secrets.isUnconcealable(json)) recordCatalog(shelf, json, listing)
+      if (!shelf.secrets().isUnconcealable(json)) recordCatalog(shelf, json, listing)
     } catch (error) {
       if (!this.#cacheFailed) this.host.log(`the catalog is not cached: ${messageOf(error)}`)
       this.#cacheFailed = true

@@ -94,7 +94,9 @@ export class Waker {
     if (outcome.result !== undefined) return this.views.note(view, 'initialize', outcome, true)
     if (run.isOver) return
     await this.views.forget()
-    throw new Error(`it refused initialize (${view.shelf.secrets.mask(outcome.error)}). Reconnect the client`)
+    throw new Error(
+      `it refused initialize (${view.shelf.secrets().mask(outcome.error)}). Reconnect the client`,
+    )
   }
 
   #idleMs({ run: { use }, surveyor: { view } }: Awake): number {

@@ -103,9 +103,8 @@ export class Secrets {
 
   /** Undefined when this launch lacks a secret that the text needs. */
   reveal(json: string): string | undefined {
-    if (!json.includes(SLOT)) return json
     const revealed = replaceAny(json, new Map(this.#slots().map(([value, slot]) => [slot, value])))
-    return revealed.includes(SLOT) ? undefined : revealed
+    return hasSlots(revealed) ? undefined : revealed
   }
 
   #tell(others: Iterable<Secrets>): void {
@@ -124,6 +123,11 @@ export class Secrets {
         return [JSON.stringify(value).slice(1, -1), `${SLOT}${label} ${counts.get(label)}${SLOT}`]
       })
   }
+}
+
+/** Whether `conceal` has taken a secret out of the text. */
+export function hasSlots(json: string): boolean {
+  return json.includes(SLOT)
 }
 
 function isSecret(name: string, value: string): boolean {

@@ -20,7 +20,7 @@ function shelf(w: Workspace, inherited = {}, fields = {}) {
   const place = () => ({
     folder: w.cache,
     identity: identify(launch, inherited, 'test'),
-    secrets: secretsOf(launch, inherited),
+    secrets: () => secretsOf(launch, inherited),
   })
   return {
     read: () => readCatalog(place())?.json,

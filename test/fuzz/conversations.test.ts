@@ -33,7 +33,7 @@ const FACES = {
     const shelf = (variant: string) => ({
       folder,
       identity: identify(config.servers[0].launch, {}, variant),
-      secrets: new Secrets(),
+      secrets: () => new Secrets(),
     })
     const relay = new Relay({ send, launch, shelf, log() {}, idleMs: () => undefined })
     return { receive: (line: Buffer) => relay.receive(line), close: () => relay.rest(0) }

@@ -91,7 +91,7 @@ test('every request that was not cancelled gets exactly one answer, and no call 
       shelf: (setting) => ({
         folder: w.cache,
         identity: { recipe: '', setting, inherited: [] },
-        secrets: new Secrets(),
+        secrets: () => new Secrets(),
       }),
     })
     const asked: (string | number)[] = []

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
 import { identify } from '../../catalog/identity.ts'
 import { isAllowed } from '../../catalog/patterns.ts'
+import type { Shelf } from '../../catalog/store.ts'
 import type { ServerConfig } from '../../config/types.ts'
 import type { GatewayHost } from '../../gateway/context.ts'
 import { type ToolFilter, withFilter } from '../../relay/filter.ts'
@@ -193,18 +194,25 @@ export class ServerEndpoint implements Endpoint {
     return this.#secrets
   }
 
+  #shelf(variant: string): Shelf {
+    const { inherited, cacheFolder: folder } = this.host
+    // Taken now, since a run that began before an edit must still hide the secrets of its own entry.
+    const secrets = this.#ownSecrets()
+    return {
+      folder,
+      identity: identify(this.config.launch, inherited, variant + this.#account),
+      secrets: () => secrets,
+    }
+  }
+
   #openRelay(send: Send, onFailure = (cause: string) => this.#noteFailure(cause)): Relay {
-    const { inherited, cacheFolder: folder, log } = this.host
+    const { inherited, log } = this.host
     const echo = (line: string): void => log(`[${this.config.name}] ${line}`)
     const relay: Relay = new Relay({
       send,
       log,
       idleMs: () => (this.config.hasOwnIdleTimeout ? this.config.idleMs : undefined),
-      shelf: (variant) => ({
-        folder,
-        identity: identify(this.config.launch, inherited, variant + this.#account),
-        secrets: this.#ownSecrets(),
-      }),
+      shelf: (variant) => this.#shelf(variant),
       launch: (signal) =>
         this.launcher.start(this.config, {
           inherited,
