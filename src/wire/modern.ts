@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '../support/json.ts'
+import { toPlainValue } from './digits.ts'
 
 // The names and header rules of the modern era.
 
@@ -39,7 +40,7 @@ export function mirroredParams(
     return [
       [
         `mcp-param-${name.toLowerCase()}`,
-        value == null || typeof value === 'object' ? undefined : String(value),
+        value == null || typeof value === 'object' ? undefined : String(toPlainValue(value)),
         typeof value === 'number',
       ],
     ]

@@ -61,9 +61,15 @@ test('a mirrored integer is compared as a number, and a header must be ASCII', a
     }
     const standard = { 'mcp-protocol-version': '2026-07-28', 'mcp-method': 'tools/call', 'mcp-name': 'echo' }
     // With a buffer, Node writes the headers as Latin-1, which is also how it reads them.
-    return (await client.send(Buffer.from(line(body)), { ...standard, 'mcp-param-a': header })).status
+    return (
+      await client.send(Buffer.from(line(body).replace('"LONG"', '9007199254740993')), {
+        ...standard,
+        'mcp-param-a': header,
+      })
+    ).status
   }
   expect([await statusFor(42, '42.0'), await statusFor('é', '=?base64?w6k=?=')]).toEqual([200, 200])
+  expect(await statusFor('LONG', '9007199254740993')).toBe(200)
   expect([await statusFor(42, '42.5'), await statusFor('42', '42.0'), await statusFor('é', 'é')]).toEqual([
     400, 400, 400,
   ])

@@ -1,5 +1,4 @@
 import { isObject } from '../../support/json.ts'
-import { toPlainValue } from '../../wire/digits.ts'
 import type { Tool } from '../../wire/mcp.ts'
 import { encodeHeader, mirroredParams } from '../../wire/modern.ts'
 
@@ -14,7 +13,7 @@ const MAPS = new Set(['properties', 'patternProperties', 'dependentSchemas', '$d
 export function paramHeaders(inputSchema: unknown, args: unknown): Record<string, string> {
   return Object.fromEntries(
     mirroredParams(inputSchema, args).flatMap(([name, value]) =>
-      value === undefined ? [] : [[name, encodeHeader(toPlainValue(value))]],
+      value === undefined ? [] : [[name, encodeHeader(value)]],
     ),
   )
 }
