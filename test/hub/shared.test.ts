@@ -89,3 +89,19 @@ test("after an edit, a new session gets the shared server's new greeting, in whi
   await edit(sdkEntry(w, 'modern'))
   expect(await (await hub.client().open()).call('mcp', { tool: 's__era' })).toBe('modern')
 })
+
+test.for([true, false])(
+  'a modern-only server with a catalog sleeps through discovery, shared: %s',
+  async (shared, { w }) => {
+    const _meta = { 'io.modelcontextprotocol/clientInfo': { name: 'claude-code', version: '2' } }
+    const entry = { ...sdkEntry(w, 'modern'), shared }
+    const discover = async () => {
+      const hub = await startHub(w, [entry])
+      for (const method of ['server/discover', 'tools/list'])
+        expect((await hub.client('s').modern(method, { _meta })).status).toBe(200)
+      await eventually(() => expect(w.starts('s').filter(isAlive)).toEqual([]))
+      return w.starts('s').length
+    }
+    expect(await discover()).toBe(await discover())
+  },
+)

@@ -25,6 +25,7 @@ import { habitsOf } from '../client-habits.ts'
 import type { Endpoint } from './endpoint.ts'
 import type { Launcher } from './launcher.ts'
 import { sharedChannel } from './shared-channel.ts'
+import { speaksLegacy } from './speaks-legacy.ts'
 
 const PROBE = { _meta: { [META.version]: MODERN_REVISION, [META.capabilities]: {}, [META.client]: PRODUCT } }
 const PROBE_MS = 10_000
@@ -149,16 +150,20 @@ export class ServerEndpoint implements Endpoint {
   async #hasProcessPerSession(): Promise<boolean> {
     const { shared, stateless, launch } = this.config
     if (shared || stateless || launch.transport !== 'stdio') return false
-    const { result } = await this.#shared().greet()
+    const hasSessions = await this.#speaksLegacy()
     // The client is about to start its own copy, and some servers hold a lock or a port.
     await this.#shared().relay.rest(0)
-    return result !== undefined
+    return hasSessions
+  }
+
+  #speaksLegacy(): Promise<boolean> {
+    return speaksLegacy(this.#shared(), this.#shelf('refuses initialize'))
   }
 
   async #probe(): Promise<'modern' | 'legacy'> {
     const { shared, launch } = this.config
     // A process keeps to the era of its first request, and a shared server has only one process.
-    if (shared && launch.transport === 'stdio' && (await this.#shared().greet()).result) return 'legacy'
+    if (shared && launch.transport === 'stdio' && (await this.#speaksLegacy())) return 'legacy'
     const server = this.#modernServer()
     const asking = server.ask('server/discover', PROBE)
     // Silence means legacy too. If a modern server was only slow to start, the client's session works as well.
