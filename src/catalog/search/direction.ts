@@ -32,9 +32,12 @@ export class Direction {
     this.#asked = this.#movesIn(query)
   }
 
+  get isAsked(): boolean {
+    return this.#asked.length > 0
+  }
+
   /** From 0 to 1: how surely the tool goes the other way, and not also the way that is asked for. */
   reversal(entry: Entry): number {
-    if (this.#asked.length === 0) return 0
     const { tool } = entry
     const moves = offered.get(entry) ?? [tool.name, openingOf(tool)].flatMap((text) => this.#movesIn(text))
     offered.set(entry, moves)

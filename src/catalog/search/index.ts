@@ -7,7 +7,7 @@ import { Names } from './names.ts'
 import { bestFirst, highest, leaders } from './order.ts'
 import { type Part, QueryReader } from './query.ts'
 import { Scorer } from './scorer.ts'
-import { clausesOf, type Step, seatSteps } from './steps.ts'
+import { clausesOf, NEARLY, type Step, seatSteps } from './steps.ts'
 import type { Ranking, SearchableServer } from './types.ts'
 import { BUILT_IN } from './vocabulary/built-in.precomputed.ts'
 import { WEIGHTS } from './weights.ts'
@@ -58,7 +58,7 @@ export class SearchIndex {
     const { entries } = this.#corpus
     const text = query.trim().slice(0, MAX_QUERY_LENGTH)
     const parts = this.#reader.read(text)
-    const scores = this.#score(text, parts, server)
+    const scores = this.#score(text, parts, server, 0)
     const best = highest(scores)
     const named = [...this.#names.find(text)].filter(
       ([id]) => server === undefined || entries[id]?.server === server,
@@ -71,9 +71,11 @@ export class SearchIndex {
     return { hits: order.map((id) => entries[id] as Entry), confident }
   }
 
-  #score(text: string, parts: readonly Part[], server: string | undefined): Float32Array {
-    const scores = this.#scorer.score(parts, server)
+  /** Scores under `share` of the best may be left at 0. */
+  #score(text: string, parts: readonly Part[], server: string | undefined, share: number): Float32Array {
     const direction = new Direction(text, parts, this.#indexer.lexicon)
+    const scores = this.#scorer.score(parts, server, direction.isAsked ? share * WEIGHTS.reversed : share)
+    if (!direction.isAsked) return scores
     for (const id of leaders(scores, CONTENDERS))
       scores[id] =
         (scores[id] ?? 0) * WEIGHTS.reversed ** direction.reversal(this.#corpus.entries[id] as Entry)
@@ -85,7 +87,7 @@ export class SearchIndex {
     return clausesOf(text).flatMap((clause) => {
       const parts = this.#reader.read(clause)
       if (parts.length < 2) return []
-      const scores = this.#score(clause, parts, server)
+      const scores = this.#score(clause, parts, server, NEARLY)
       const [tool] = leaders(scores, 1)
       const score = scores[tool ?? 0] ?? 0
       const isAnswered =

@@ -26,6 +26,7 @@ export function matchParts(corpus: Corpus, parts: readonly Part[]): Matches {
   const claims = totalTrust(readingsOfParts)
   const best = new Float32Array(corpus.entries.length)
   const sum = new Float32Array(corpus.entries.length)
+  const touched = new Int32Array(corpus.entries.length)
   parts.forEach((part, at) => {
     const readings = readingsOfParts[at] ?? []
     // A rare synonym of a common word is no better evidence than the word.
@@ -33,7 +34,7 @@ export function matchParts(corpus: Corpus, parts: readonly Part[]): Matches {
       (total, { posting, trust }) => total + posting.tools.length * trust ** 2,
       0,
     )
-    const touched: number[] = []
+    let touchedCount = 0
     for (const { posting, trust } of readings) {
       const { id, tools, impacts } = posting
       const rarity = corpus.rarity(Math.max(tools.length, spread)) ** WEIGHTS.rarity
@@ -44,13 +45,15 @@ export function matchParts(corpus: Corpus, parts: readonly Part[]): Matches {
       for (let position = 0; position < tools.length; position++) {
         const tool = tools[position] ?? 0
         const score = value * (impacts[position] ?? 0)
-        if (sum[tool] === 0) touched.push(tool)
-        sum[tool] = (sum[tool] ?? 0) + score
+        const before = sum[tool] ?? 0
+        if (before === 0 && score > 0) touched[touchedCount++] = tool
+        sum[tool] = before + score
         if (score > (best[tool] ?? 0)) best[tool] = score
       }
     }
     const bestOfServer = new Float32Array(matches.servers.length)
-    for (const tool of touched) {
+    for (let position = 0; position < touchedCount; position++) {
+      const tool = touched[position] ?? 0
       const top = best[tool] ?? 0
       const further = Math.min(2 * top, (sum[tool] ?? 0) - top)
       matches.tools[tool] = (matches.tools[tool] ?? 0) + top + WEIGHTS.furtherMatches * further

@@ -7,6 +7,7 @@ const CHANGING_VERBS =
 const DESTROYING_VERBS = 'clear delete drop kill remove reset uninstall'
 /** Keeps a one-word name from counting as fully covered too easily. */
 const SHORT_NAME_DOUBT = 2
+export const MAX_FACTOR = 1 + WEIGHTS.nameCoverage
 
 /** What speaks for or against a tool, apart from how many words it shares with the query. */
 export class Priors {

@@ -2,7 +2,7 @@ import type { Corpus } from './corpus.ts'
 import type { Lexicon } from './lexicon.ts'
 import { matchParts } from './matching.ts'
 import { highest } from './order.ts'
-import { Priors } from './priors.ts'
+import { MAX_FACTOR, Priors } from './priors.ts'
 import type { Part } from './query.ts'
 import { TopicModel } from './topic-model.ts'
 import { WEIGHTS } from './weights.ts'
@@ -19,8 +19,8 @@ export class Scorer {
     this.#priors = new Priors(corpus)
   }
 
-  /** By position in the entries. Tools of a server other than `server` score 0. */
-  score(parts: readonly Part[], server: string | undefined): Float32Array {
+  /** By position in the entries. Tools of a server other than `server` score 0, and so may those under `share` of the best. */
+  score(parts: readonly Part[], server: string | undefined, share: number): Float32Array {
     const { serverIds } = this.#corpus
     const [start, end] = this.#corpus.rangeOf(server)
     const { tools, servers, asked } = matchParts(this.#corpus, parts)
@@ -28,13 +28,18 @@ export class Scorer {
     // Topics count in proportion to the best match by words, and alone when there is none.
     const best = highest(tools) || 1
     const scores = new Float32Array(tools.length)
+    let floor = 0
     for (let id = start; id < end; id++) {
       const words = tools[id] ?? 0
       const own = words + (WEIGHTS.sameTopic * words + WEIGHTS.topic * best) * (similarity[id] ?? 0)
       if (own === 0) continue
       // A server's other tools can strengthen a tool's own evidence, but not replace it.
       const siblings = Math.min(own, servers[serverIds[id] ?? 0] ?? 0)
-      scores[id] = (own + WEIGHTS.serverEvidence * siblings) * this.#priors.factor(id, asked)
+      const evidence = own + WEIGHTS.serverEvidence * siblings
+      if (evidence * MAX_FACTOR < floor) continue
+      const score = evidence * this.#priors.factor(id, asked)
+      scores[id] = score
+      floor = Math.max(floor, score * share)
     }
     return scores
   }

@@ -6,7 +6,7 @@ const MAX_STEPS = 6
 /** So many hits keep the places that the whole request gave them. Only an answer's weakest gives way. */
 const KEPT = DEFAULT_LIMIT - 1
 /** A hit serves a step if it scores this share of the step's best. */
-const NEARLY = 0.85
+export const NEARLY = 0.85
 
 /** A clause of a request, ranked alone. */
 export interface Step {
