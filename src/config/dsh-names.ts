@@ -1,6 +1,6 @@
 import type { JsonObject } from '../support/json.ts'
 
-// The web page uses these too, so this file imports nothing.
+// The web page uses these too, so this file imports nothing from Node.
 
 export const ROW_ID = 'mcp-lazy'
 export const NATIVE_CLIENT = '@deepseek-ai/dsh-mcp-client'
