@@ -1,10 +1,9 @@
 import { basename } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { codeOf } from '../support/errors.ts'
+import { NOBODY } from '../upstream/audience.ts'
 import type { Respondent } from '../upstream/caller.ts'
 import type { Agent, DshContext } from './host.ts'
-
-const NOBODY = 'nobody here can answer it'
 
 /** Answers a server for one agent: roots are its workspace, and elicitation is DSH's own question card. */
 export function respondentFor(ctx: DshContext, agent: Agent | undefined): Respondent {

@@ -7,7 +7,7 @@ import type { Spell } from './answer.ts'
 import type { Backend } from './backend.ts'
 import type { Context } from './context.ts'
 import type { DiscoveryOptions } from './discovery.ts'
-import { whyInactive } from './roster.ts'
+import { whyInactive, whyInvalid } from './roster.ts'
 
 export interface Found {
   backend: Backend
@@ -56,8 +56,7 @@ export async function lookUp(
   if (found.length === 0) {
     // Unless a server was named, the tool may be that of one which is off, or which the host runs itself.
     const isOpen = prefixed.length === 0 && name.server === undefined
-    const off = roster.inactive.filter(({ problem }) => problem).map(whyInactive)
-    const elsewhere = isOpen ? [...off, ...(host.statusNotes?.() ?? [])] : []
+    const elsewhere = isOpen ? [...whyInvalid(roster.inactive), ...(host.statusNotes?.() ?? [])] : []
     const unknown = unknownTool(name.tool, readings, spell, elsewhere.length === 0)
     throw new Error([unknown, ...gaps, ...elsewhere].join('\n'))
   }

@@ -34,8 +34,13 @@ export function blockInWords(block: ContentBlock, whyNotShown?: string): string 
   }
 }
 
+export function withStructureInWords(result: ToolResult): ContentBlock[] {
+  const words = structureInWords(result)
+  return words === undefined ? result.content : [...result.content, textBlock(words)]
+}
+
 /** The structured value as JSON, unless the text already says it. */
-export function structureInWords({ content, structuredContent }: ToolResult): string | undefined {
+function structureInWords({ content, structuredContent }: ToolResult): string | undefined {
   if (structuredContent === undefined) return undefined
   // Servers often wrap what the text says in one field, such as `{content: "..."}` or `{result: [...]}`.
   const fields = isObject(structuredContent) ? Object.values(structuredContent) : []
@@ -45,11 +50,6 @@ export function structureInWords({ content, structuredContent }: ToolResult): st
   const said = [content, ...texts, ...decoded, decoded]
   const isRepeated = forms.some((form) => said.some((value) => isDeepStrictEqual(value, form)))
   return isRepeated ? undefined : stringifyExact(structuredContent)
-}
-
-export function withStructureInWords(result: ToolResult): ContentBlock[] {
-  const words = structureInWords(result)
-  return words === undefined ? result.content : [...result.content, textBlock(words)]
 }
 
 /** Makes neighbouring text blocks one, with line breaks between them, which DSH would not add. */

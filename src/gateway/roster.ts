@@ -35,7 +35,12 @@ export function whyInactive({ name, problem }: InactiveServer): string {
   return `Server "${name}" is ${problem ? `off until its config is corrected: ${problem}` : 'disabled in the config.'}`
 }
 
+/** A line for each server that is off for a mistake, and not by choice. */
+export function whyInvalid(inactive: readonly InactiveServer[]): string[] {
+  return inactive.filter(({ problem }) => problem).map(whyInactive)
+}
+
 /** What the log should say about a config. */
 export function configProblems({ warnings, inactive }: Config): string[] {
-  return [...warnings, ...inactive.filter(({ problem }) => problem).map(whyInactive)]
+  return [...warnings, ...whyInvalid(inactive)]
 }

@@ -10,7 +10,7 @@ import { Refusal } from './failures.ts'
 import { Roots } from './roots.ts'
 import { Visit } from './visit.ts'
 
-const NOBODY = 'nobody here can answer it'
+export const NOBODY = 'nobody here can answer it'
 const UNCLEAR =
   'another conversation is using the server too, or did just now, and it does not say whom it asks'
 

@@ -8,7 +8,7 @@ import { expandVariables } from '../../config/variables.ts'
 import type { Backend } from '../../gateway/backend.ts'
 import type { GatewayHost } from '../../gateway/context.ts'
 import { Gateway } from '../../gateway/gateway.ts'
-import { structureInWords } from '../../gateway/plain-content.ts'
+import { withStructureInWords } from '../../gateway/plain-content.ts'
 import { bounded } from '../../measure/bounded.ts'
 import { messageOf } from '../../support/errors.ts'
 import { isObject, type JsonObject, mapStrings } from '../../support/json.ts'
@@ -85,8 +85,10 @@ async function callOnce(
   const calledAt = performance.now()
   const { result } = await gateway.handle({ ...call, server: name }, { identity: {}, signal })
   const ms = Math.round(performance.now() - calledAt)
-  const blocks = result.content.map((block) => (isTextBlock(block) ? block.text : `[${block.type}]`))
-  const text = secrets.mask([...blocks, structureInWords(result) ?? []].flat().join('\n'))
+  const blocks = withStructureInWords(result).map((block) =>
+    isTextBlock(block) ? block.text : `[${block.type}]`,
+  )
+  const text = secrets.mask(blocks.join('\n'))
   const shown = text.length > MAX_ANSWER_LENGTH ? `${text.slice(0, MAX_ANSWER_LENGTH)}…` : text
   return { text: shown, isError: result.isError === true, ms }
 }
