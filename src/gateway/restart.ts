@@ -1,5 +1,5 @@
 import { messageOf } from '../support/errors.ts'
-import { npxChoices } from '../upstream/npx/choices.ts'
+import { runnerChoices } from '../upstream/runner/choices.ts'
 import type { Backend } from './backend.ts'
 import type { Context } from './context.ts'
 
@@ -15,7 +15,7 @@ export async function restartServer({ ledger }: Context, { name, upstream }: Bac
     if (upstream.state === 'starting') await Promise.allSettled([upstream.wake('listing')])
     await upstream.stop()
     upstream.recovery.forgive()
-    npxChoices.delete(upstream.config.launch)
+    runnerChoices.delete(upstream.config.launch)
     await upstream.wake(isInUse ? 'use' : 'listing')
     ledger.forget(name)
   } catch (error) {

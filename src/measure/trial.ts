@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto'
-import { basename, parse } from 'node:path'
+import { parse } from 'node:path'
 import type { Catalog } from '../catalog/catalog.ts'
 import type { ServerConfig } from '../config/types.ts'
 import { Backend, type BackendHost } from '../gateway/backend.ts'
 import { expandHome } from '../support/folders.ts'
 import { finishesWithin } from '../support/time.ts'
 import { birthOf } from '../upstream/process/table.ts'
+import { runnerOf } from '../upstream/runner/recognize.ts'
 // Loaded now, or the first server's start time would include our loading of the SDK.
 import '../upstream/session/session.ts'
 import { bounded } from './bounded.ts'
@@ -37,8 +38,9 @@ export class Trials {
       return startOnce(config, this.host, (stop) => this.#stops.set(server, stop))
     }
     const ours = bounded(server, timeoutMs)
-    const theirs = withWholeNpx(ours)
-    if (ours.launch.transport === 'stdio' && DOWNLOADERS.test(parse(ours.launch.command).name))
+    const theirs = withWholeRunner(ours)
+    const { launch } = ours
+    if (launch.transport === 'stdio' && (runnerOf(launch) || DOWNLOADERS.test(parse(launch.command).name)))
       await start(ours)
     const trial = await start(theirs)
     if (server.lifecycle !== 'eager' && server.lifecycle !== 'keep-alive') return trial
@@ -51,11 +53,10 @@ export class Trials {
   }
 }
 
-/** We start a package without npx's wait and resident process. A native client has both, so a shell hides npx from us. */
-function withWholeNpx(server: ServerConfig): ServerConfig {
+/** We start a package without its runner's wait and resident process. A native client has both, so a shell hides the runner from us. */
+function withWholeRunner(server: ServerConfig): ServerConfig {
   const { launch } = server
-  if (launch.transport !== 'stdio' || basename(launch.command) !== 'npx' || process.platform === 'win32')
-    return server
+  if (launch.transport !== 'stdio' || !runnerOf(launch)) return server
   const args = ['-c', 'exec "$0" "$@"', expandHome(launch.command), ...launch.args]
   return { ...server, launch: { ...launch, command: '/bin/sh', args } }
 }

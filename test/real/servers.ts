@@ -1,12 +1,15 @@
 export type Call = [tool: string, args: object]
 
-export interface RealServer {
-  bin: string
-  args?: string[]
+export interface Calls {
   /** Calls that work with no account. They leave the server's files as they found them. */
   works?: Call[]
   /** Calls that the server turns down by itself, or that fail for want of a network. */
   fails: Call[]
+}
+
+export interface RealServer extends Calls {
+  bin: string
+  args?: string[]
 }
 
 const TEA = { name: '绿茶', entityType: 'drink', observations: ['80 °C'] }

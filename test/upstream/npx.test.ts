@@ -118,6 +118,15 @@ test.for([NAME, `${NAME}@latest`, `${NAME}@^1.0.0`])(
   },
 )
 
+test("the shell that waits for npx's choice leaves the server's variables alone", async ({ w }) => {
+  await published(w)
+  const env = { program: 'kept', folder: 'kept', shell: 'kept', skip: 'kept' }
+  const peer = w.peer([...LAZY_MCP, '--', 'npx', ...npxArgs(w, NAME)], { env })
+  await peer.initialize()
+  for (const name of Object.keys(env))
+    expect(JSON.parse(textOf(await peer.call('env', { name }))).value, name).toBe('kept')
+})
+
 test("npx's own failure is reported, and an npx that is not npm's runs once, as written", async ({ w }) => {
   await published(w)
   const peer = await w.serve([{ serverName: 's', command: 'npx', args: npxArgs(w, `${NAME}@9.9.9`) }])

@@ -1,6 +1,6 @@
 import { plural } from '../../support/text.ts'
 import { finishesWithin, MAX_TIMER_MS } from '../../support/time.ts'
-import { npxChoices } from '../../upstream/npx/choices.ts'
+import { runnerChoices } from '../../upstream/runner/choices.ts'
 import { type Answer, type Caller, textAnswer } from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import type { Context } from '../context.ts'
@@ -20,7 +20,7 @@ export async function connect(
   try {
     backend.upstream.recovery.forgive()
     backend.known.wasCalled = false
-    npxChoices.delete(backend.config.launch)
+    runnerChoices.delete(backend.config.launch)
     await finishesWithin(refreshIfRunning(backend), MAX_TIMER_MS, caller.signal)
     await wakeForUse(backend, spell, caller.signal)
   } finally {

@@ -80,7 +80,7 @@ export class Hub {
   /** Takes over an edited config, and tells whether it differs. */
   reconfigure(config: Config): boolean {
     if (isDeepStrictEqual(config, this.config)) return false
-    // An entry that is the same stays the same object, which its catalog and npx's choice belong to.
+    // An entry that is the same stays the same object, which its catalog and its runner's choice belong to.
     const servers = config.servers.map(
       (server) => this.config.servers.find((old) => isDeepStrictEqual(old, server)) ?? server,
     )

@@ -39,7 +39,8 @@ export function readNpmConfig(npx: string, env: Variables, cwd: string): NpmConf
     .map((folder) => readIni(join(folder, '.npmrc')))
   const user = readIni(toPath(fromEnv.userconfig)[0] ?? join(home, '.npmrc'))
   const builtin = readIni(join(realpathSync(npx), '../../npmrc'))
-  const nodes = [which.sync('node', { nothrow: true, path: env.PATH }) ?? [], process.execPath].flat()
+  // The Node that runs npx sets the default prefix. Our own executable may be another one, or no Node at all.
+  const nodes = [env.PATH, dirname(npx)].flatMap((path) => which.sync('node', { nothrow: true, path }) ?? [])
   const prefixes = [
     ...[fromEnv.prefix, user.prefix, builtin.prefix, env.PREFIX].flatMap(toPath),
     ...nodes.map((node) => dirname(dirname(realpathSync(node)))),

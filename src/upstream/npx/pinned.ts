@@ -2,14 +2,8 @@ import { createHash } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { delimiter, join } from 'node:path'
 import { isObject } from '../../support/json.ts'
+import type { Choice } from '../runner/choices.ts'
 import { ancestorsOf, type NpmConfig, readOrEmpty } from './npm-config.ts'
-
-/** What npx would run, with which PATH, and where. */
-export interface Choice {
-  program: string
-  path: string
-  cwd: string
-}
 
 const EXACT = /^(.+)@(\d+\.\d+\.\d+(?:-[\w.-]+)?)$/
 /** Each names all that a project holds, however deep, under one package manager or another. */

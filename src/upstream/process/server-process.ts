@@ -1,4 +1,3 @@
-import { basename } from 'node:path'
 import type { Readable, Writable } from 'node:stream'
 import { directoryOf, findProgram, launchFault } from '../../config/locate.ts'
 import type { StdioLaunch, Variables } from '../../config/types.ts'
@@ -10,7 +9,8 @@ import { MAX_MESSAGE_MIB, readLines } from '../../wire/lines.ts'
 import { parseMessages } from '../../wire/messages.ts'
 import type { ServerChannel } from '../channel.ts'
 import { withhold } from '../environment.ts'
-import type { Plan } from '../npx/plan.ts'
+import type { Plan, Written } from '../runner/deciding.ts'
+import { runnerOf } from '../runner/recognize.ts'
 import { Child } from './child.ts'
 import { fillPlaceholders, resolveEnvFrom } from './env-from.ts'
 import { Tail } from './tail.ts'
@@ -50,10 +50,7 @@ export class ServerProcess implements ServerChannel {
       env: { ...withhold(inherited, [...(launch.withheld ?? []), ...Object.keys(own)]), ...own },
       cwd: directoryOf(launch),
     }
-    const npx = basename(written.command) === 'npx' ? findProgram(launch, inherited) : undefined
-    const plan: Plan = npx
-      ? (await import('../npx/plan.ts')).planNpx(launch, { ...written, command: npx })
-      : written
+    const plan = await planStart(launch, written, inherited)
     try {
       signal.throwIfAborted()
       return new ServerProcess(await Child.spawn(plan), plan, context)
@@ -146,5 +143,20 @@ export class ServerProcess implements ServerChannel {
 
   #echo(line: Buffer): void {
     this.context.echo?.(this.context.secrets.mask(line.toString().trimEnd()))
+  }
+}
+
+/** Takes a package runner out of the way. In any doubt, the command runs as written. */
+async function planStart(launch: StdioLaunch, written: Written, inherited: Variables): Promise<Plan> {
+  const runner = runnerOf(launch)
+  const command = runner && findProgram(launch, inherited)
+  if (!command) return written
+  try {
+    const plan =
+      runner === 'npx' ? (await import('../npx/plan.ts')).planNpx : (await import('../uvx/plan.ts')).planUvx
+    return plan(launch, { ...written, command })
+  } catch {
+    // A file that we could not read or write is a doubt like any other.
+    return written
   }
 }

@@ -1,0 +1,13 @@
+import type { Launch } from '../../config/types.ts'
+
+/** What a package runner would run, with which PATH, and where. */
+export interface Choice {
+  program: string
+  path: string
+  cwd: string
+  /** The runner's own executable, if it tells its child of that. */
+  runner?: string
+}
+
+/** What its runner chose for each launch, in this process. Deleting one makes it decide again at the next start. */
+export const runnerChoices = new WeakMap<Launch, Choice>()
