@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { startIndex, uvBelow } from '../../test/python/package-index.ts'
@@ -8,68 +9,80 @@ import { processTree, totalMib } from '../../test/support/processes.ts'
 import type { Workspace } from '../../test/support/workspace.ts'
 import { inWorkspace, race, report, timed } from '../measure.ts'
 
-const UVX = ['uvx', 'mcp-server-time@2026.10.19']
+const REAL = 'mcp-server-time@2026.10.19'
+/** It depends on the real server, so uv has as much to resolve, but it imports none of that. */
+const SMALLEST = 'smallest-server@1.0'
 const CALL = ['get_current_time', { timezone: 'UTC' }] as const
-const ROUNDS = 9
 const ROUND_TRIP_MS = 20
 
 type Index = Awaited<ReturnType<typeof startIndex>>
 
 export default async function benchUvx() {
   execFileSync(process.execPath, [join(ROOT, 'scripts/setup-python.js')], { stdio: 'inherit' })
-  // An index lets uv trust a page for some minutes. The first case is uv's best, and the second its usual one.
-  await compare('uv trusts its copy of the index', { maxAgeSeconds: 3600 })
-  await compare(`uv asks the index again, ${ROUND_TRIP_MS} ms away`, { latencyMs: ROUND_TRIP_MS })
-}
-
-function compare(title: string, conditions: Partial<Index>) {
-  return inWorkspace(async (w) => {
-    const index = Object.assign(await startIndex(w), conditions)
-    const sample = async (peer: Peer, work: () => Promise<unknown>) => {
-      index.requests = 0
-      const ms = await timed(work)
-      const uv = uvBelow(peer.pid)
-      return { ms, requests: index.requests, uvCount: uv.length, uvMib: totalMib(uv) }
-    }
-    const once = async (peer: Peer, work: () => Promise<unknown>) => {
-      const result = await sample(peer, work)
-      await peer.close()
-      return result
-    }
-    const lasting = await openWrapper(w)
-    await lasting.call(...CALL)
-    await untilAsleep(lasting)
-
-    const { first, later, theirs } = await race(ROUNDS, {
-      async first() {
-        const peer = await openWrapper(w)
-        return once(peer, () => peer.call(...CALL))
-      },
-      theirs() {
-        const peer = w.peer(UVX)
-        return once(peer, () => peer.initialize().then(() => peer.call(...CALL)))
-      },
-      async later() {
-        const result = await sample(lasting, () => lasting.call(...CALL))
-        await untilAsleep(lasting)
-        return result
-      },
+  // An index lets uv trust a page for some minutes. After those, uv asks about every package again.
+  for (const [title, conditions] of Object.entries({
+    'uv trusts its copy of the index': { maxAgeSeconds: 3600 },
+    [`uv asks the index again, ${ROUND_TRIP_MS} ms away`]: { latencyMs: ROUND_TRIP_MS },
+  })) {
+    await inWorkspace(async (w) => {
+      const index = Object.assign(await startIndex(w), conditions)
+      const source = readFileSync(join(ROOT, 'bench/smallest_server.py'), 'utf8')
+      index.publish('smallest-server', '1.0', { source, requires: [REAL.replace('@', '==')] })
+      for (const spec of [REAL, SMALLEST]) {
+        console.log(`${spec}, when ${title}:`)
+        await compare(w, index, ['uvx', spec], spec === REAL ? 9 : 11)
+      }
     })
-    console.log(`When ${title}:`)
-    report('uvx', [
-      ['First call of a pinned uvx server, ms', first.ms, theirs.ms, '1x'],
-      ['First call after a later wake, ms', later.ms, theirs.ms, '1x'],
-      ['uv processes beside the server', Math.max(first.uvCount, later.uvCount), theirs.uvCount, '0'],
-      ['Their memory, MiB', Math.max(first.uvMib, later.uvMib), theirs.uvMib],
-    ])
-    console.log(
-      `Index requests: ${theirs.requests} through uvx, ${first.requests} at our first wake, ${later.requests} at a later one.\n`,
-    )
-  })
+  }
 }
 
-async function openWrapper(w: Workspace) {
-  const peer = w.peer([...LAZY_MCP, '--idle-timeout', '0.005', '--', ...UVX])
+async function compare(w: Workspace, index: Index, uvx: string[], rounds: number) {
+  const sample = async (peer: Peer, work: () => Promise<unknown>, end: () => Promise<unknown>) => {
+    index.requests = 0
+    const ms = await timed(work)
+    const uv = uvBelow(peer.pid)
+    await end()
+    return { ms, requests: index.requests, uvCount: uv.length, uvMib: totalMib(uv) }
+  }
+  const lasting = await openWrapper(w, ['--idle-timeout', '0.003', '--', ...uvx])
+  const wakeAgain = () =>
+    sample(
+      lasting,
+      () => lasting.call(...CALL),
+      () => untilAsleep(lasting),
+    )
+  await wakeAgain()
+
+  const { first, later, theirs } = await race(rounds, {
+    async first() {
+      const peer = await openWrapper(w, ['--', ...uvx])
+      return sample(
+        peer,
+        () => peer.call(...CALL),
+        () => peer.close(),
+      )
+    },
+    theirs() {
+      const peer = w.peer(uvx)
+      const startAndCall = () => peer.initialize().then(() => peer.call(...CALL))
+      return sample(peer, startAndCall, () => peer.close())
+    },
+    later: wakeAgain,
+  })
+  console.log(
+    `Index requests: ${theirs.requests} through uvx, ${first.requests} at our first wake, ${later.requests} at a later one.`,
+  )
+  const target = uvx[1] === REAL ? '1x' : ''
+  report('uvx', [
+    ['First call of a pinned uvx server, ms', first.ms, theirs.ms, target],
+    ['First call after a later wake, ms', later.ms, theirs.ms, target],
+    ['uv processes beside the server', Math.max(first.uvCount, later.uvCount), theirs.uvCount, '0'],
+    ['Their memory, MiB', Math.max(first.uvMib, later.uvMib), theirs.uvMib],
+  ])
+}
+
+async function openWrapper(w: Workspace, args: string[]) {
+  const peer = w.peer([...LAZY_MCP, ...args])
   await peer.initialize()
   await peer.request('tools/list')
   return peer
