@@ -96,5 +96,5 @@ async function show(gateway: Peer, title: string, input: object) {
 }
 
 async function memoryOf({ pid }: Peer) {
-  return ((await residentBytes({ pid, mark: `no mark ${pid}`, born: 0 })) ?? Number.NaN) / 2 ** 20
+  return ((await residentBytes(pid)) ?? Number.NaN) / 2 ** 20
 }

@@ -1,11 +1,9 @@
 // Bundles the entry points into dist/. The package has no dependencies at run time.
-import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs'
-import { basename, join } from 'node:path'
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { join, posix, relative, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { build } from 'esbuild'
-import { buildProgram, writeBytecode } from './build-program.js'
 import { buildWeb } from './build-web.js'
-import { importSource } from './import-source.js'
 import { licences } from './licences.js'
 import { precompute } from './precompute.js'
 import { writeTypes } from './write-types.js'
@@ -32,7 +30,6 @@ const lightValidator = {
 }
 
 const precomputed = precompute(root)
-const { runtimeId } = await importSource(root, './src/cli/runtime.ts')
 
 const common = {
   absWorkingDir: root,
@@ -42,7 +39,6 @@ const common = {
   mainFields: ['module', 'main'],
   minify: true,
   metafile: true,
-  define: { BUILT_BY: JSON.stringify(runtimeId()) },
   legalComments: 'none',
   logLevel: 'warning',
 }
@@ -54,12 +50,14 @@ const modules = {
     reload: 'src/dsh/reload/plugin.ts',
     library: 'src/library/index.ts',
     'adopt-bin': 'src/cli/adopt-bin.ts',
-    reaper: 'src/upstream/process/reaper.ts',
   },
   outdir: dist,
   format: 'esm',
   splitting: true,
+  // Named by content, so that a host that outlives an upgrade never loads a part of the new build.
   chunkNames: 'chunks/[name]-[hash]',
+  assetNames: 'chunks/[name]-[hash]',
+  loader: { '.sh': 'file' },
   plugins: [lightValidator, precomputed.plugin],
   // Bundled CommonJS libraries expect these.
   banner: {
@@ -67,71 +65,37 @@ const modules = {
   },
 }
 
-/** Keeps modules that are imported on demand out of a bundle, so that they are not even read until then. */
-const loadLater = (outputs) => ({
-  name: 'load-later',
+/** What the command loads only for other work than wrapping. All the rest is in its one file. */
+const LOADED_LATER = ['src/cli/program.ts', 'src/upstream/npx/plan.ts']
+
+/** Points those imports at the chunks that the modules' build has made of them. */
+const chunksOf = ({ outputs }) => ({
+  name: 'chunks',
   setup(bundler) {
-    bundler.onResolve({ filter: /\.ts$/ }, ({ path, kind }) => {
-      const output = kind === 'dynamic-import' && outputs[basename(path)]
-      return output ? { path: output, external: true } : undefined
+    bundler.onResolve({ filter: /\.ts$/ }, ({ path, resolveDir, kind }) => {
+      const source = relative(root, resolve(resolveDir, path)).replaceAll('\\', '/')
+      if (kind !== 'dynamic-import' || !LOADED_LATER.includes(source)) return undefined
+      const chunk = Object.keys(outputs).find((output) => outputs[output].entryPoint === source)
+      return { path: `./${posix.relative('dist', chunk)}`, external: true }
     })
   },
 })
 
-/** For a default import of one of Node's modules, esbuild would first copy each of its properties. */
-const plainBuiltins = {
-  name: 'plain-builtins',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^node:/ }, ({ path, importer }) =>
-      importer.includes('env-paths') ? { path, namespace: 'builtin' } : undefined,
-    )
-    bundler.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
-      contents: `export default require('${path}')`,
-    }))
-  },
-}
-
-/** The wrapper's path is CommonJS, because Node starts that a few milliseconds sooner. */
-const commonJs = {
-  ...common,
-  format: 'cjs',
-  define: { ...common.define, 'import.meta.filename': '__filename', 'import.meta.dirname': '__dirname' },
-}
-
+/** CommonJS and one file, because Node starts that sooner, and a wrapper starts once for each server. */
 const bin = {
-  ...commonJs,
+  ...common,
   entryPoints: ['src/cli/bin.ts'],
   outfile: join(dist, 'lazy-mcp.cjs'),
+  format: 'cjs',
   banner: { js: '#!/usr/bin/env node' },
 }
 
-/** One function, which the bin compiles from bytecode and calls. */
-const wrapper = {
-  ...commonJs,
-  entryPoints: ['src/cli/wrap.ts'],
-  outfile: join(dist, 'wrapper.js'),
-  banner: { js: '(function(require){const module={};' },
-  footer: { js: 'return module.exports})' },
-  supported: { 'dynamic-import': false },
-  plugins: [
-    plainBuiltins,
-    loadLater({ 'wrapped-server.ts': './wrapped-server.cjs', 'record.ts': './record.cjs' }),
-  ],
-}
-
-const awakeWrapper = {
-  ...commonJs,
-  entryPoints: { 'wrapped-server': 'src/cli/wrapped-server.ts', record: 'src/catalog/record.ts' },
-  outdir: dist,
-  outExtension: { '.js': '.cjs' },
-}
-
 rmSync(dist, { recursive: true, force: true })
-const results = await Promise.all([modules, bin, wrapper, awakeWrapper].map(build))
-results.push(await buildProgram(modules, dist))
-writeBytecode(wrapper.outfile)
-results.push(...(await buildWeb(root, dist)))
-copyFileSync(join(root, 'src/upstream/npx/script-shell.sh'), join(dist, 'npx-shell.sh'))
-for (const file of [bin.outfile, join(dist, 'npx-shell.sh')]) chmodSync(file, 0o755)
+const web = await buildWeb(root, dist)
+const page = readFileSync(join(dist, 'builder.html'), 'utf8')
+const chunks = await build({ ...modules, define: { BUILT_PAGE: JSON.stringify(page) } })
+const results = [...web, chunks, await build({ ...bin, plugins: [chunksOf(chunks.metafile)] })]
+const scripts = readdirSync(join(dist, 'chunks')).filter((name) => name.endsWith('.sh'))
+for (const file of [bin.outfile, ...scripts.map((name) => join(dist, 'chunks', name))]) chmodSync(file, 0o755)
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(root, [...results, ...precomputed.results]))
 await writeTypes(root, dist)

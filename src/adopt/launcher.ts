@@ -1,8 +1,9 @@
-import { cpSync, existsSync, realpathSync } from 'node:fs'
+import { existsSync, realpathSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { basename, dirname, isAbsolute, join, normalize } from 'node:path'
 import which from 'which'
 import manifest from '../../package.json' with { type: 'json' }
+import { copyProgram } from './files/copy-program.ts'
 import { dataFolder } from './files/data-folder.ts'
 
 const BIN = manifest.bin['lazy-mcp']
@@ -59,9 +60,7 @@ export function isStaleLauncher(words: unknown[], current: string[], isAdopted: 
 /** Copies the package out of a folder that will go, to where `lastingLauncher` points. */
 export function makeLauncherLast(): void {
   const [from, to] = [packageFolder(), lastingFolder()]
-  if (leadsTo(to, from)) return
-  // The manifest goes last, and so marks a whole copy.
-  for (const name of ['dist', 'package.json']) cpSync(join(from, name), join(to, name), { recursive: true })
+  if (!leadsTo(to, from)) copyProgram(from, to)
 }
 
 function packageFolder(): string {

@@ -67,8 +67,9 @@ export class Plan {
   /** A run that was killed and repeated has recorded a server twice. It is reported once. */
   report(outcome: Outcome): void {
     const isTwin = ({ server, file, action }: Outcome): boolean =>
-      action === 'restored' && server === outcome.server && file === outcome.file
-    if (outcome.action !== 'restored' || !this.outcomes.some(isTwin)) this.outcomes.push(outcome)
+      action === outcome.action && server === outcome.server && file === outcome.file
+    const isUndone = outcome.action === 'restored' || outcome.reason === 'withdrawn'
+    if (!isUndone || !this.outcomes.some(isTwin)) this.outcomes.push(outcome)
   }
 
   skip(subject: Subject, reason: string, detail: string, blocks = false): void {

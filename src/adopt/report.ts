@@ -63,7 +63,9 @@ function ending(plan: Plan, backups?: string[]): string[] {
     ]
   }
   const clients = new Set(
-    outcomes.filter(({ action }) => action !== 'skipped').map(({ client }) => titleOf(client)),
+    [...outcomes.filter(({ action }) => action !== 'skipped'), ...plan.undone].map(({ client }) =>
+      titleOf(client),
+    ),
   )
   const apps = [...clients].filter((title) => title !== 'DSH')
   if (!backups) {

@@ -6,7 +6,7 @@ import { sha256 } from './hash.ts'
 const FORMAT = 'lazy-mcp cache 1'
 
 /** The names of all files that we keep in the cache folder, with the suffix of a write that was cut short. */
-export const CACHE_FILE_NAME = /^[0-9a-f]{32}\.(?:catalog|rules|starts)(?:\.\d+)?$/
+export const CACHE_FILE_NAME = /^[0-9a-f]{32}\.(?:catalog|rules|starts)(?:\..+\.tmp)?$/
 
 /** A line that vouches for the name and the body, then the body. So a body that is read needs no other check. */
 export function seal(name: string, body: string): string {

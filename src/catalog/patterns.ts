@@ -13,6 +13,9 @@ export function isAllowed(
   )
 }
 
+/** To a filter, all of a server's resources are one tool, and so are all its prompts. */
+export const FILTERED_AS = { resources: 'read_resource', prompts: 'get_prompt' } as const
+
 /** `*` is the only wildcard and case is ignored. A pattern may be written for any of the tool's names. */
 export function matchesTool(patterns: readonly string[], server: string, tool: string): boolean {
   if (patterns.length === 0) return false

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import writeFileAtomic from 'write-file-atomic'
 import { codeOf } from '../support/errors.ts'
+import { writeWhole } from '../support/write-whole.ts'
 import { CACHE_FILE_NAME, readSealed, seal } from './cache-file.ts'
 import { sha256 } from './hash.ts'
 import { learn, type Start, tagsOf } from './learn.ts'
@@ -47,7 +47,7 @@ export function clearCache(folder: string): number {
 }
 
 function write(folder: string, name: string, body: string): void {
-  writeFileAtomic.sync(join(folder, name), seal(name, body), { mode: 0o600, fsync: false })
+  writeWhole(join(folder, name), seal(name, body), { mode: 0o600, isDisposable: true })
 }
 
 function listFolder(folder: string): string[] {

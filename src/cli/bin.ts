@@ -1,5 +1,5 @@
 // The entry point. A wrapper starts once for each server, so it loads neither the argument parser nor the SDK.
-import { loadProgram, loadWrapper } from './compiled.ts'
+import { runWrapper } from './wrap.ts'
 
 /** The words after which `--` belongs to a command of ours. Any others before it are ignored. */
 const NOT_WRAPPER =
@@ -11,9 +11,9 @@ const before = args.slice(0, split)
 
 if (split < 0 && args[0]?.startsWith('--idle-timeout')) {
   // The `--` was left out, and the wrapper says where it goes.
-  loadWrapper().runWrapper([], [])
+  runWrapper([], [])
 } else if (split < 0 || before.some((word) => NOT_WRAPPER.test(word))) {
-  void loadProgram().runProgram(process.argv)
+  void import('./program.ts').then(({ runProgram }) => runProgram(process.argv))
 } else {
-  loadWrapper().runWrapper(before, args.slice(split + 1))
+  runWrapper(before, args.slice(split + 1))
 }

@@ -6,6 +6,7 @@ import * as yaml from 'yaml'
 import { messageOf, UsageError } from '../support/errors.ts'
 import { expandHome } from '../support/folders.ts'
 import { isObject, type JsonObject } from '../support/json.ts'
+import { programOnPath } from '../support/programs.ts'
 import { oneLine } from '../support/text.ts'
 import { ROW_ID } from './dsh-names.ts'
 import { resolveConfig } from './resolve.ts'
@@ -37,7 +38,10 @@ export function loadProfileConfig(profile: string): Config {
 
 /** The profile's rows after all patches, groups flattened. A disabled group has none. */
 export function profileRows(profile: string): JsonObject[] {
-  const run = spawn.sync('dsh', ['--profile', profile, '--dump-config'], {
+  const dsh = programOnPath('dsh')
+  if (!dsh) throw new UsageError('--profile needs dsh on PATH.')
+  const run = spawn.sync(dsh, ['--profile', profile, '--dump-config'], {
+    timeout: 60_000,
     encoding: 'utf8',
     maxBuffer: 2 ** 26,
   })
@@ -47,7 +51,7 @@ export function profileRows(profile: string): JsonObject[] {
         `Use "MCP servers" in the app's settings, or copy the config of row ${ROW_ID} into a file and name that with --config.`,
     )
   }
-  if (run.error) throw new UsageError(`--profile needs dsh on PATH: ${messageOf(run.error)}`)
+  if (run.error) throw new UsageError(`${dsh} could not list the profile: ${messageOf(run.error)}`)
   return flatten(readDump(run, `dsh --profile ${profile} --dump-config`))
 }
 

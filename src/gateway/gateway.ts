@@ -19,6 +19,7 @@ import { OutputGuard } from './output-guard.ts'
 import { Promotions } from './promotions.ts'
 import { parseRequest, type Request } from './request.ts'
 import { configProblems, Roster, whyInactive } from './roster.ts'
+import { sweepOnce } from './sweep.ts'
 
 /** The `mcp` tool over a set of sleeping servers. Making one starts nothing and reads no file. */
 export class Gateway implements Context {
@@ -73,6 +74,7 @@ export class Gateway implements Context {
   async load(): Promise<void> {
     const { config, host, roster } = this
     for (const line of configProblems(config)) host.log(line)
+    sweepOnce()
     // The first pass, which `freezeDirectTools` holds to.
     this.promotions.list()
     const fatal = config.inactive.find(({ failOnStartupError }) => failOnStartupError)

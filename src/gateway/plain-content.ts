@@ -1,13 +1,10 @@
-import { randomBytes } from 'node:crypto'
-import { mkdtempSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
-import { messageOf } from '../support/errors.ts'
 import { asText, isObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
+import { whyNotWritten } from '../support/write-whole.ts'
 import { stringifyExact, tryParseExact } from '../wire/digits.ts'
 import { type ContentBlock, isTextBlock, type ToolResult, textBlock } from '../wire/mcp.ts'
+import { saveMedia } from './media-files.ts'
 
 // A result in words, for a reader that takes text only: a text-only model, or a terminal.
 
@@ -25,12 +22,10 @@ export function blockInWords(block: ContentBlock, whyNotShown?: string): string 
   const what = `${resource ? `Resource ${asText(resource.uri)}` : block.type} (${mimeType})`
   const bytes = Buffer.from(base64, 'base64')
   try {
-    const folder = mkdtempSync(join(tmpdir(), 'lazy-mcp-media-'))
-    const path = join(folder, `${randomBytes(4).toString('hex')}.${EXTENSION.exec(mimeType)?.[1] ?? 'bin'}`)
-    writeFileSync(path, bytes, { mode: 0o600 })
+    const path = saveMedia(bytes, EXTENSION.exec(mimeType)?.[1] ?? 'bin')
     return `[${what}, ${bytes.length} bytes${whyNotShown ? `, not shown as ${whyNotShown}` : ''}. Saved to ${path} ]`
   } catch (error) {
-    return `[${what}, ${bytes.length} bytes, could not be shown or saved: ${messageOf(error)}]`
+    return `[${what}, ${bytes.length} bytes, could not be shown or saved: ${whyNotWritten(error)}]`
   }
 }
 

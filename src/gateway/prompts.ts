@@ -7,6 +7,7 @@ import type { Context } from './context.ts'
 import type { DiscoveryOptions } from './discovery.ts'
 import { afterServer } from './lookup.ts'
 import type { Roster } from './roster.ts'
+import { admits, GET_PROMPT, refuseIfExcluded } from './stand-ins.ts'
 
 export interface FoundPrompt {
   backend: Backend
@@ -21,7 +22,10 @@ export function promptsOf(backend: Backend): FoundPrompt[] {
 }
 
 export function allPrompts({ backends }: Roster): Prompt[] {
-  return backends.flatMap(promptsOf).map(({ prompt, name }) => ({ ...prompt, name }))
+  return backends
+    .filter((backend) => admits(backend, GET_PROMPT))
+    .flatMap(promptsOf)
+    .map(({ prompt, name }) => ({ ...prompt, name }))
 }
 
 /** Finds the one prompt that a name means. It may be spelt in any way that a tool's may. */
@@ -39,7 +43,10 @@ export async function lookUpPrompt(
     ({ backend, prompt, name }) =>
       name === typed || [typed, afterServer(typed, backend.name)].includes(prompt.name),
   )
-  if (found[0] && found.length === 1) return found[0]
+  if (found[0] && found.length === 1) {
+    refuseIfExcluded(found[0].backend, GET_PROMPT)
+    return found[0]
+  }
   if (found.length > 1) {
     const spellings = found.map(({ backend, prompt }) => quote(`${backend.name}:${prompt.name}`))
     throw new Error(`${quote(typed)} is ambiguous, so nothing ran. Use ${spellings.join(' or ')}.`)

@@ -4,6 +4,7 @@ import type { Backend } from './backend.ts'
 import type { Context } from './context.ts'
 import type { DiscoveryOptions } from './discovery.ts'
 import type { Roster } from './roster.ts'
+import { admits, READ_RESOURCE, refuseIfExcluded } from './stand-ins.ts'
 
 // A resource keeps its URI, since results link to it. Only one that two servers claim is given its server's name.
 const QUALIFIED = /^lazy-mcp:\/\/([^/]+)\//
@@ -19,7 +20,7 @@ export interface Located {
 export function allResources({ backends }: Roster): Resource[] {
   const claims = new Map<string, number>()
   for (const { uri } of backends.flatMap(resourcesOf)) claims.set(uri, (claims.get(uri) ?? 0) + 1)
-  return backends.flatMap((backend) =>
+  return backends.filter(isReadable).flatMap((backend) =>
     resourcesOf(backend).map((resource) => ({
       ...resource,
       name: `${backend.name}: ${resource.name}`,
@@ -30,7 +31,7 @@ export function allResources({ backends }: Roster): Resource[] {
 
 export function allTemplates({ backends }: Roster): ResourceTemplate[] {
   const contested = contestedStems(backends)
-  return backends.flatMap((backend) =>
+  return backends.filter(isReadable).flatMap((backend) =>
     templatesOf(backend).map((template) => ({
       ...template,
       name: `${backend.name}: ${template.name}`,
@@ -43,6 +44,20 @@ export function allTemplates({ backends }: Roster): ResourceTemplate[] {
 
 /** Finds the one server that a URI or template belongs to, or throws an error that says what to write instead. */
 export async function locate(
+  context: Context,
+  request: { uri: string; server?: string },
+  options: DiscoveryOptions,
+): Promise<Located> {
+  const located = await findOwner(context, request, options)
+  refuseIfExcluded(located.backend, READ_RESOURCE)
+  return located
+}
+
+function isReadable(backend: Backend): boolean {
+  return admits(backend, READ_RESOURCE)
+}
+
+async function findOwner(
   { roster, discovery, spell }: Context,
   { uri, server }: { uri: string; server?: string },
   options: DiscoveryOptions,

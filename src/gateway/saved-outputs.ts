@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto'
-import { closeSync, existsSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { closeSync, existsSync, openSync, readSync } from 'node:fs'
 import { join } from 'node:path'
+import { removeIfMine } from '../support/owner.ts'
+import { makeTemporaryFolder, type TemporaryFolder } from '../support/temporary-folder.ts'
+import { writeWhole } from '../support/write-whole.ts'
 
 const MAX_TOTAL_BYTES = 256 * 2 ** 20
 
@@ -15,17 +17,23 @@ export interface SavedOutput {
 
 /** The full texts of results that were cut, in private temporary files. The oldest go first. */
 export class SavedOutputs {
+  /** Those of every session, oldest first: the limit is on the process, however many clients it has. */
+  static readonly #all = new Map<SavedOutput, SavedOutputs>()
+  static #total = 0
   readonly #saved = new Map<string, SavedOutput>()
-  #folder?: string
-  #total = 0
+  #folder?: TemporaryFolder
 
   save(bytes: Buffer): SavedOutput {
+    SavedOutputs.#total += bytes.length
+    for (const [old, owner] of SavedOutputs.#all) {
+      if (SavedOutputs.#total <= MAX_TOTAL_BYTES) break
+      owner.#remove(old)
+    }
     const id = randomBytes(4).toString('hex')
     const path = this.#write(`${id}.txt`, bytes)
     const output = { id, size: bytes.length, path, bytes: path ? undefined : bytes }
-    this.#total += output.size
-    for (const old of this.#saved.values()) if (this.#total > MAX_TOTAL_BYTES) this.#remove(old)
     this.#saved.set(id, output)
+    SavedOutputs.#all.set(output, this)
     return output
   }
 
@@ -38,22 +46,17 @@ export class SavedOutputs {
     return bytes && { output, bytes }
   }
 
-  readonly clear = (): void => {
-    process.off('exit', this.clear)
-    this.#saved.clear()
-    this.#total = 0
-    if (this.#folder) rmSync(this.#folder, { recursive: true, force: true })
+  clear(): void {
+    for (const output of this.#saved.values()) this.#remove(output)
+    this.#folder?.remove()
     this.#folder = undefined
   }
 
   #write(name: string, bytes: Buffer): string | undefined {
     try {
-      if (!this.#folder) {
-        this.#folder = mkdtempSync(join(tmpdir(), 'lazy-mcp-'))
-        process.on('exit', this.clear)
-      }
-      const path = join(this.#folder, name)
-      writeFileSync(path, bytes, { mode: 0o600 })
+      this.#folder ??= makeTemporaryFolder()
+      const path = join(this.#folder.path, name)
+      writeWhole(path, bytes, { isDisposable: true })
       return path
     } catch {
       // A full disk must not lose a result that has already been paid for.
@@ -61,10 +64,11 @@ export class SavedOutputs {
     }
   }
 
-  #remove({ id, size, path }: SavedOutput): void {
-    this.#saved.delete(id)
-    this.#total -= size
-    if (path) rmSync(path, { force: true })
+  #remove(output: SavedOutput): void {
+    this.#saved.delete(output.id)
+    SavedOutputs.#all.delete(output)
+    SavedOutputs.#total -= output.size
+    if (output.path) removeIfMine(output.path)
   }
 }
 

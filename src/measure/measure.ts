@@ -1,10 +1,8 @@
-import { mkdtempSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
-import { join } from 'node:path'
 import type { Config, ServerConfig } from '../config/types.ts'
 import type { GatewayHost } from '../gateway/context.ts'
 import { Gateway } from '../gateway/gateway.ts'
 import { messageOf } from '../support/errors.ts'
+import { makeTemporaryFolder } from '../support/temporary-folder.ts'
 import { finishesWithin } from '../support/time.ts'
 import { bounded } from './bounded.ts'
 import type { ServerComparison, Totals } from './compare.ts'
@@ -42,18 +40,14 @@ export interface Measurement {
 
 /** What a set of servers costs with and without us. It leaves no process, and does not touch the user's cache. */
 export async function measureServers(config: Config, options: MeasureOptions): Promise<Measurement> {
-  const cacheFolder = mkdtempSync(join(tmpdir(), 'lazy-mcp-measure-'))
-  const cleanUp = (): void => rmSync(cacheFolder, { recursive: true, force: true })
-  // A signal ends us without running `finally`.
-  process.once('exit', cleanUp)
-  const host = { ...options.host, cacheFolder }
+  const folder = makeTemporaryFolder()
+  const host = { ...options.host, cacheFolder: folder.path }
   const trials = new Trials(host)
   try {
     return await measureIn(config, trials, { ...options, host })
   } finally {
     await trials.close()
-    process.off('exit', cleanUp)
-    cleanUp()
+    folder.remove()
   }
 }
 

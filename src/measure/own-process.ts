@@ -1,7 +1,7 @@
-import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { ServerConfig } from '../config/types.ts'
 import { messageOf } from '../support/errors.ts'
+import { writeWhole } from '../support/write-whole.ts'
 import type { Start } from './cost.ts'
 import { commandConfig } from './one-server.ts'
 import type { Trials } from './trial.ts'
@@ -12,10 +12,8 @@ import type { Trials } from './trial.ts'
  */
 export async function tryOwnProcess(program: string, names: string[], trials: Trials): Promise<Start> {
   const file = join(trials.host.cacheFolder, 'config.json')
-  writeFileSync(
-    file,
-    JSON.stringify({ servers: names.map((serverName) => ({ serverName, command: 'unused' })) }),
-  )
+  const servers = names.map((serverName) => ({ serverName, command: 'unused' }))
+  writeWhole(file, JSON.stringify({ servers }), { isDisposable: true })
   const [serve] = commandConfig([process.execPath, program, 'serve', '--config', file]).servers
   const { native } = await trials.run(serve as ServerConfig).catch((error: unknown) => {
     throw new Error(`lazy-mcp serve ${messageOf(error)}`)

@@ -1,11 +1,9 @@
-import { randomUUID } from 'node:crypto'
 import { basename, parse } from 'node:path'
 import type { Catalog } from '../catalog/catalog.ts'
 import type { ServerConfig } from '../config/types.ts'
 import { Backend, type BackendHost } from '../gateway/backend.ts'
 import { expandHome } from '../support/folders.ts'
 import { finishesWithin } from '../support/time.ts'
-import { birthOf } from '../upstream/process/table.ts'
 // Loaded now, or the first server's start time would include our loading of the SDK.
 import '../upstream/session/session.ts'
 import { bounded } from './bounded.ts'
@@ -65,21 +63,16 @@ async function startOnce(
   host: BackendHost,
   onStop: (stop: Promise<void>) => void,
 ): Promise<Trial> {
-  // The mark finds descendants that have left both their parent and their group.
-  const mark = randomUUID()
-  const inherited = { ...host.inherited, LAZY_MCP_MEASURED: mark }
-  const backend = new Backend(config, { ...host, inherited }, () => {})
+  const backend = new Backend(config, host, () => {})
   const release = backend.upstream.hold()
   try {
-    const launched = { date: Date.now(), at: performance.now() }
+    const launchedAt = performance.now()
     const { link, startedAt } = await backend.upstream.wake('listing')
     await finishesWithin(backend.upstream.relisting ?? Promise.resolve(), RELIST_WAIT_MS)
-    const { pid } = link
-    const born = pid === undefined || process.platform === 'win32' ? launched.date : birthOf(pid)
-    const memoryBytes = pid === undefined ? null : await residentBytes({ pid, mark, born })
+    const memoryBytes = link.pid === undefined ? null : await residentBytes(link.pid)
     return {
       catalog: backend.catalog as Catalog,
-      native: { startMs: Math.round(startedAt - launched.at), memoryBytes },
+      native: { startMs: Math.round(startedAt - launchedAt), memoryBytes },
     }
   } finally {
     release()

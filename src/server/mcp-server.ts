@@ -9,6 +9,7 @@ import { META } from '../wire/modern.ts'
 import { type Habits, habitsOf } from './client-habits.ts'
 import { admitLegacyClient } from './legacy-client.ts'
 import { envelopeOf, ModernClient } from './modern-client.ts'
+import { HANDLERS } from './native.ts'
 import { notifyVia, progressOf } from './passing-on.ts'
 import { useTool } from './use-tool.ts'
 import { watchesOf } from './watches.ts'
@@ -54,7 +55,7 @@ export function createMcpServer(gateway: Gateway, era: Era): Server {
         watches.remove(String(params.uri), server)
         return {}
     }
-    const handler = (await import('./native.ts')).HANDLERS.get(method)
+    const handler = HANDLERS.get(method)
     if (!handler) throw new ProtocolError(ProtocolErrorCode.MethodNotFound, 'Method not found')
     return handler(gateway, params, caller)
   }

@@ -2,6 +2,7 @@ import type { Backend } from '../gateway/backend.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import { messageOf } from '../support/errors.ts'
 import { isObject, type JsonObject } from '../support/json.ts'
+import { subscribe } from './native.ts'
 import type { Notify } from './passing-on.ts'
 
 interface Watch {
@@ -70,7 +71,6 @@ class Watches {
 
   async #open(uri: string): Watch['opened'] {
     const { gateway } = this
-    const { subscribe } = await import('./native.ts')
     const caller = gateway.clients.resident ?? { identity: this }
     return subscribe(gateway, uri, caller, (params) =>
       this.notify?.('notifications/resources/updated', params),

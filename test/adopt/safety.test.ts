@@ -76,7 +76,8 @@ const KILLER = `const fs = require('fs')
 let left = Number(process.env.KILL_AT)
 for (const name of ['renameSync', 'rmSync']) {
   const real = fs[name]
-  fs[name] = (...args) => (--left === 0 ? process.kill(process.pid, 'SIGKILL') : real(...args))
+  const counts = (path) => name === 'renameSync' || !path.endsWith('.tmp')
+  fs[name] = (...args) => (counts(args[0]) && --left === 0 ? process.kill(process.pid, 'SIGKILL') : real(...args))
 }
 require('module').syncBuiltinESMExports()`
 
@@ -92,7 +93,7 @@ test.for([
     for (let at = 1; at <= writes; at++) {
       rmSync(w.path('home'), { recursive: true })
       const file = w.write('home/.cursor/mcp.json', GOOD)
-      const state = () => snapshot(w.path('home'), /\.bak-|\.\d+$|adopt-undo/)
+      const state = () => snapshot(w.path('home'), /\.bak-|\.tmp$|adopt-undo/)
       const states = { undo: state(), adopt: {} }
       await adopt(w, args.adopt)
       states.adopt = state()

@@ -1,6 +1,4 @@
-import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { ROOT } from '../support/paths.ts'
+import { existsSync } from 'node:fs'
 import { isAlive } from '../support/processes.ts'
 import { expect, test } from '../support/test.ts'
 
@@ -25,13 +23,4 @@ test('status lines up a name in wide characters', async ({ w }) => {
   const { stdout } = await w.cli(['status', '--config', w.config([{ serverName: '茶' }, w.scripted('s')])])
   expect(stdout).toMatch(/^s {7}asleep/m)
   expect(stdout).toMatch(/^茶 {6}invalid/m)
-})
-
-test('commands work with damaged bytecode', async ({ w }) => {
-  for (const name of ['package.json', 'dist']) cpSync(join(ROOT, name), w.path(name), { recursive: true })
-  const compiled = readdirSync(w.path('dist/program')).filter((file) => file.endsWith('.bytecode'))
-  expect(compiled).toContain('program.bytecode')
-  for (const file of compiled) writeFileSync(w.path('dist/program', file), 'damaged')
-  const call = ['call', 's__echo', '{"drink":"茶"}', '--config', w.config([w.scripted('s')])]
-  expect((await w.run([process.execPath, w.path('dist/lazy-mcp.cjs'), ...call])).stdout).toContain('茶')
 })

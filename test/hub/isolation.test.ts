@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import fc from 'fast-check'
 import pLimit from 'p-limit'
-import { signal } from '../../src/upstream/process/table.ts'
 import { startHub } from '../support/hub.ts'
 import { fixture } from '../support/paths.ts'
 import { isAlive } from '../support/processes.ts'
@@ -57,7 +56,7 @@ test('200 sessions, with servers killed at random: each call is answered once, a
       if (isDone) return
       await sleep(150)
       const pid = w.starts('s').at(-1 - pick)
-      if (pid) signal(pid, 'SIGKILL')
+      if (pid) kill(pid)
     }
   })()
   const outcomes = await pLimit(24).map(clients, async ({ n, server, viaGateway, client }) => {
@@ -113,3 +112,11 @@ test.for([
     expect((await hub.client('s').modern('server/discover')).status).toBe(200)
   },
 )
+
+function kill(pid: number) {
+  try {
+    process.kill(pid, 'SIGKILL')
+  } catch {
+    // It has ended already.
+  }
+}

@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { DSH_MODULES, Dsh } from '../support/dsh.ts'
@@ -81,10 +80,10 @@ async function runsAsWrapper(w: Workspace, lazyMcp: string[]) {
   expect(w.starts('s')).toHaveLength(2)
 }
 
-/** npm steps aside only if `#npx-shell` is executable, and only `#reaper` finds a child that left the group. */
+/** npm steps aside only if our script shell is executable. */
 async function wrapsNpxAndLeavesNoOrphan(w: Workspace, bin: string) {
   const registry = await startRegistry(w, 'some-server')
-  const stray = `process.getBuiltinModule('child_process').spawn('sleep', ['120'], { detached: true, stdio: 'ignore' })`
+  const stray = `process.getBuiltinModule('child_process').spawn('sleep', ['120'], { stdio: 'ignore' })`
   registry.publish('1.0.0', `${stray}; await import('${pathToFileURL(fixture('scripted-server.js'))}')`)
   const peer = w.peer([bin, '--', 'npx', '-y', 'some-server@1.0.0', w.scriptedCommand('npx')[2]])
   await peer.initialize()
@@ -93,8 +92,6 @@ async function wrapsNpxAndLeavesNoOrphan(w: Workspace, bin: string) {
   const commands = tree.map(({ command }) => command)
   expect(commands.filter((command) => command.startsWith('npm'))).toEqual([])
   expect(commands).toContain('sleep 120')
-  const reaper = /\S+reaper\.js/.exec(commands.join('\n'))![0]
-  expect(realpathSync(reaper).startsWith(w.folder)).toBe(true)
   peer.child.kill('SIGKILL')
   await eventually(() => expect(tree.filter(({ pid }) => isAlive(pid))).toEqual([]))
 }

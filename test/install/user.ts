@@ -6,7 +6,7 @@ import { DSH_MODULES } from '../support/dsh.ts'
 import type { Workspace } from '../support/workspace.ts'
 import { TARBALL } from './commands.ts'
 
-/** Neither need be the one that builds the tarball, whose bytecode they must then leave alone. */
+/** Neither need be the one that builds the tarball. */
 export const NODES = [
   { version: OLDEST, node: expectedNode(OLDEST) },
   { version: '24', node: nodeOfMajor(24) },

@@ -3,9 +3,10 @@ import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import which from 'which'
+import { LAZY_MCP } from '../support/paths.ts'
 import { type Peer, textOf } from '../support/peer.ts'
 import { isAlive, processTree } from '../support/processes.ts'
-import { eventually, expect, test } from '../support/test.ts'
+import { describe, eventually, expect, test } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
 import { entryFor, OFFLINE, published } from './host.ts'
 
@@ -21,7 +22,7 @@ test('a form is filled and photographed, with an idle stop in between', async ({
   const stale = await readForm(gateway)
   expect(browserProcesses(w)).not.toEqual([])
   await eventually(() => expect(processTree(gateway.pid)).toHaveLength(1), 60_000)
-  expect(browserProcesses(w)).toEqual([])
+  await eventually(() => expect(browserProcesses(w)).toEqual([]))
 
   const held = await gateway.ask({ tool: 'chrome__fill', args: { uid: stale.field, value: 'tea' } })
   expect(held).toMatch(/^Not run: .* its state was reset/)
@@ -37,37 +38,74 @@ test('a form is filled and photographed, with an idle stop in between', async ({
   const image = content.find(({ type }) => type === 'image')
   expect(Buffer.from(image.data, 'base64').toString('latin1', 1, 4)).toBe('PNG')
   await gateway.close()
-  expect(browserProcesses(w)).toEqual([])
+  await eventually(() => expect(browserProcesses(w)).toEqual([]))
 })
 
-test.for(['gateway', 'server'])('no browser is left after SIGKILL of the %s', async (victim, { w }) => {
-  const gateway = await serveChrome(w)
-  await use(gateway, 'new_page', { url: (await startShop(w)).url })
-  const [, ...below] = processTree(gateway.pid)
-  expect(browserProcesses(w)).not.toEqual([])
+describe.for(['chrome', 'playwright'] as const)('with the %s server', (name) => {
+  const OPEN = { chrome: 'new_page', playwright: 'browser_navigate' }[name]
 
-  const server = below.find(({ command }) => command.includes('chrome-devtools-mcp'))!
-  process.kill(victim === 'gateway' ? gateway.pid : server.pid, 'SIGKILL')
-  await eventually(() => {
-    expect(below.filter(({ pid }) => isAlive(pid))).toEqual([])
-    expect(browserProcesses(w)).toEqual([])
-  }, 60_000)
+  test.for([
+    ['gateway', 'an idle stop'],
+    ['gateway', 'EOF'],
+    ['gateway', 'SIGTERM'],
+    ['gateway', 'SIGKILL'],
+    ['gateway', "the server's SIGKILL"],
+    ['gateway', 'SIGKILL while the server hangs'],
+    ['wrapper', 'an idle stop'],
+    ['wrapper', 'EOF'],
+    ['wrapper', 'SIGKILL'],
+  ] as const)('the %s leaves no browser after %s', async ([mode, how], { w }) => {
+    const { url } = await startShop(w)
+    const command = browserServer(w, name)
+    const idleTimeout = how === 'an idle stop' ? 0.05 : 0
+    const open = async () => {
+      const args =
+        mode === 'gateway'
+          ? ['serve', '--config', w.config([entryFor(name, command, { idleTimeout })])]
+          : [`--idle-timeout=${idleTimeout}`, '--', ...command]
+      const peer = w.peer([...LAZY_MCP, ...args], { env: OFFLINE })
+      await peer.initialize()
+      const result = await (mode === 'gateway'
+        ? peer.mcp({ tool: OPEN, args: { url } })
+        : peer.call(OPEN, { url }))
+      expect(result.isError, textOf(result)).toBeFalsy()
+      return peer
+    }
+    const peer = await open()
+    const [, ...below] = processTree(peer.pid)
+    expect(browserProcesses(w)).not.toEqual([])
 
-  // The dead browser's profile must not lock the next one out.
-  const next = victim === 'gateway' ? await serveChrome(w) : gateway
-  await use(next, 'list_pages')
+    const server = below.find((one) => one.command.includes('-mcp') && !one.command.includes(w.env.HOME!))!
+    if (how.endsWith('hangs')) process.kill(server.pid, 'SIGSTOP')
+    if (how === 'EOF') peer.child.stdin.end()
+    else if (how === "the server's SIGKILL") process.kill(server.pid, 'SIGKILL')
+    else if (how !== 'an idle stop') peer.child.kill(how === 'SIGTERM' ? how : 'SIGKILL')
+    await eventually(() => {
+      expect(below.filter(({ pid }) => isAlive(pid))).toEqual([])
+      expect(browserProcesses(w)).toEqual([])
+    }, 30_000)
+
+    // The dead browser's profile must not lock the next one out.
+    if (how.endsWith('SIGKILL')) await (await open()).close()
+  })
 })
+
+function browserServer(w: Workspace, name: 'chrome' | 'playwright') {
+  const flags = (process.getuid?.() === 0 ? [...QUIET, 'no-sandbox'] : QUIET).map((flag) => `--${flag}`)
+  const common = ['--headless', `--executable-path=${which.sync('chromium')}`]
+  if (name === 'chrome')
+    return published(
+      'chrome-devtools-mcp',
+      ...common,
+      '--no-performance-crux',
+      ...flags.map((flag) => `--chrome-arg=${flag}`),
+    )
+  const config = w.write('playwright.json', { browser: { launchOptions: { args: flags } } })
+  return published('playwright-mcp', ...common, `--config=${config}`)
+}
 
 function serveChrome(w: Workspace, fields: object = {}) {
-  const flags = process.getuid?.() === 0 ? [...QUIET, 'no-sandbox'] : QUIET
-  const command = published(
-    'chrome-devtools-mcp',
-    '--headless',
-    '--no-performance-crux',
-    `--executable-path=${which.sync('chromium')}`,
-    ...flags.map((flag) => `--chrome-arg=--${flag}`),
-  )
-  return w.serve([entryFor('chrome', command, fields)], { env: OFFLINE })
+  return w.serve([entryFor('chrome', browserServer(w, 'chrome'), fields)], { env: OFFLINE })
 }
 
 async function startShop(w: Workspace) {

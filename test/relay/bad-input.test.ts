@@ -1,6 +1,5 @@
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
-import { join } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { BIN, LAZY_MCP } from '../support/paths.ts'
 import { textOf } from '../support/peer.ts'
@@ -153,20 +152,6 @@ test('the command line is checked', async ({ w }) => {
   expect((await w.cli(['version'])).stdout).toMatch(/^lazy-mcp \d+\.\d+\.\d+\n$/)
 })
 
-test('a dormant wrapper needs neither the SDK, the schema library, the argument parser nor usable bytecode', async ({
-  w,
-}) => {
-  const source = readFileSync(join(BIN, '../wrapper.js'), 'utf8')
-  w.write('alone/wrapper.js', source)
-  w.write('alone/wrapper.bytecode', 'from another version of Node')
-  await dormant(w)
-  const peer = w.peer([
-    process.execPath,
-    w.write('alone/lazy-mcp.cjs', readFileSync(BIN)),
-    '--',
-    ...w.scriptedCommand('s'),
-  ])
-  await peer.initialize()
-  expect(await peer.toolNames()).toContain('echo')
-  expect(source).not.toMatch(/~standard|commander\./)
+test('the wrapper holds neither the SDK, the schema library nor the argument parser', () => {
+  expect(readFileSync(BIN, 'utf8')).not.toMatch(/~standard|commander\./)
 })

@@ -1,6 +1,15 @@
 import { execFileSync } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 
-export { isAlive } from '../../src/upstream/process/table.ts'
+/** A zombie counts as gone. */
+export function isAlive(pid: number) {
+  try {
+    if (process.platform !== 'linux') return process.kill(pid, 0)
+    return !/^State:\s*Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'))
+  } catch {
+    return false
+  }
+}
 
 export interface Usage {
   pid: number

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { lock } from 'proper-lockfile'
-import writeFileAtomic from 'write-file-atomic'
-import { codeOf, messageOf, UsageError } from '../../support/errors.ts'
+import { messageOf, UsageError } from '../../support/errors.ts'
+import { lockFile } from '../../support/lock.ts'
+import { whyNotWritten, writeWhole } from '../../support/write-whole.ts'
 import { backUp } from './backup.ts'
 import { dataFolder } from './data-folder.ts'
 
@@ -27,9 +27,7 @@ export interface ApplyOptions {
 /** A killed run leaves its lock behind, and the next one waits that out. */
 const LOCK = {
   stale: 5000,
-  realpath: false,
   retries: { retries: 100, factor: 1, minTimeout: 200 },
-  onCompromised() {},
 }
 
 /**
@@ -64,23 +62,22 @@ export async function applyChanges(
     const stuck = rollBack(done)
     if (stuck)
       throw new Error(
-        `${messageOf(error)} Putting the files back failed too: ${stuck} Backups: ${backups.join(', ')}`,
+        `${messageOf(error)} Putting the files back failed too: ${stuck} Each file is whole, and running this again finishes the job. Backups: ${backups.join(', ')}`,
       )
     for (const backup of backups) rmSync(backup)
     throw new UsageError(`${messageOf(error).replace(/\.?$/, '.')} No file was changed.`)
   } finally {
-    // Fails only if another run took the lock as stale, and each write has checked its file anyway.
-    await release().catch(() => {})
+    await release()
   }
 }
 
 async function lockEdits(): Promise<() => Promise<void>> {
   try {
     mkdirSync(dataFolder(), { recursive: true, mode: 0o700 })
-    return await lock(join(dataFolder(), 'edits'), LOCK)
+    return await lockFile(join(dataFolder(), 'edits'), LOCK)
   } catch (error) {
     throw new UsageError(
-      `${dataFolder()}: cannot lock this folder: ${messageOf(error)}. No file was changed.`,
+      `${dataFolder()}: cannot lock this folder: ${whyNotWritten(error)} No file was changed.`,
     )
   }
 }
@@ -124,10 +121,9 @@ function write(change: FileChange): void {
       return
     }
     mkdirSync(dirname(file), { recursive: true })
-    // A file that exists keeps its mode and owner. A new one may hold secrets.
-    writeFileAtomic.sync(file, after, change.before ? { mode } : { mode: 0o600 })
+    writeWhole(file, after, { mode })
   } catch (error) {
-    throw new Error(`${file}: cannot write the file (${codeOf(error) ?? messageOf(error)}).`)
+    throw new Error(`${file}: cannot write the file: ${whyNotWritten(error)}`)
   }
 }
 

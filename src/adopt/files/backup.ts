@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, statSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
-import writeFileAtomic from 'write-file-atomic'
+import { whyNotWritten, writeWhole } from '../../support/write-whole.ts'
 import { dataFolder } from './data-folder.ts'
 
 /** Copies a file beside itself, but never into a git work tree: what ignores the file would not ignore its copy. */
@@ -10,8 +10,12 @@ export function backUp(file: string, bytes: Buffer, purpose: string): string {
   const name = join(folder, `${basename(file)}.bak-${stamp}-before-${purpose}`)
   let backup = name
   for (let count = 2; existsSync(backup); count++) backup = `${name}-${count}`
-  mkdirSync(folder, { recursive: true, mode: 0o700 })
-  writeFileAtomic.sync(backup, bytes, { mode: statSync(file).mode })
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 })
+    writeWhole(backup, bytes, { mode: statSync(file).mode })
+  } catch (error) {
+    throw new Error(`${backup}: cannot write the backup: ${whyNotWritten(error)}`)
+  }
   return backup
 }
 

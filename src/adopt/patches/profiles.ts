@@ -6,8 +6,9 @@ import spawn from 'cross-spawn'
 import manifest from '../../../package.json' with { type: 'json' }
 import { NATIVE_MANAGER, ROW_ID } from '../../config/dsh-names.ts'
 import { dshHome, isDesktop, readDump } from '../../config/dsh-profile.ts'
-import { codeOf, messageOf, UsageError } from '../../support/errors.ts'
+import { messageOf, UsageError } from '../../support/errors.ts'
 import { expandHome } from '../../support/folders.ts'
+import { programOnPath } from '../../support/programs.ts'
 import { forShell } from '../../support/text.ts'
 import { entriesOf } from '../clients/places.ts'
 import { Draft, targetOf } from '../files/draft.ts'
@@ -85,7 +86,10 @@ export function loneProfile(draft: Draft): Profile {
 
 /** Neither dump boots DSH, runs a server or evaluates a `!!js` value. */
 export async function dump(options: AdoptOptions, profile: string, flag: string): Promise<unknown> {
-  const [command = 'dsh', ...script] = options.dshScript ? [process.execPath, options.dshScript] : []
+  const [command = programOnPath('dsh'), ...script] = options.dshScript
+    ? [process.execPath, options.dshScript]
+    : []
+  if (!command) throw new UsageError('dsh is not on PATH')
   const env = { ...process.env, DSH_HOME: homeOf(options) }
   const child = spawn(command, [...script, '--profile', profile, flag], {
     env,
@@ -97,9 +101,7 @@ export async function dump(options: AdoptOptions, profile: string, flag: string)
     once(child, 'close'),
     read(child.stdout),
     read(child.stderr),
-  ]).catch((error) => {
-    throw codeOf(error) === 'ENOENT' ? new UsageError('dsh is not on PATH') : error
-  })
+  ])
   return readDump({ status, stdout, stderr }, `dsh --profile ${profile} ${flag}`)
 }
 

@@ -10,6 +10,7 @@ import { asMap, isSame } from '../text/values.ts'
 import type { Adoption, FileRecord, Step } from './record.ts'
 import { followRename, type Reversal, reverseStep } from './reverse.ts'
 import { findPlace } from './steps.ts'
+import { fateOf, leaveOut } from './withdrawn.ts'
 
 export function planUndo(plan: Plan): void {
   const { record } = plan.stored
@@ -18,7 +19,13 @@ export function planUndo(plan: Plan): void {
   const recorded = record.adoptions.flatMap(({ steps }) => steps)
   const reverse = (step: Step): Reversal =>
     reverseStep(open(step.file), followRename(open(step.file), step, recorded))
-  for (const adoption of chosen.toReversed()) reverseAdoption(plan, adoption, reverse)
+  // Judged before anything is reversed, which itself takes servers out.
+  const fates = new Map(chosen.map((adoption) => [adoption, fateOf(adoption, chosen, open)]))
+  for (const adoption of chosen.toReversed()) {
+    const fate = fates.get(adoption)
+    if (fate) leaveOut(plan, adoption, fate)
+    else reverseAdoption(plan, adoption, reverse)
+  }
   plan.outcomes.reverse()
 
   const inUse = plan.filesWithMoves()

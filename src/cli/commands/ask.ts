@@ -11,7 +11,6 @@ import type { Progress } from '../../wire/mcp.ts'
 import { asCommand } from '../advice.ts'
 import { connectReport, resourceReport, resultReport, searchReport, statusReport } from '../reports.ts'
 import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
-import { expectShortLife } from '../short-life.ts'
 import { exitOnSignals } from '../signals.ts'
 import { print, showActivity } from '../terminal.ts'
 
@@ -87,7 +86,6 @@ async function ask(
   if (report !== statusReport) for (const problem of configProblems(config)) logToStderr(problem)
   const gateway = new Gateway(config, { ...hostFor(options), spell: asCommand, takesAnyCatalog: true })
   exitOnSignals()
-  expectShortLife()
   const activity = showActivity(title)
   let mayHaveWritten = false
   const answer = await gateway.handle(input, {

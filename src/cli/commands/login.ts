@@ -11,7 +11,6 @@ import { removeCredentials } from '../../upstream/auth/update.ts'
 import { asCommand } from '../advice.ts'
 import { resultReport } from '../reports.ts'
 import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
-import { expectShortLife } from '../short-life.ts'
 import { print } from '../terminal.ts'
 import { openBrowser } from './login-browser.ts'
 
@@ -50,7 +49,6 @@ async function find(
   server: string,
   options: ConfigOptions,
 ): Promise<{ gateway: Gateway; backend: Backend; launch: OAuthLaunch }> {
-  expectShortLife()
   const gateway = new Gateway(await loadConfig(options), { ...hostFor(options), spell: asCommand })
   try {
     const backend = gateway.roster.get(server)

@@ -7,13 +7,12 @@ import type { Answer, Caller } from '../answer.ts'
 import type { Context } from '../context.ts'
 import { argumentList, lookUpPrompt } from '../prompts.ts'
 import type { PromptRequest } from '../request.ts'
-import { GET_PROMPT, refuseIfExcluded } from '../stand-ins.ts'
+import { GET_PROMPT } from '../stand-ins.ts'
 import { findAndRun } from './call.ts'
 
 export function getPrompt(context: Context, request: PromptRequest, caller: Caller): Promise<Answer> {
   return findAndRun(context, caller, async (options) => {
     const { backend, prompt, name } = await lookUpPrompt(context, request, options)
-    refuseIfExcluded(backend, GET_PROMPT)
     const given = asStrings(request.args)
     const missing = prompt.arguments?.find(
       (argument) => argument.required && !Object.hasOwn(given, argument.name),

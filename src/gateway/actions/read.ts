@@ -6,13 +6,12 @@ import type { Backend } from '../backend.ts'
 import type { Context } from '../context.ts'
 import type { ReadRequest } from '../request.ts'
 import { locate, resourcesOf, templatesOf } from '../resources.ts'
-import { READ_RESOURCE, refuseIfExcluded } from '../stand-ins.ts'
+import { READ_RESOURCE } from '../stand-ins.ts'
 import { findAndRun } from './call.ts'
 
 export function read(context: Context, request: ReadRequest, caller: Caller): Promise<Answer> {
   return findAndRun(context, caller, async (options) => {
     const { backend, uri: shown } = await locate(context, request, options)
-    refuseIfExcluded(backend, READ_RESOURCE)
     const uri = await toUri(backend, shown, request.args)
     const hide = (text: unknown): string => backend.secrets.maskCertain(asText(text))
     return {

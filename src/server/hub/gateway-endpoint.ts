@@ -5,6 +5,8 @@ import { configProblems } from '../../gateway/roster.ts'
 import { Multiplexer } from '../../relay/sharing/multiplexer.ts'
 import { messageOf } from '../../support/errors.ts'
 import type { Conversation, Send } from '../../wire/conversation.ts'
+import { readEnvelopes, toLine } from '../../wire/envelope.ts'
+import { INTERNAL_ERROR } from '../../wire/error-codes.ts'
 import type { Endpoint } from './endpoint.ts'
 
 /** `/mcp`: the `mcp` tool, with a gateway for each session. */
@@ -71,15 +73,31 @@ function forNobody(config: Config): Config {
 
 function converse(gateway: Gateway, send: Send, onClosed?: () => void): Conversation {
   // The SDK is a third of the hub's memory, so it loads only if this endpoint is used.
-  const served = import('../line-transport.ts').then(({ serveOverLines }) => serveOverLines(gateway, send))
+  const served = import('../line-transport.ts').then(
+    ({ serveOverLines }) => serveOverLines(gateway, send),
+    (error: unknown) => refusingAll(messageOf(error), send),
+  )
   return {
     receive: (line) => void served.then(({ receive }) => receive(line)),
-    rest: async () =>
-      void (await Promise.all(gateway.roster.backends.map(({ upstream }) => upstream.stop()))),
+    async rest() {
+      // Most clients leave without a word, and their saved outputs would stay for as long as the hub runs.
+      gateway.guard.close()
+      await Promise.all(gateway.roster.backends.map(({ upstream }) => upstream.stop()))
+    },
     async close() {
       onClosed?.()
       await served.then(({ end }) => end())
       await gateway.close()
+    },
+  }
+}
+
+function refusingAll(message: string, send: Send): { receive(line: Buffer): void; end(): void } {
+  return {
+    end() {},
+    receive(line) {
+      for (const { id, method } of readEnvelopes(line).envelopes)
+        if (id !== undefined && method) send(toLine({ id, error: { code: INTERNAL_ERROR, message } }))
     },
   }
 }

@@ -4,7 +4,7 @@ import { isAllowed } from '../../catalog/patterns.ts'
 import type { Shelf } from '../../catalog/store.ts'
 import type { ServerConfig } from '../../config/types.ts'
 import type { GatewayHost } from '../../gateway/context.ts'
-import { type ToolFilter, withFilter } from '../../relay/filter.ts'
+import { changedByFilter, type ToolFilter, withFilter } from '../../relay/filter.ts'
 import { Relay, type Relayed } from '../../relay/relay.ts'
 import { withResetGuard } from '../../relay/reset-guard.ts'
 import { bridgeToLegacy } from '../../relay/sharing/modern-bridge.ts'
@@ -108,7 +108,8 @@ export class ServerEndpoint implements Endpoint {
     this.config = config
     if (differs('launch')) this.#renew(EDIT_DRAIN_MS)
     if (differs('includeTools') || differs('excludeTools'))
-      for (const send of this.#sessions) send(toLine({ method: changeMethod('tools') }))
+      for (const send of this.#sessions)
+        for (const kind of changedByFilter(before, config)) send(toLine({ method: changeMethod(kind) }))
   }
 
   async close(): Promise<void> {

@@ -1,6 +1,4 @@
-import { readFileSync } from 'node:fs'
 import type { IncomingMessage, ServerResponse } from 'node:http'
-import { createRequire } from 'node:module'
 import { HttpRefusal, readJsonBody, sendJson } from '../hub/http.ts'
 import { type AnyHandlers, dispatch } from './dispatch.ts'
 
@@ -10,6 +8,9 @@ export interface Site {
   /** Throws unless the request may make this call. */
   authorize(request: IncomingMessage, call: string): void
 }
+
+/** The text of dist/builder.html. On disk, that may by now be the page of a later build. */
+declare const BUILT_PAGE: string
 
 const PRIVATE = {
   'cache-control': 'no-store',
@@ -44,9 +45,10 @@ export async function serveSite(
 
 /** The static file, told who serves it and allowed to call back. */
 function sendPage({ kind }: Site, response: ServerResponse): void {
-  const html = readFileSync(createRequire(import.meta.filename).resolve('#builder'), 'utf8')
-    .replace('data-host="file"', `data-host="${kind}"`)
-    .replace("connect-src 'none'", "connect-src 'self'")
+  const html = BUILT_PAGE.replace('data-host="file"', `data-host="${kind}"`).replace(
+    "connect-src 'none'",
+    "connect-src 'self'",
+  )
   const policy = /"Content-Security-Policy" content="([^"]+)"/.exec(html)?.[1]
   response
     .writeHead(200, {

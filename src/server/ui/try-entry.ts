@@ -10,13 +10,14 @@ import type { GatewayHost } from '../../gateway/context.ts'
 import { Gateway } from '../../gateway/gateway.ts'
 import { withStructureInWords } from '../../gateway/plain-content.ts'
 import { bounded } from '../../measure/bounded.ts'
+import { residentBytes } from '../../measure/memory.ts'
 import { messageOf } from '../../support/errors.ts'
 import { isObject, type JsonObject, mapStrings } from '../../support/json.ts'
 import type { Secrets } from '../../support/secrets.ts'
 import { restoreDigits } from '../../wire/digits.ts'
 import { isTextBlock, type Tool } from '../../wire/mcp.ts'
 import type { TestReport, TriedTool } from './protocol.ts'
-import { memoryOf, nativeBytes } from './usage.ts'
+import { nativeBytes } from './usage.ts'
 
 const TEST = v.object({
   server: v.custom<JsonObject>(isObject),
@@ -71,7 +72,7 @@ async function start(backend: Backend, secrets: Secrets): Promise<TestReport['fo
   return {
     startMs: Math.round(startedAt - launchedAt),
     bytes: nativeBytes(catalog),
-    memoryBytes: link.pid === undefined ? null : await memoryOf(link.pid),
+    memoryBytes: link.pid === undefined ? null : await residentBytes(link.pid),
     tools: catalog.tools.map((tool) => toTried(masked(tool, secrets))),
   }
 }

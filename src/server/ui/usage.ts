@@ -1,9 +1,7 @@
-import { randomUUID } from 'node:crypto'
 import pLimit from 'p-limit'
 import type { Catalog } from '../../catalog/catalog.ts'
 import { definitionsOf, type NamedTools, nativeToolsOf } from '../../measure/definitions.ts'
 import { residentBytes } from '../../measure/memory.ts'
-import { birthOf } from '../../upstream/process/table.ts'
 
 const MEMORY_KEPT_MS = 10_000
 
@@ -20,11 +18,6 @@ export function nativeBytes(catalog: Catalog): number {
   return bytes
 }
 
-/** Descendants are found by group and by parent. */
-export function memoryOf(pid: number): Promise<number | null> {
-  return residentBytes({ pid, mark: randomUUID(), born: process.platform === 'win32' ? 0 : birthOf(pid) })
-}
-
 /** Each reading walks the process table, so they run one at a time, and nobody waits for them. */
 export class MemoryGauge {
   readonly #limit = pLimit(1)
@@ -37,7 +30,7 @@ export class MemoryGauge {
     if (reading.staleAt <= performance.now()) {
       reading.staleAt = Number.POSITIVE_INFINITY
       void this.#limit(async () => {
-        reading.bytes = await memoryOf(pid).catch(() => null)
+        reading.bytes = await residentBytes(pid)
         reading.staleAt = performance.now() + MEMORY_KEPT_MS
       })
     }

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto'
-import { readFileSync, statSync } from 'node:fs'
+import { statSync } from 'node:fs'
 import { join } from 'node:path'
 import type { AuthorizationServerMetadata, OAuthClientInformationMixed } from '@modelcontextprotocol/client'
 import envPaths from 'env-paths'
 import type { HttpLaunch, Launch, OAuthSettings } from '../../config/types.ts'
 import { codeOf, messageOf } from '../../support/errors.ts'
 import { forShell } from '../../support/text.ts'
+import { readLatest } from './unsaved.ts'
 
 export const FORMAT_VERSION = 1
 
@@ -86,7 +87,7 @@ export function credentialsFile(launch: OAuthLaunch): string {
 export function readCredentials(launch: OAuthLaunch): Credentials {
   const file = credentialsFile(launch)
   try {
-    const { version, binding, signIn, challenge } = JSON.parse(readFileSync(file, 'utf8'))
+    const { version, binding, signIn, challenge } = JSON.parse(readLatest(file))
     if (version > FORMAT_VERSION) throw new Error('a newer lazy-mcp wrote them')
     if (version !== FORMAT_VERSION || (signIn && !isWhole(signIn))) throw new SyntaxError()
     if (binding !== bindingOf(launch)) throw new Error('they belong to another server')

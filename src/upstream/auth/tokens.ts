@@ -8,9 +8,10 @@ import {
   selectClientAuthMethod,
 } from '@modelcontextprotocol/client'
 import { messageOf } from '../../support/errors.ts'
+import { logToStderr } from '../../support/product.ts'
 import type { Secrets } from '../../support/secrets.ts'
 import { oneLine } from '../../support/text.ts'
-import type { OAuthLaunch, SignIn, Tokens } from './credentials.ts'
+import type { Credentials, OAuthLaunch, SignIn, Tokens } from './credentials.ts'
 import { oauthFetch } from './oauth-fetch.ts'
 import { updateCredentials } from './update.ts'
 
@@ -46,7 +47,7 @@ export function describeFailure(error: unknown, secrets: Secrets): string {
  * second use may end the whole sign-in, so it is read, spent and replaced under one lock.
  */
 export async function renew(launch: OAuthLaunch, stale: Tokens): Promise<void> {
-  await updateCredentials(launch, async (current) => {
+  const refreshed = async (current: Credentials): Promise<Credentials> => {
     const { signIn } = current
     const { access, refresh, renewAt } = signIn?.tokens ?? {}
     if (!signIn || !refresh || access !== stale.access || renewAt !== stale.renewAt) return current
@@ -61,7 +62,12 @@ export async function renew(launch: OAuthLaunch, stale: Tokens): Promise<void> {
       throw error
     })
     return { ...current, signIn: { ...signIn, tokens } }
-  })
+  }
+  await updateCredentials(launch, refreshed, (why) =>
+    logToStderr(
+      `${why} The renewed sign-in is kept in memory until then, and is lost if this process ends first.`,
+    ),
+  )
 }
 
 /** RFC 7009, which the SDK lacks. Does nothing where it is not offered. */

@@ -1,12 +1,12 @@
-import { accessSync, constants, existsSync, mkdtempSync, rmSync } from 'node:fs'
-import { createRequire } from 'node:module'
-import { tmpdir } from 'node:os'
+import { accessSync, constants, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { StdioLaunch } from '../../config/types.ts'
+import { makeTemporaryFolder } from '../../support/temporary-folder.ts'
 import type { Command } from '../process/child.ts'
 import { npxChoices } from './choices.ts'
 import { readNpmConfig, readOrEmpty } from './npm-config.ts'
 import { type Choice, findPinned } from './pinned.ts'
+import scriptShell from './script-shell.sh'
 
 export interface Plan extends Command {
   /** Called once the server has spoken or ended. */
@@ -64,10 +64,10 @@ function isReady({ program }: Choice): boolean {
 }
 
 function letNpxDecide(launch: StdioLaunch, written: Written, specAt: number): Plan {
-  const shell = createRequire(import.meta.filename).resolve('#npx-shell')
+  const shell = join(import.meta.dirname, scriptShell)
   accessSync(shell, constants.X_OK)
-  const folder = mkdtempSync(join(tmpdir(), 'lazy-mcp-npx-'))
-  const file = join(folder, 'choice')
+  const folder = makeTemporaryFolder()
+  const file = join(folder.path, 'choice')
   return {
     ...written,
     command: '/bin/sh',
@@ -75,7 +75,7 @@ function letNpxDecide(launch: StdioLaunch, written: Written, specAt: number): Pl
     settle() {
       const [program, path, cwd] = readOrEmpty(file).split('\n')
       if (program && path && cwd) npxChoices.set(launch, { program, path, cwd })
-      rmSync(folder, { recursive: true, force: true })
+      folder.remove()
     },
   }
 }

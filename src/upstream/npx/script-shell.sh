@@ -3,6 +3,10 @@
 unset npm_config_script_shell
 # A package's install scripts come through here too, and run as usual.
 [ "$npm_lifecycle_event" = npx ] || exec /bin/sh "$@"
-eval "set -- $2"
+line=$2
+eval "set -- $line"
 program=$(command -v "$1") || { echo "$1: command not found" >&2; exit 127; }
-printf '%s\n' "$program" "$PATH" "$PWD" >"$LAZY_MCP_NPX_CHOICE"
+printf '%s\n' "$program" "$PATH" "$PWD" >"$LAZY_MCP_NPX_CHOICE.part" 2>/dev/null &&
+  mv "$LAZY_MCP_NPX_CHOICE.part" "$LAZY_MCP_NPX_CHOICE" && exit
+# With no room for the note, the server runs under npm, as it would without us.
+exec /bin/sh -c "$line"

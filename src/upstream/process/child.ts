@@ -3,9 +3,9 @@ import { once } from 'node:events'
 import spawn from 'cross-spawn'
 import type { Variables } from '../../config/types.ts'
 import { finishesWithin } from '../../support/time.ts'
-import { birthOf, type Tree } from './table.ts'
-import { endTree, findMembers, HURRIED_GRACE_MS } from './tree.ts'
+import { type Group, HURRIED_GRACE_MS, processGroup } from './group.ts'
 import { postWatchdog } from './watchdog.ts'
+import { windowsGroup } from './windows-group.ts'
 
 export interface Command {
   command: string
@@ -22,43 +22,40 @@ const DRAIN_MS = 100
 const living = new Set<Child>()
 let exiting = false
 
-/** Ends every tree within 400 ms, for a host that was signalled. Nothing starts after it. */
+/** Ends every group within 400 ms, for a host that was signalled. Nothing starts after it. */
 export async function endAllChildren(): Promise<void> {
   exiting = true
   await Promise.all([...living].map((child) => child.end(0)))
 }
 
-/** A process whose whole tree ends with us, however we end. */
+/** A process whose group ends with us, however we end. */
 export class Child {
   /** Resolves after the exit and the last output, with words such as "exited with code 1". */
   readonly exited: Promise<string>
-  readonly #tree: Tree
+  readonly #group: Group
   readonly #dismissWatchdog: () => Promise<void>
   #ending?: Promise<void>
   #cutGraceShort?: () => void
 
   static async spawn({ command, args, env, cwd, shell }: Command): Promise<Child> {
     if (exiting) throw new Error('the host is exiting')
-    const mark = `${process.pid}-${Math.random().toString(36).slice(2)}`
-    // An outer lazy-mcp's mark stays, so that it still finds the tree.
-    const marks = [process.env.LAZY_MCP_TREE, mark].filter(Boolean).join(',')
     const child = spawn(command, args, {
-      env: { ...env, LAZY_MCP_TREE: marks },
+      env,
       cwd,
       shell,
       detached: process.platform !== 'win32',
       windowsHide: true,
     }) as ChildProcessWithoutNullStreams
     if (child.pid === undefined) throw (await once(child, 'error'))[0]
-    return new Child(child, { pid: child.pid, mark, born: birthOf(child.pid) })
+    return new Child(child, process.platform === 'win32' ? windowsGroup(child) : processGroup(child))
   }
 
   private constructor(
     readonly process: ChildProcessWithoutNullStreams,
-    tree: Tree,
+    group: Group,
   ) {
-    this.#tree = tree
-    this.#dismissWatchdog = postWatchdog(tree)
+    this.#group = group
+    this.#dismissWatchdog = postWatchdog(group)
     living.add(this)
     // A broken pipe means that the process has gone, which its exit reports with more detail.
     for (const pipe of [process.stdin, process.stdout, process.stderr]) pipe.on('error', () => {})
@@ -73,14 +70,14 @@ export class Child {
     })
   }
 
-  /** Closes stdin, waits up to `graceMs` for an exit, then signals the tree. Resolves when all of it is gone. */
+  /** Closes stdin, waits up to `graceMs` for an exit, then signals the group. Resolves when all of it is gone. */
   end(graceMs: number): Promise<void> {
     if (graceMs === 0) this.#cutGraceShort?.()
     this.#ending ??= this.#end(graceMs)
     return this.#ending
   }
 
-  /** Stops answering for the tree. A finished helper may leave an agent behind on purpose. */
+  /** Stops answering for the group. A finished helper may leave an agent behind on purpose. */
   async release(): Promise<void> {
     await this.#dismissWatchdog()
     for (const pipe of [this.process.stdin, this.process.stdout, this.process.stderr]) pipe.destroy()
@@ -91,14 +88,9 @@ export class Child {
     const cutShort = new Promise<void>((resolve) => {
       this.#cutGraceShort = resolve
     })
-    // Descendants are noted while their parents still live.
-    let members = await findMembers(this.#tree)
     this.process.stdin.end()
-    if (graceMs > 0) {
-      await finishesWithin(Promise.race([this.exited, cutShort]), graceMs)
-      members = await findMembers(this.#tree, members)
-    }
-    await endTree(this.#tree, members, () => (exiting ? HURRIED_GRACE_MS : TERM_GRACE_MS))
+    if (graceMs > 0) await finishesWithin(Promise.race([this.exited, cutShort]), graceMs)
+    await this.#group.end(() => (exiting ? HURRIED_GRACE_MS : TERM_GRACE_MS))
     await finishesWithin(this.exited, 2 * DRAIN_MS)
     await this.release()
   }

@@ -51,9 +51,9 @@ export class ServerProcess implements ServerChannel {
       cwd: directoryOf(launch),
     }
     const npx = basename(written.command) === 'npx' ? findProgram(launch, inherited) : undefined
-    const plan: Plan = npx
-      ? (await import('../npx/plan.ts')).planNpx(launch, { ...written, command: npx })
-      : written
+    // After an upgrade the planner may be gone, and the command still works as written.
+    const planner = npx && (await import('../npx/plan.ts').catch(() => undefined))
+    const plan: Plan = planner ? planner.planNpx(launch, { ...written, command: npx }) : written
     try {
       signal.throwIfAborted()
       return new ServerProcess(await Child.spawn(plan), plan, context)
@@ -130,7 +130,7 @@ export class ServerProcess implements ServerChannel {
     return `${stderr && `\nIts last stderr:\n${stderr}`}${stray && `\nIts last stdout that was not MCP:\n${stray}`}`
   }
 
-  /** Resolves when the whole tree is gone. */
+  /** Resolves when its whole group is gone. */
   stop(): Promise<void> {
     return this.child.end(EOF_GRACE_MS)
   }
