@@ -9,8 +9,8 @@ import type { RunOptions, Workspace } from '../support/workspace.ts'
 import { startIndex, uvBelow } from './package-index.ts'
 
 const ODD_ARGS = ['a b', '$HOME', "it's", '--from', '--', '--no-cache', '']
-/** A shell sets these for itself, and uv's own scripts go through one. The last marks a server's processes. */
-const NOT_FROM_UV = /^(?:PWD|OLDPWD|SHLVL|_|LAZY_MCP_TREE)$/
+/** A shell sets these for itself, and uv's own scripts go through one. */
+const NOT_FROM_UV = /^(?:PWD|OLDPWD|SHLVL|_)$/
 
 /** Writes down how it was started, and then becomes the scripted server. */
 const serverSource = (w: Workspace, version: string) => `
@@ -92,7 +92,7 @@ test.for([
   index.requests = 0
   expect(await wake()).toEqual({ ...direct, hasUv: false })
   expect(index.requests).toBe(0)
-  expect(readdirSync(w.path('tmp')).filter((name) => name.startsWith('lazy-mcp-choice'))).toEqual([])
+  expect(readdirSync(w.path('tmp')).filter((name) => name.startsWith('lazy-mcp'))).toEqual([])
 })
 
 test.for([

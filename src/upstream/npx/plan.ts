@@ -1,11 +1,11 @@
 import { accessSync, constants, existsSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import type { StdioLaunch } from '../../config/types.ts'
 import { type Choice, runnerChoices } from '../runner/choices.ts'
 import { letRunnerDecide, type Plan, READ_CHOICE, type Written } from '../runner/deciding.ts'
 import { readNpmConfig } from './npm-config.ts'
 import { findPinned } from './pinned.ts'
+import scriptShell from './script-shell.sh'
 
 const YES = /^(?:-y|--yes)$/
 /** Flags that take no separate value, and have no effect once the package is chosen. */
@@ -51,7 +51,7 @@ function isReady({ program }: Choice): boolean {
 }
 
 function letNpxDecide(launch: StdioLaunch, written: Written, specAt: number): Plan {
-  const shell = createRequire(import.meta.filename).resolve('#npx-shell')
+  const shell = join(import.meta.dirname, scriptShell)
   accessSync(shell, constants.X_OK)
   return letRunnerDecide(
     written,

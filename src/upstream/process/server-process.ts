@@ -127,7 +127,7 @@ export class ServerProcess implements ServerChannel {
     return `${stderr && `\nIts last stderr:\n${stderr}`}${stray && `\nIts last stdout that was not MCP:\n${stray}`}`
   }
 
-  /** Resolves when the whole tree is gone. */
+  /** Resolves when its whole group is gone. */
   stop(): Promise<void> {
     return this.child.end(EOF_GRACE_MS)
   }
@@ -156,7 +156,7 @@ async function planStart(launch: StdioLaunch, written: Written, inherited: Varia
       runner === 'npx' ? (await import('../npx/plan.ts')).planNpx : (await import('../uvx/plan.ts')).planUvx
     return plan(launch, { ...written, command })
   } catch {
-    // A file that we could not read or write is a doubt like any other.
+    // A file that we could not read or write is a doubt like any other. So is a planner that an upgrade removed.
     return written
   }
 }

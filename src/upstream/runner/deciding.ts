@@ -1,6 +1,6 @@
-import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs'
-import { tmpdir } from 'node:os'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { makeTemporaryFolder } from '../../support/temporary-folder.ts'
 import type { Command } from '../process/child.ts'
 import type { Choice } from './choices.ts'
 
@@ -25,8 +25,8 @@ export function letRunnerDecide(
   argsFor: (file: string) => string[],
   onChoice: (choice: Choice) => void,
 ): Plan {
-  const folder = mkdtempSync(join(tmpdir(), 'lazy-mcp-choice-'))
-  const file = join(folder, 'choice')
+  const folder = makeTemporaryFolder()
+  const file = join(folder.path, 'choice')
   return {
     ...written,
     command: '/bin/sh',
@@ -34,7 +34,7 @@ export function letRunnerDecide(
     settle() {
       const [program, path, cwd, runner] = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : []
       if (program && path && cwd) onChoice({ program, path, cwd, runner })
-      rmSync(folder, { recursive: true, force: true })
+      folder.remove()
     },
   }
 }

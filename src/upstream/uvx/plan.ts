@@ -12,8 +12,8 @@ const ALTERING = ['UV_NO_CACHE', 'UV_ENV_FILE']
 /** A shell may drop any other variable. An exported function means nothing to a server. */
 const SURVIVES_A_SHELL = /^(?:[a-z_]\w*|BASH_FUNC_.*)$/i
 
-/** uv runs this in place of the server, with the environment's `bin` at the front of PATH. */
-const WRITE_CHOICE = `printf '%s\\n' "\${PATH%%:*}/$1" "$PATH" "$PWD" "$UV" >"$0"`
+/** uv runs this in place of the server, with the environment's `bin` at the front of PATH. Half a note is none. */
+const WRITE_CHOICE = `printf '%s\\n' "\${PATH%%:*}/$1" "$PATH" "$PWD" "$UV" >"$0" 2>&- || : >"$0"`
 
 const TAKE_CHOICE = 'lazy_mcp_program=$0 lazy_mcp_path=$1 lazy_mcp_cwd=$2 lazy_mcp_runner=$3; shift 3'
 
