@@ -86,7 +86,14 @@ function codeFiles(launch: StdioLaunch, inherited: Variables): string[] {
   const words = launch.args.flatMap((arg, at) =>
     launch.args[at - 1] === '-c' ? arg.split(/[\s'";&|]+/) : arg,
   )
-  const scripts = words.filter((word) => SCRIPT.test(word)).map((script) => resolve(directory, script))
+  // uv looks for a script in its `--directory`, and Python's server commands take `server.py:object`.
+  const moved = words.flatMap((word, at) =>
+    words[at - 1] === '--directory' ? word : (/^--directory=(.+)/.exec(word)?.[1] ?? []),
+  )
+  const scripts = words
+    .map((word) => word.replace(/(?<=\.py):\w+$/, ''))
+    .filter((word) => SCRIPT.test(word))
+    .flatMap((script) => ['.', ...moved].map((folder) => resolve(directory, folder, script)))
   const first = launch.args.find((arg) => !arg.startsWith('-'))
   const entry = first && !/\.\w+$/.test(first) ? entryFiles(resolve(directory, first), launch.command) : []
   return [findProgram(launch, inherited) ?? '', ...scripts, ...entry]

@@ -76,6 +76,9 @@ test.for([
   ['node', ['app'], 'app/index.js'],
   ['node', ['pkg'], 'pkg/lib/main.js'],
   ['sh', ['-c', 'cd . && node "run.js" --flag'], 'run.js'],
+  ['uv', ['--directory', 'weather', 'run', 'server.py'], 'weather/server.py'],
+  ['uv', ['run', '--directory=weather', 'server.py'], 'weather/server.py'],
+  ['uvx', ['fastmcp', 'run', 'server.py:mcp'], 'server.py'],
 ] as const)('%s %j is a new launch when %s is edited', ([command, args, file], { w }) => {
   w.write('pkg/package.json', { main: 'lib/main.js' })
   w.write(file, '// one')
