@@ -33,18 +33,28 @@ export function resolveConfig(raw: unknown, source: ConfigSource): Config {
   wrong.push(...problems.filter(({ message }) => !mcpServers || !message.endsWith('Remove it')))
   if (!isObject(raw ?? {})) wrong.push({ path: [], message: 'must be a map that holds servers: [...]' })
 
+  // This setting's default would hand every program the secrets that it was meant to keep from them.
+  const leaks = wrong.filter(
+    ({ path, message }) => path[0] === 'withholdEnv' || message.includes('withholdEnv'),
+  )
+
   const config: Config = {
     servers: [],
     inactive: [],
-    warnings: wrong.map((problem) => `${explain([problem], [], source)} It is ignored.`),
+    warnings: wrong
+      .filter((problem) => !leaks.includes(problem))
+      .map((problem) => `${explain([problem], [], source)} It is ignored.`),
     outputGuard: settings.outputGuard,
     freezeDirectTools: settings.freezeDirectTools,
   }
   const taken = new Set<string>()
   for (const entry of listed.entries) {
     const server = resolveEntry(entry, settings, taken, source)
-    if ('launch' in server) config.servers.push(server)
-    else config.inactive.push(server)
+    if (!('launch' in server)) config.inactive.push(server)
+    else if (leaks.length > 0 && server.launch.transport === 'stdio') {
+      const { name, failOnStartupError } = server
+      config.inactive.push({ name, problem: explain(leaks, [], source), failOnStartupError })
+    } else config.servers.push(server)
   }
   return config
 }

@@ -83,6 +83,8 @@ export interface OutputGuardConfig {
   enabled: boolean
   maxBytes: number
   maxLines: number
+  /** Above this, the client may drop part of a text, so pages of this size are offered too. */
+  safeBytes?: number
 }
 
 export interface Config {

@@ -7,6 +7,8 @@ import { type SavedOutput, SavedOutputs } from './saved-outputs.ts'
 
 const NEWLINE = 10
 const MAX_CHARACTER_BYTES = 4
+/** After an id, it asks for pages of `safeBytes`. */
+const SMALL = '-small'
 
 /** Keeps long text out of the model's context, and lets the model read it page by page. */
 export class OutputGuard {
@@ -30,11 +32,21 @@ export class OutputGuard {
     return this.#pageEnd(bytes, 0) === bytes.length
   }
 
+  /** Whether the text would also get past the client's own cut. */
+  keepsWhole(text: string): boolean {
+    return this.admits(text) && !this.#isUnsafe(Buffer.byteLength(text))
+  }
+
   /** Cuts the text at the limits and adds a notice. Other blocks and notices stay, in order, and count for nothing. */
   apply(content: ContentBlock[]): ContentBlock[] {
     const result = content.filter((block) => !isNotice(block))
     const text = result.flatMap((block) => textIn(block) ?? []).join('\n')
-    if (this.admits(text)) return content
+    if (this.admits(text)) {
+      const size = Buffer.byteLength(text)
+      return this.#isUnsafe(size)
+        ? [...content, smallPagesNotice(this.saved.save(Buffer.from(text)).id, 0)]
+        : content
+    }
     const bytes = Buffer.from(text)
     const end = this.#pageEnd(bytes, 0)
     let room = bytes.toString('utf8', 0, end).length
@@ -45,11 +57,18 @@ export class OutputGuard {
       room -= own.length + 1
       return kept ? [withText(block, kept)] : []
     })
-    return [...head, ...content.filter(isNotice), cutNotice(this.saved.save(bytes), 0, end)]
+    return [...head, ...content.filter(isNotice), ...this.#notices(this.saved.save(bytes), 0, end)]
   }
 
   /** The page of a saved text that starts at a byte offset. */
   page(id: string, offset: number): ContentBlock[] {
+    const { safeBytes } = this.limits
+    if (!safeBytes || !id.endsWith(SMALL)) return this.#page(id, offset)
+    const limits = { ...this.limits, maxBytes: Math.min(safeBytes, this.limits.maxBytes) }
+    return new OutputGuard(limits, this).#page(id.slice(0, -SMALL.length), offset, SMALL)
+  }
+
+  #page(id: string, offset: number, suffix = ''): ContentBlock[] {
     // With room on both sides for a character that an edge falls in.
     const from = Math.max(0, offset - MAX_CHARACTER_BYTES)
     const saved = this.saved.read(id, from, Math.ceil(this.limits.maxBytes) + 3 * MAX_CHARACTER_BYTES)
@@ -61,7 +80,18 @@ export class OutputGuard {
     const start = characterStart(bytes, offset - from)
     const end = this.#pageEnd(bytes, start)
     const text = textBlock(bytes.toString('utf8', start, end))
-    return from + end < output.size ? [text, cutNotice(output, from + start, from + end)] : [text]
+    return [text, ...this.#notices({ ...output, id: id + suffix }, from + start, from + end)]
+  }
+
+  #notices(output: SavedOutput, start: number, end: number): ContentBlock[] {
+    return [
+      ...(end < output.size ? [cutNotice(output, start, end)] : []),
+      ...(this.#isUnsafe(end - start) ? [smallPagesNotice(output.id, start)] : []),
+    ]
+  }
+
+  #isUnsafe(size: number): boolean {
+    return this.limits.enabled && size > (this.limits.safeBytes ?? size)
   }
 
   close(): void {
@@ -84,6 +114,12 @@ function cutNotice({ id, size, path }: SavedOutput, start: number, end: number):
   const file = path ? ` The full text is in ${path} until unload.` : ''
   return notice(
     `[Cut: this is bytes ${start} to ${end} of ${size}. Read on with ${mcpCall({ more: id, offset: end })}.${file}]`,
+  )
+}
+
+function smallPagesNotice(id: string, offset: number): ContentBlock {
+  return notice(
+    `[If part of the text above was truncated, ${mcpCall({ more: id + SMALL, offset })} gives it in small pages.]`,
   )
 }
 

@@ -7,6 +7,8 @@ import { asText, isObject, type JsonObject } from '../support/json.ts'
 export interface Habits {
   /** It cuts long text itself, and with it our notice of how to read on. */
   cutsText?: boolean
+  /** For some models it drops the middle of any text over about this size, and does not say for which. */
+  safeBytes?: number
   /** Its own cut keeps the end of the first block, and no later block. */
   keepsOneBlock?: boolean
   /** Where a result has a structure, the model gets that and none of the text. */
@@ -27,7 +29,14 @@ const HABITS: [name: RegExp, habits: Habits][] = [
   ],
   [
     /^codex-mcp-client$/,
-    { cutsText: true, keepsOneBlock: true, hidesText: true, hidesTools: true, fallsBack: true },
+    {
+      cutsText: true,
+      safeBytes: 10_000,
+      keepsOneBlock: true,
+      hidesText: true,
+      hidesTools: true,
+      fallsBack: true,
+    },
   ],
   [/^(?:gemini-cli-mcp-client|opencode)$/, { cutsText: true }],
   [/^Visual Studio Code/, { hidesText: true }],
@@ -46,8 +55,10 @@ export function habitsOf(clientInfo: unknown): Habits {
 }
 
 /** A limit above the default stands, since the user who set it may have raised the client's too. */
-export function limitsFor({ cutsText }: Habits, limits: OutputGuardConfig): OutputGuardConfig {
+export function limitsFor({ cutsText, safeBytes }: Habits, limits: OutputGuardConfig): OutputGuardConfig {
   const lowered = (limit: 'maxBytes' | 'maxLines'): number =>
     limits[limit] > DEFAULTS[limit] ? limits[limit] : Math.min(limits[limit], UNDER_THEIR_CUT[limit])
-  return cutsText ? { ...limits, maxBytes: lowered('maxBytes'), maxLines: lowered('maxLines') } : limits
+  return cutsText
+    ? { ...limits, maxBytes: lowered('maxBytes'), maxLines: lowered('maxLines'), safeBytes }
+    : limits
 }

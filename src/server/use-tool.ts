@@ -25,7 +25,7 @@ export async function useTool(
     // The legacy era has no place for a structure that is not an object.
     ((era === 'legacy' && !isObject(structuredContent)) ||
       (habits.hidesText &&
-        (result.content.some(isNotice) || !guard.admits(stringifyExact(structuredContent)))))
+        (result.content.some(isNotice) || !guard.keepsWhole(stringifyExact(structuredContent)))))
   const whole = dropsStructure || result.content.length === 0 ? withStructureInWords(result) : result.content
   const content = paged ? whole : guard.apply(whole)
   return {

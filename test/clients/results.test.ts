@@ -30,5 +30,7 @@ describe.for(CLIENTS)('$name', (client) => {
 
 test('a model that Codex cuts shorter still learns how to read on', async ({ w }) => {
   const codex = CLIENTS.find(({ name }) => name === 'codex')!
-  expect(await modelReads(w, codex, 'Some words. '.repeat(9000), false)).toContain('Read on with')
+  expect(await modelReads(w, codex, 'Some words. '.repeat(9000), false)).toMatch(
+    /Read on with.*in small pages/s,
+  )
 })

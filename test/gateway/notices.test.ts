@@ -50,3 +50,20 @@ test("every page stays under a client's own cut, unless the user has raised the 
   const raised = clientNamed(w, 'opencode', { outputGuard: { maxBytes: 200_000 } })
   expect(textOf(await raised.mcp(long))).toHaveLength(100_000)
 })
+
+test.for([20_000, 100_000])(
+  'Codex, which may drop the middle of %i bytes, is offered them in small pages',
+  async (times, { w }) => {
+    const { mcp } = clientNamed(w, 'codex-mcp-client')
+    const first = textOf(await mcp({ tool: 's__big', args: { unit: 'x', times } }))
+    const pages: string[] = []
+    for (
+      let next = /was truncated, mcp\((.*?)\)/.exec(first);
+      next;
+      next = /Read on with mcp\((.*?)\)/.exec(pages.at(-1)!)
+    )
+      pages.push(textOf(await mcp(JSON.parse(next[1]))))
+    expect(pages.map((page) => /^x*/.exec(page)![0].length)).toEqual(Array(times / 10_000).fill(10_000))
+    expect(pages.join()).not.toContain('was truncated')
+  },
+)

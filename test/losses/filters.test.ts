@@ -49,3 +49,12 @@ describe.for(['serve', '/mcp', '/mcp/SERVER'])('on %s', (mode) => {
     },
   )
 })
+
+test.for([{ withholdEnv: { TOKEN: true } }, { witholdEnv: ['TOKEN'] }])(
+  'with %j, no program gets what was to be withheld',
+  async (setting, { w }) => {
+    const peer = await w.serve({ ...setting, servers: [w.scripted('s')] }, { env: { TOKEN: 'sesame' } })
+    expect(await peer.ask({ tool: 's__env', args: { name: 'TOKEN' } })).toMatch(/is off until.*withholdEnv/)
+    expect(w.starts('s')).toEqual([])
+  },
+)

@@ -96,3 +96,21 @@ test('logout removes the tokens that a killed login left', async ({ w }) => {
   expect((await w.cli(['logout', 'p'])).code).toBe(0)
   expect(credentials(w)).toEqual([])
 })
+
+test('logout reaches the sign-in of an entry that was removed', async ({ w }) => {
+  const { state, entry } = await protectedServer(w)
+  configure(w, entry)
+  await login(w)
+  configure(w)
+  expect(await w.cli(['logout', 'p'])).toEqual({ code: 0, stdout: 'Signed out of "p".\n', stderr: '' })
+  expect([credentials(w), state.access.size, state.refresh.size]).toEqual([[], 0, 0])
+  expect((await w.cli(['logout', 'p'])).code).toBe(2)
+})
+
+test('logout names a sign-in that the entry had under another URL, and leaves it', async ({ w }) => {
+  const { entry } = await protectedServer(w)
+  configure(w, entry)
+  await login(w)
+  configure(w, { ...entry, url: `${entry.url}/v2` })
+  expect((await w.cli(['logout', 'p'])).stderr).toContain(credentials(w)[0].path)
+})

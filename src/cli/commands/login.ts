@@ -3,10 +3,12 @@ import type { Backend } from '../../gateway/backend.ts'
 import { Gateway } from '../../gateway/gateway.ts'
 import { messageOf, UsageError } from '../../support/errors.ts'
 import { logToStderr } from '../../support/product.ts'
+import { Secrets } from '../../support/secrets.ts'
 import { plural } from '../../support/text.ts'
-import { type OAuthLaunch, usesOAuth } from '../../upstream/auth/credentials.ts'
+import { credentialsFile, type OAuthLaunch, usesOAuth } from '../../upstream/auth/credentials.ts'
+import { credentialsNamed, readSignIn, standIn } from '../../upstream/auth/left-behind.ts'
 import { type AskUser, signIn } from '../../upstream/auth/sign-in.ts'
-import { describeFailure, revoke } from '../../upstream/auth/tokens.ts'
+import { describeFailure, hideSignIn, revoke } from '../../upstream/auth/tokens.ts'
 import { removeCredentials } from '../../upstream/auth/update.ts'
 import { asCommand } from '../advice.ts'
 import { resultReport } from '../reports.ts'
@@ -32,17 +34,32 @@ export async function login(server: string, options: ConfigOptions & { open: boo
 }
 
 export async function logout(server: string, options: ConfigOptions): Promise<void> {
-  const { backend, launch } = await find(server, options)
-  const removed = await removeCredentials(launch)
-  const { signIn: was } = removed ?? {}
-  if (was?.tokens) {
-    await revoke(launch, was, was.tokens).catch((error: unknown) => {
-      logToStderr(
-        `the tokens are deleted here, but were not revoked: ${describeFailure(error, backend.secrets)}`,
-      )
+  const files = credentialsNamed(server)
+  // An entry that was renamed, removed or turned off has left its tokens under this name.
+  const entry = await find(server, options).catch((error: unknown) =>
+    files.length > 0 ? undefined : Promise.reject(error),
+  )
+  const own = entry && credentialsFile(entry.launch)
+  let count = 0
+  for (const file of own ? [own] : files) {
+    const removed = await removeCredentials(file, () => readSignIn(file, entry?.launch))
+    if (removed) count++
+    if (!removed?.signIn?.tokens) continue
+    const secrets = entry?.backend.secrets ?? new Secrets()
+    hideSignIn(removed.signIn, secrets)
+    await revoke(
+      entry?.launch ?? standIn(server, removed.signIn),
+      removed.signIn,
+      removed.signIn.tokens,
+    ).catch((error: unknown) => {
+      logToStderr(`the tokens are deleted here, but were not revoked: ${describeFailure(error, secrets)}`)
     })
   }
-  print(removed && !was ? `Not signed in to "${server}".` : `Signed out of "${server}".`)
+  print(count > 0 ? `Signed out of "${server}".` : `Not signed in to "${server}".`)
+  for (const other of own ? files.filter((file) => file !== own) : [])
+    logToStderr(
+      `${other} is for a server of this name at another URL. Delete it if you no longer use that one.`,
+    )
 }
 
 async function find(

@@ -78,9 +78,13 @@ export function bindingOf({ url, oauth }: OAuthLaunch): string {
 }
 
 /** In the data folder: the cache may be wiped, and config folders get published with dotfiles. */
+export function credentialsFolder(): string {
+  return join(envPaths('lazy-mcp', { suffix: '' }).data, 'credentials')
+}
+
 export function credentialsFile(launch: OAuthLaunch): string {
   const name = `${launch.oauth.serverName}-${bindingOf(launch).slice(0, 16)}.json`
-  return join(envPaths('lazy-mcp', { suffix: '' }).data, 'credentials', name)
+  return join(credentialsFolder(), name)
 }
 
 /** Throws for a file that is there and cannot be used, since going on signed out would be another account. */

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs'
+import { existsSync, mkdirSync, rmSync } from 'node:fs'
 import { basename, dirname, join } from 'node:path'
 import pLimit, { type LimitFunction } from 'p-limit'
 import { codeOf } from '../../support/errors.ts'
@@ -56,32 +56,26 @@ export function updateCredentials(
   })
 }
 
-/** Returns what was removed, as far as it could be read. */
-export async function removeCredentials(launch: OAuthLaunch): Promise<Credentials | undefined> {
-  // First without the lock: a full disk may have no room for one, and a process with unsaved tokens holds it until now.
-  const first = remove(launch)
-  // A refresh that was under way may have written the file again.
-  const second = await withLock(credentialsFile(launch), async () => remove(launch)).catch(
-    (error: unknown) => {
-      if (codeOf((error as Error).cause) !== 'ENOSPC') throw error
-    },
-  )
-  return second?.signIn ? second : first
-}
-
-/** A write that was killed before its rename has left tokens under a longer name. */
-function remove(launch: OAuthLaunch): Credentials | undefined {
-  const file = credentialsFile(launch)
-  try {
-    return readCredentials(launch)
-  } catch {
-    // Removing is the cure for a file that cannot be used.
-    return undefined
-  } finally {
+/** Returns what `read` made of the file before it went. */
+export async function removeCredentials<Read>(
+  file: string,
+  read: () => Read | undefined,
+): Promise<Read | undefined> {
+  const remove = async (): Promise<Read | undefined> => {
+    const found = existsSync(file) ? read() : undefined
+    // A write that was killed before its rename has left tokens under a longer name.
     for (const name of namesIn(dirname(file)))
       if (name.startsWith(basename(file)) && !name.endsWith('.lock'))
         rmSync(join(dirname(file), name), { force: true })
+    return found
   }
+  // First without the lock: a full disk may have no room for one, and a process with unsaved tokens holds it until now.
+  const first = await remove()
+  // A refresh that was under way may have written the file again.
+  const second = await withLock(file, remove).catch((error: unknown) => {
+    if (codeOf((error as Error).cause) !== 'ENOSPC') throw error
+  })
+  return second ?? first
 }
 
 /** The lock stays while tokens are unsaved: another process would spend the old refresh token, and end the sign-in. */
