@@ -33,16 +33,19 @@ export function resolveConfig(raw: unknown, source: ConfigSource): Config {
   wrong.push(...problems.filter(({ message }) => !mcpServers || !message.endsWith('Remove it')))
   if (!isObject(raw ?? {})) wrong.push({ path: [], message: 'must be a map that holds servers: [...]' })
 
-  // This setting's default would hand every program the secrets that it was meant to keep from them.
+  // To ignore one of these would give servers the secrets, or the model the tools, that it was meant to keep from them.
   const leaks = wrong.filter(
     ({ path, message }) => path[0] === 'withholdEnv' || message.includes('withholdEnv'),
   )
+  const strayFilters = wrong
+    .filter(({ path }) => path.length === 1 && /^(?:in|ex)cludeTools$/.test(String(path[0])))
+    .map(({ path }) => ({ path, message: 'belongs in the entry of a server. Move it there' }))
 
   const config: Config = {
     servers: [],
     inactive: [],
     warnings: wrong
-      .filter((problem) => !leaks.includes(problem))
+      .filter(({ path }) => ![...leaks, ...strayFilters].some((fault) => fault.path === path))
       .map((problem) => `${explain([problem], [], source)} It is ignored.`),
     outputGuard: settings.outputGuard,
     freezeDirectTools: settings.freezeDirectTools,
@@ -50,10 +53,12 @@ export function resolveConfig(raw: unknown, source: ConfigSource): Config {
   const taken = new Set<string>()
   for (const entry of listed.entries) {
     const server = resolveEntry(entry, settings, taken, source)
+    const faults =
+      'launch' in server ? [...strayFilters, ...(server.launch.transport === 'stdio' ? leaks : [])] : []
     if (!('launch' in server)) config.inactive.push(server)
-    else if (leaks.length > 0 && server.launch.transport === 'stdio') {
+    else if (faults.length > 0) {
       const { name, failOnStartupError } = server
-      config.inactive.push({ name, problem: explain(leaks, [], source), failOnStartupError })
+      config.inactive.push({ name, problem: explain(faults, [], source), failOnStartupError })
     } else config.servers.push(server)
   }
   return config

@@ -111,7 +111,7 @@ export class OutputGuard {
 }
 
 function cutNotice({ id, size, path }: SavedOutput, start: number, end: number): ContentBlock {
-  const file = path ? ` The full text is in ${path} until unload.` : ''
+  const file = path ? ` The full text is in ${path} until this session ends.` : ''
   return notice(
     `[Cut: this is bytes ${start} to ${end} of ${size}. Read on with ${mcpCall({ more: id, offset: end })}.${file}]`,
   )

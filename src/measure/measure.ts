@@ -4,6 +4,7 @@ import { Gateway } from '../gateway/gateway.ts'
 import { messageOf } from '../support/errors.ts'
 import { makeTemporaryFolder } from '../support/temporary-folder.ts'
 import { finishesWithin } from '../support/time.ts'
+import { neverKeepUnsaved } from '../upstream/auth/unsaved.ts'
 import { bounded } from './bounded.ts'
 import type { ServerComparison, Totals } from './compare.ts'
 import { tryOwnProcess } from './own-process.ts'
@@ -40,6 +41,7 @@ export interface Measurement {
 
 /** What a set of servers costs with and without us. It leaves no process, and does not touch the user's cache. */
 export async function measureServers(config: Config, options: MeasureOptions): Promise<Measurement> {
+  neverKeepUnsaved()
   const folder = makeTemporaryFolder()
   const host = { ...options.host, cacheFolder: folder.path }
   const trials = new Trials(host)

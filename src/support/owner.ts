@@ -7,6 +7,9 @@ import { codeOf } from './errors.ts'
 
 const OWNED = /lazy-mcp-([0-9a-f]{8})-(\d+)-[0-9a-f]{8}\.tmp$/
 
+/** The maker of one from another scope cannot be asked for. A renamed machine and a restarted container leave those. */
+const FOREIGN_KEPT_MS = 7 * 24 * 3_600_000
+
 /** A new name, or end of a name, for something that must not outlive this process. */
 export function temporaryName(): string {
   return `lazy-mcp-${pidScope()}-${process.pid}-${randomBytes(4).toString('hex')}.tmp`
@@ -17,7 +20,8 @@ export function removeAbandoned(folder: string): void {
   const scope = pidScope()
   for (const name of namesIn(folder)) {
     const [, itsScope, pid] = OWNED.exec(name) ?? []
-    if (itsScope === scope && !isRunning(Number(pid))) removeIfMine(join(folder, name))
+    const path = join(folder, name)
+    if (itsScope === scope ? !isRunning(Number(pid)) : itsScope && isOld(path)) removeIfMine(path)
   }
 }
 
@@ -59,5 +63,14 @@ function isRunning(pid: number): boolean {
     return process.kill(pid, 0)
   } catch (error) {
     return codeOf(error) !== 'ESRCH'
+  }
+}
+
+function isOld(path: string): boolean {
+  try {
+    return Date.now() - lstatSync(path).mtimeMs > FOREIGN_KEPT_MS
+  } catch {
+    // Another process was quicker.
+    return false
   }
 }

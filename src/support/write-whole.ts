@@ -6,7 +6,6 @@ import {
   fchmodSync,
   fchownSync,
   fsyncSync,
-  linkSync,
   openSync,
   realpathSync,
   renameSync,
@@ -24,8 +23,6 @@ export interface WriteOptions {
   mode?: number
   /** For a file that can be made again: it need not outlast a power cut. */
   isDisposable?: boolean
-  /** Fails with EEXIST if the file is there. */
-  mustBeNew?: boolean
 }
 
 /** What a user who is not root gets for another's file, and anybody on a file system without owners or modes. */
@@ -39,8 +36,7 @@ export function writeWhole(file: string, data: string | Uint8Array, options: Wri
   removeAbandoned(dirname(target))
   try {
     fill(temporary, data, old, options)
-    if (options.mustBeNew) linkSync(temporary, target)
-    else renameSync(temporary, target)
+    renameSync(temporary, target)
   } finally {
     rmSync(temporary, { force: true })
   }

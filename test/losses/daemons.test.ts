@@ -43,3 +43,23 @@ describe.for(['gateway', 'wrapper'])('through the %s', (mode) => {
     },
   )
 })
+
+test.for(['EOF', 'SIGTERM', 'SIGKILL'] as const)(
+  'a server that `timeout` has put in a group of its own ends at %s',
+  async (how, { w }) => {
+    const peer = w.peer([
+      ...LAZY_MCP,
+      '--',
+      'sh',
+      '-c',
+      'timeout 100 "$@"; exit',
+      'sh',
+      ...w.scriptedCommand('s', { stubborn: true }),
+    ])
+    await peer.initialize()
+    await peer.call('echo')
+    if (how === 'EOF') peer.child.stdin.end()
+    else peer.child.kill(how)
+    await eventually(() => expect(w.starts('s').map(isAlive)).toEqual([false]))
+  },
+)

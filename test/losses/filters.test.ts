@@ -58,3 +58,12 @@ test.for([{ withholdEnv: { TOKEN: true } }, { witholdEnv: ['TOKEN'] }])(
     expect(w.starts('s')).toEqual([])
   },
 )
+
+test('a filter at the top of the config, where it would hold for nothing, turns the servers off', async ({
+  w,
+}) => {
+  const peer = await w.serve({ excludeTools: ['wipe'], servers: [w.scripted('s')] })
+  expect(await peer.ask({ tool: 's__wipe' })).toMatch(
+    /is off until.*excludeTools belongs in the entry of a server/,
+  )
+})

@@ -1,12 +1,19 @@
 import { existsSync } from 'node:fs'
-import { delimiter } from 'node:path'
+import { delimiter, join } from 'node:path'
 import { powerShell, programOnPath, systemProgram } from '../../src/support/programs.ts'
+import { snapshot } from '../adopt/support.ts'
 import { configure, protectedServer, startLogin } from '../auth/support.ts'
+import { ROOT } from '../support/paths.ts'
 import { eventually, expect, test } from '../support/test.ts'
 
 test("Windows's own programs are named by their full paths", () => {
   expect(systemProgram('rundll32.exe')).toBe('C:\\Windows\\System32\\rundll32.exe')
   expect(powerShell('exit')[0]).toBe('C:\\Windows\\System32\\WindowsPowerShell\\v1.0\\powershell.exe')
+})
+
+test("no source file names one of Windows's programs in another way", () => {
+  const bare = /(?<!systemProgram\()'(?:powershell|rundll32|taskkill)(?:\.exe)?'/
+  expect(Object.entries(snapshot(join(ROOT, 'src'))).filter(([, text]) => bare.test(text))).toEqual([])
 })
 
 test('a program is never taken from a folder that PATH names relatively', ({ w }) => {

@@ -53,3 +53,10 @@ test('a media file outlasts its command, and goes when it is old or past the tot
   age(large, 1)
   expect([await save(), large, recent, foreign].map(existsSync)).toEqual([true, false, true, true])
 })
+
+test('what a process of another container or host name left goes after a week', async ({ w }) => {
+  const [old, recent] = [1, 2].map((pid) => w.write(`tmp/lazy-mcp-00000000-${pid}-00000000.tmp`, ''))
+  utimesSync(old, 0, Date.now() / 1000 - 8 * 86_400)
+  await w.serve([])
+  await eventually(() => expect([old, recent].map(existsSync)).toEqual([false, true]))
+})

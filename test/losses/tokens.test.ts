@@ -49,10 +49,28 @@ test.for(KINDS)(
 test('a command that meets one refused rename has saved its token when it exits', async ({ w }) => {
   const { state, disk } = await signedIn(w)
   state.access.clear()
-  disk.fail('EPERM', 2)
+  disk.fail('EPERM', 4)
   expect((await w.cli(['call', 'p__whoami'], disk)).stderr).toContain('kept in memory')
   state.access.clear()
   expect([(await w.cli(['call', 'p__whoami'])).stdout, state.refreshes]).toEqual(['ann\n', 2])
+})
+
+test('a command does not spend a refresh token that it could not replace on disk', async ({ w }) => {
+  const { state, disk } = await signedIn(w)
+  state.access.clear()
+  disk.fail('ENOSPC', 1, true)
+  expect(await w.cli(['call', 'p__whoami'], disk)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('the disk is full'),
+  })
+  expect(state.refreshes).toBe(0)
+  expect((await w.cli(['call', 'p__whoami'])).stdout).toBe('ann\n')
+})
+
+test('logout with a config that does not load deletes nothing', async ({ w }) => {
+  await signedIn(w)
+  expect((await w.cli(['logout', 'p', '--config', 'mistyped.yml'])).code).toBe(2)
+  expect(credentials(w)).toHaveLength(1)
 })
 
 test('a logout is not undone by tokens that waited to be saved', async ({ w }) => {

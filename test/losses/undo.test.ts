@@ -21,12 +21,25 @@ test.for([
   expect((await adopt(w, ['--undo'])).stdout).toContain('Nothing to undo')
 })
 
-test('with every moved server deleted, undo removes only the gateway', async ({ w }) => {
+test.for(['servers:\n', '# servers: []\n', ''])(
+  'with only %j left, undo removes just the gateway',
+  async (text, { w }) => {
+    const file = w.write('home/.cursor/mcp.json', SERVERS)
+    await adopt(w, ['--gateway', '--write'])
+    w.write(CONFIG, text)
+    expect((await adopt(w, ['--undo', '--write'])).stdout).toContain('Next, restart Cursor.')
+    expect(parsed(file)).toEqual({ mcpServers: {} })
+  },
+)
+
+test('a server that was deleted, added anew and adopted again returns as the new one', async ({ w }) => {
   const file = w.write('home/.cursor/mcp.json', SERVERS)
   await adopt(w, ['--gateway', '--write'])
-  w.write(CONFIG, 'servers:\n')
-  expect((await adopt(w, ['--undo', '--write'])).stdout).toContain('Next, restart Cursor.')
-  expect(parsed(file)).toEqual({ mcpServers: {} })
+  w.write(CONFIG, { servers: [MOVED] })
+  w.write('home/.cursor/mcp.json', { mcpServers: { ...parsed(file).mcpServers, gone: { command: 'new' } } })
+  await adopt(w, ['--gateway', '--write'])
+  expect((await adopt(w, ['--undo', '--write'])).code).toBe(0)
+  expect(parsed(file)).toEqual({ mcpServers: { gone: { command: 'new' }, kept: KEPT } })
 })
 
 test('with our whole config deleted, undo restores every server', async ({ w }) => {

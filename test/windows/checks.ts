@@ -1,5 +1,5 @@
 // Runs in Node for Windows, with Node's own test runner, since vitest's native parts are installed for one system.
-// Ending a whole tree is not checked: that takes PowerShell, which Wine lacks.
+// The watchdog is not checked: that takes PowerShell, which Wine lacks.
 import assert from 'node:assert/strict'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
@@ -83,6 +83,14 @@ test('envFrom runs in cmd.exe, and env replaces a variable whatever its case', a
     JSON.parse(await peer.ask({ tool: 's__env', args: { name } })).value
   assert.equal(await variable('GREETING'), 'hello world')
   assert.equal(await variable('PATH'), 'C:\\mine')
+  await peer.close()
+})
+
+test("a project's own program is not taken for the one on Path", async (w) => {
+  const command = shim(w, 's')
+  w.write('project/s.cmd', '@exit 9\r\n')
+  const peer = await w.serve([{ serverName: 's', command }], { cwd: w.path('project') })
+  assert.equal(await peer.ask({ tool: 's__echo' }), '{}')
   await peer.close()
 })
 

@@ -82,6 +82,11 @@ export class GatewayMove {
       this.#variables.set(name, isOptional || Boolean(this.#variables.get(name)))
     for (const field of this.#format.passedOn ?? []) if (entry[field] === true) this.#switches[field] = true
     this.#moved.push(server)
+    if (asList(server.includeTools).length > 0) {
+      plan.warnings.add(
+        `${subject.server} allows only some tools, so here it offers no resources or prompts. To keep those, add read_resource and get_prompt to its includeTools.`,
+      )
+    }
     return undefined
   }
 

@@ -80,6 +80,14 @@ function isChosen(plan: Plan, { client, server, file, dsh }: Adoption): boolean 
 function reverseAdoption(plan: Plan, adoption: Adoption, reverse: (step: Step) => Reversal): void {
   const { client, server, file, steps } = adoption
   const [returned] = steps.slice(-1).map(reverse)
+  // It was deleted, and a new one of its name was adopted since. That one has just returned.
+  if (
+    returned === 'conflict' &&
+    [...plan.undone].some((later) => later.server === server && later.file === file)
+  ) {
+    plan.undone.add(adoption)
+    return
+  }
   if (returned === 'conflict') {
     const detail =
       'its old entry was removed or replaced since, so it stays as it is now. The .bak file has the old one'

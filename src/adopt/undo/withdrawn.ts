@@ -41,7 +41,7 @@ export function leaveOut(plan: Plan, adoption: Adoption, fate: Fate): void {
 /** With the whole file or row gone, the user has left lazy-mcp and not this server. */
 function fateInList(step: Step & { op: 'add' }, open: Open): Fate | undefined {
   const draft = open(step.file)
-  if (draft.value == null || !findPlace(draft, step.path)) return undefined
+  if (!draft.exists || !findPlace(draft, step.path)) return undefined
   const entry = asList(valueAt(step, open)).find((item) => identityOf(item) === identityOf(step.item))
   if (entry === undefined) return 'deleted'
   const says = (value: unknown): unknown => v.safeParse(flag, value).output

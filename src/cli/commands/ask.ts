@@ -6,6 +6,7 @@ import { UsageError } from '../../support/errors.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { logToStderr } from '../../support/product.ts'
 import { finishesWithin } from '../../support/time.ts'
+import { neverKeepUnsaved } from '../../upstream/auth/unsaved.ts'
 import { stringifyExact, tryParseExact } from '../../wire/digits.ts'
 import type { Progress } from '../../wire/mcp.ts'
 import { asCommand } from '../advice.ts'
@@ -86,6 +87,7 @@ async function ask(
   if (report !== statusReport) for (const problem of configProblems(config)) logToStderr(problem)
   const gateway = new Gateway(config, { ...hostFor(options), spell: asCommand, takesAnyCatalog: true })
   exitOnSignals()
+  neverKeepUnsaved()
   const activity = showActivity(title)
   let mayHaveWritten = false
   const answer = await gateway.handle(input, {

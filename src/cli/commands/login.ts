@@ -1,4 +1,5 @@
 import { createInterface } from 'node:readline'
+import type { Config } from '../../config/types.ts'
 import type { Backend } from '../../gateway/backend.ts'
 import { Gateway } from '../../gateway/gateway.ts'
 import { messageOf, UsageError } from '../../support/errors.ts'
@@ -17,7 +18,7 @@ import { print } from '../terminal.ts'
 import { openBrowser } from './login-browser.ts'
 
 export async function login(server: string, options: ConfigOptions & { open: boolean }): Promise<void> {
-  const { gateway, backend, launch } = await find(server, options)
+  const { gateway, backend, launch } = await find(server, await loadConfig(options), options)
   const done = new AbortController()
   try {
     await signIn(launch, backend.secrets, atTerminal(server, options.open, done.signal))
@@ -36,7 +37,7 @@ export async function login(server: string, options: ConfigOptions & { open: boo
 export async function logout(server: string, options: ConfigOptions): Promise<void> {
   const files = credentialsNamed(server)
   // An entry that was renamed, removed or turned off has left its tokens under this name.
-  const entry = await find(server, options).catch((error: unknown) =>
+  const entry = await find(server, await loadConfig(options), options).catch((error: unknown) =>
     files.length > 0 ? undefined : Promise.reject(error),
   )
   const own = entry && credentialsFile(entry.launch)
@@ -64,9 +65,10 @@ export async function logout(server: string, options: ConfigOptions): Promise<vo
 
 async function find(
   server: string,
+  config: Config,
   options: ConfigOptions,
 ): Promise<{ gateway: Gateway; backend: Backend; launch: OAuthLaunch }> {
-  const gateway = new Gateway(await loadConfig(options), { ...hostFor(options), spell: asCommand })
+  const gateway = new Gateway(config, { ...hostFor(options), spell: asCommand })
   try {
     const backend = gateway.roster.get(server)
     const { launch } = backend.config

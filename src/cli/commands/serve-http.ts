@@ -22,7 +22,7 @@ export async function serveHttp(options: HttpOptions): Promise<void> {
   const following = followingFor(options)
   const host = { ...hostFor(options), logFailure: logToStderr, statusNotes: () => following?.notes() ?? [] }
   const config = await loadConfig(options)
-  const token = options.auth ? hubToken() : undefined
+  const token = options.auth ? await hubToken() : undefined
   const hub = new Hub(config, host, {
     token,
     maxSessions,

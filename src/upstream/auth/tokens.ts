@@ -11,8 +11,15 @@ import { messageOf } from '../../support/errors.ts'
 import { logToStderr } from '../../support/product.ts'
 import type { Secrets } from '../../support/secrets.ts'
 import { oneLine } from '../../support/text.ts'
-import type { Credentials, OAuthLaunch, SignIn, Tokens } from './credentials.ts'
+import {
+  type Credentials,
+  credentialsFile,
+  type OAuthLaunch,
+  type SignIn,
+  type Tokens,
+} from './credentials.ts'
 import { oauthFetch } from './oauth-fetch.ts'
+import { checkRoom } from './unsaved.ts'
 import { updateCredentials } from './update.ts'
 
 const RENEW_EARLY_MS = 30_000
@@ -39,7 +46,7 @@ export function describeFailure(error: unknown, secrets: Secrets): string {
   const text = field
     ? `its answer has no valid ${field}`
     : messageOf(error).replace(/Invalid OAuth error response:.*?Raw body: /s, '')
-  return oneLine(secrets.mask(code + text), 400)
+  return oneLine(secrets.mask(code + text), 400).replace(/\.$/, '')
 }
 
 /**
@@ -51,6 +58,7 @@ export async function renew(launch: OAuthLaunch, stale: Tokens): Promise<void> {
     const { signIn } = current
     const { access, refresh, renewAt } = signIn?.tokens ?? {}
     if (!signIn || !refresh || access !== stale.access || renewAt !== stale.renewAt) return current
+    checkRoom(credentialsFile(launch))
     const tokens = await refreshAuthorization(signIn.authorizationServer.issuer, {
       metadata: signIn.authorizationServer,
       clientInformation: clientOf(signIn, launch),

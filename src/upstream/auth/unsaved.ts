@@ -1,9 +1,30 @@
 // Tokens that the disk would not take. The old refresh token is spent by then, so these are the only ones that work.
-import { existsSync, readFileSync } from 'node:fs'
-import { writeWhole } from '../../support/write-whole.ts'
+import { existsSync, readFileSync, rmSync } from 'node:fs'
+import { whyNotWritten, writeWhole } from '../../support/write-whole.ts'
 
 /** By file. They count only while the file still holds what they replace, and so not after a logout or a login. */
 const unsaved = new Map<string, { text: string; replaces?: string }>()
+
+/** More than new tokens add to a file. */
+const ROOM_BYTES = 16_384
+let isShortLived = false
+
+/** For a command that exits in a moment, and so cannot wait for room on the disk. */
+export function neverKeepUnsaved(): void {
+  isShortLived = true
+}
+
+/** Throws if tokens that were fetched now would be lost. Call it before the old ones are spent. */
+export function checkRoom(file: string): void {
+  if (!isShortLived) return
+  const trial = `${file}.room`
+  try {
+    writeWhole(trial, Buffer.alloc(ROOM_BYTES, ' '))
+    rmSync(trial)
+  } catch (error) {
+    throw new Error(`new tokens could not be saved in ${file}: ${whyNotWritten(error)}`)
+  }
+}
 
 /** The text of a credentials file, as it would be had every write worked. */
 export function readLatest(file: string): string {

@@ -2,6 +2,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process'
 import { once } from 'node:events'
 import spawn from 'cross-spawn'
 import type { Variables } from '../../config/types.ts'
+import { programOnPath } from '../../support/programs.ts'
 import { finishesWithin } from '../../support/time.ts'
 import { type Group, HURRIED_GRACE_MS, processGroup } from './group.ts'
 import { postWatchdog } from './watchdog.ts'
@@ -33,13 +34,15 @@ export class Child {
   /** Resolves after the exit and the last output, with words such as "exited with code 1". */
   readonly exited: Promise<string>
   readonly #group: Group
+  /** Resolves when no process holds its output any more. */
+  readonly #closed: Promise<unknown>
   readonly #dismissWatchdog: () => Promise<void>
   #ending?: Promise<void>
   #cutGraceShort?: () => void
 
   static async spawn({ command, args, env, cwd, shell }: Command): Promise<Child> {
     if (exiting) throw new Error('the host is exiting')
-    const child = spawn(command, args, {
+    const child = spawn(shell ? command : onPathFirst(command, env), args, {
       env,
       cwd,
       shell,
@@ -59,12 +62,12 @@ export class Child {
     living.add(this)
     // A broken pipe means that the process has gone, which its exit reports with more detail.
     for (const pipe of [process.stdin, process.stdout, process.stderr]) pipe.on('error', () => {})
-    const closed = new Promise((resolve) => process.on('close', resolve))
+    this.#closed = new Promise((resolve) => process.on('close', resolve))
     this.exited = new Promise((resolve) => {
       // On Windows, a command that does not exist is reported here in place of an exit.
       process.on('error', (error) => resolve(`could not run (${error.message})`))
       process.on('exit', async (code, signal) => {
-        await finishesWithin(closed, DRAIN_MS)
+        await finishesWithin(this.#closed, DRAIN_MS)
         setImmediate(resolve, signal ? `was killed by ${signal}` : `exited with code ${code}`)
       })
     })
@@ -90,8 +93,18 @@ export class Child {
     })
     this.process.stdin.end()
     if (graceMs > 0) await finishesWithin(Promise.race([this.exited, cutShort]), graceMs)
-    await this.#group.end(() => (exiting ? HURRIED_GRACE_MS : TERM_GRACE_MS))
+    const termGraceMs = (): number => (exiting ? HURRIED_GRACE_MS : TERM_GRACE_MS)
+    await this.#group.end(termGraceMs)
+    if (!(await finishesWithin(this.#closed, DRAIN_MS)))
+      await this.#group.endJobs?.(this.#closed, termGraceMs())
     await finishesWithin(this.exited, 2 * DRAIN_MS)
     await this.release()
   }
+}
+
+/** Windows would take a project's own `npx.cmd` before the installed one. */
+function onPathFirst(command: string, env: Variables): string {
+  if (process.platform !== 'win32') return command
+  const [, path = ''] = Object.entries(env).find(([name]) => name.toUpperCase() === 'PATH') ?? []
+  return programOnPath(command, path) ?? command
 }

@@ -1,7 +1,8 @@
-// What ends with a server: its process group. A daemon has left the group on purpose, and is the user's.
+// What ends with a server: its process group, and jobs of its session. A daemon has left both, and is the user's.
 // A browser has left it too, but its server closes it, and it exits by itself when the server's pipe to it breaks.
-import type { ChildProcess } from 'node:child_process'
-import { sleep } from '../../support/time.ts'
+import { type ChildProcess, execFile } from 'node:child_process'
+import { programOnPath } from '../../support/programs.ts'
+import { finishesWithin, sleep } from '../../support/time.ts'
 
 /** Between SIGTERM and SIGKILL when we must be quick. Claude Code kills us 500 ms after its first signal. */
 export const HURRIED_GRACE_MS = 150
@@ -14,13 +15,17 @@ const KILLED_WAIT_MS = 100
 export interface Group {
   /** Resolves when they are gone. The grace may shrink meanwhile. */
   end(graceMs: () => number): Promise<void>
+  /** For when something still holds the process's output after `end`, until `closed` resolves. */
+  endJobs?(closed: Promise<unknown>, graceMs: number): Promise<void>
   /** A command that ends them if its stdin closes before a line has come. */
   watchdog?: [command: string, ...args: string[]]
 }
 
-const WATCHDOG = `read _ && exit; kill -s TERM -- "-$0" || exit; sleep ${HURRIED_GRACE_MS / 1000}; kill -s KILL -- "-$0"`
+const WATCHDOG = `read _ && exit
+end() { kill -s "$1" -- "-$0"; pkill "-$1" -s "$0"; }
+end TERM; sleep ${HURRIED_GRACE_MS / 1000}; end KILL`
 
-/** `leader` was spawned detached, and so its id names the group. */
+/** `leader` was spawned detached, and so its id names the group and the session. */
 export function processGroup(leader: ChildProcess): Group {
   const id = leader.pid as number
   return {
@@ -29,6 +34,12 @@ export function processGroup(leader: ChildProcess): Group {
       if (!signalGroup(id, 'SIGTERM')) return
       await untilEmpty(id, graceMs)
       if (signalGroup(id, 'SIGKILL')) await untilEmpty(id, () => KILLED_WAIT_MS)
+    },
+    // `timeout` and a shell with job control give what they run a group of its own, and that may be the server.
+    async endJobs(closed, graceMs) {
+      if (!(await signalSession(id, 'TERM'))) return
+      await finishesWithin(closed, graceMs)
+      await signalSession(id, 'KILL')
     },
   }
 }
@@ -47,4 +58,13 @@ function signalGroup(id: number, signal: NodeJS.Signals | 0): boolean {
   } catch {
     return false
   }
+}
+
+function signalSession(id: number, signal: 'TERM' | 'KILL'): Promise<boolean> {
+  const pkill = programOnPath('pkill')
+  return new Promise((resolve) => {
+    if (pkill)
+      execFile(pkill, [`-${signal}`, '-s', String(id)], { timeout: 2000 }, (error) => resolve(!error))
+    else resolve(false)
+  })
 }
