@@ -8,6 +8,7 @@ export default defineConfig({
       'test/clients/**',
       'test/conformance/**',
       'test/install/**',
+      'test/python/**',
       'test/real/**',
     ],
     globalSetup: 'test/support/global-setup.ts',

@@ -1,5 +1,6 @@
 import { DSH_MAJORS, nodeOfMajor } from '../../scripts/nodes.js'
 import { Dsh, installIntoDsh } from '../../test/support/dsh.ts'
+import { fromNpm } from '../../test/support/dsh-release.ts'
 import { driver, esm, NO_APPROVAL, outcomeOf, tool } from '../../test/support/dsh-reload.ts'
 import { inWorkspace, median, report } from '../measure.ts'
 
@@ -14,7 +15,7 @@ export default async function benchReload() {
     for (const major of DSH_MAJORS) {
       const node = nodeOfMajor(major)
       if (!node) throw new Error(`This suite needs Node ${major}, or micromamba to install it.`)
-      await inWorkspace((w) => compare(new Dsh(w, installed.home, node), major))
+      await inWorkspace((w) => compare(new Dsh(w, installed.home, fromNpm(node)), major))
     }
   } finally {
     installed.remove()

@@ -25,10 +25,6 @@ const NODE_LINKS: [folder: RegExp, link: string][] = [
 
 const PNPM_STORE = /\.pnpm[/\\][^/\\]+[/\\]node_modules[/\\]/
 
-export function ownBin(): string {
-  return join(packageFolder(), BIN)
-}
-
 /** The words that start us from a desktop app, which has no shell and a short PATH. */
 export function lastingLauncher(): string[] {
   return [lastingNode(), join(lastingFolder(), BIN)]
@@ -41,7 +37,7 @@ export function workingLauncher(): string[] {
     return lastingLauncher()
   } catch {
     // With no room for a copy, this install serves for as long as it lasts.
-    return [lastingNode(), ownBin()]
+    return [lastingNode(), join(packageFolder(), BIN)]
   }
 }
 

@@ -12,8 +12,8 @@ export interface AdoptOptions {
   config?: string
   profile?: string
   dshHome?: string
-  /** DSH's entry script, when DSH itself asks. It need not be on PATH. */
-  dshScript?: string
+  /** Set when DSH itself asks: the words that start it, or none if PATH must tell. */
+  dshCommand?: string[]
 }
 
 export interface Subject {

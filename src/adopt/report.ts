@@ -18,6 +18,14 @@ export function textReport(plan: Plan, backups?: string[]): string {
   return [...lines, ...ending(plan, backups)].join('\n')
 }
 
+/** The run in one line, which tells a preview from a write. */
+export function summary({ outcomes }: Plan, backups?: string[]): string {
+  const skips = outcomes.filter(({ action }) => action === 'skipped').length
+  const changes = plural(outcomes.length - skips, 'change')
+  const rest = skips > 0 ? `, and ${plural(skips, 'server')} left alone` : ''
+  return `${backups ? 'Done' : 'Preview only'}: ${changes}${rest}.`
+}
+
 export function jsonReport(plan: Plan, backups?: string[]): JsonObject {
   const { options, outcomes } = plan
   const changed = plan.changedDrafts()
@@ -70,7 +78,7 @@ function ending(plan: Plan, backups?: string[]): string[] {
   const apps = [...clients].filter((title) => title !== 'DSH')
   if (!backups) {
     const inDsh = `run /mcp-adopt ${options.undo ? 'undo ' : ''}apply`
-    const how = options.dshScript !== undefined ? inDsh : 'run this again with --write'
+    const how = options.dshCommand ? inDsh : 'run this again with --write'
     const first = apps.length > 0 ? `close ${apps.join(', ')} and ` : ''
     return [
       `This is a preview, and nothing was written. To change ${plural(changed.length, 'file')}, ${first}${how}.`,
@@ -84,7 +92,7 @@ function ending(plan: Plan, backups?: string[]): string[] {
       ? []
       : [
           `To see what you save: lazy-mcp measure ${whatToMeasure(plan)}`,
-          'To go back: lazy-mcp adopt --undo --write',
+          `To go back: ${options.dshCommand ? '/mcp-adopt undo apply' : 'lazy-mcp adopt --undo --write'}`,
         ]),
   ]
 }

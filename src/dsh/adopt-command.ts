@@ -1,5 +1,6 @@
 import { messageOf } from '../support/errors.ts'
-import type { DshContext } from './host.ts'
+import type { DshContext } from './compat/host.ts'
+import { ownCommand } from './compat/own-command.ts'
 import { onceServed } from './optional-service.ts'
 
 interface CommandResult {
@@ -21,10 +22,10 @@ interface CommandHost {
 }
 
 const FLAGS = new Map([
-  ['', []],
-  ['apply', ['--write']],
-  ['undo', ['--undo']],
-  ['undo apply', ['--undo', '--write']],
+  ['', {}],
+  ['apply', { write: true }],
+  ['undo', { undo: true }],
+  ['undo apply', { undo: true, write: true }],
 ])
 
 /** Adds `/mcp-adopt` once DSH has commands. A host without them, or with the name taken, goes without. */
@@ -43,10 +44,8 @@ async function run(profileUrl: string, input: string): Promise<CommandResult> {
   const flags = FLAGS.get(input.trim().toLowerCase().split(/\s+/).join(' '))
   if (!flags) return { kind: 'error', text: 'Usage: /mcp-adopt [apply | undo | undo apply]' }
   try {
-    const { failed, text } = await (await import('../adopt/patches/from-host.ts')).adoptFromHost(
-      profileUrl,
-      flags,
-    )
+    const { adoptFromHost } = await import('../adopt/patches/from-host.ts')
+    const { failed, text } = await adoptFromHost(profileUrl, { ...flags, dshCommand: ownCommand() })
     return { kind: failed ? 'error' : 'success', text }
   } catch (error) {
     return { kind: 'error', text: messageOf(error) }

@@ -2,8 +2,8 @@ import { manyLines } from '../catalog/text.ts'
 import type { JsonObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
 import type { Question } from '../upstream/caller.ts'
+import type { UserAnswer, UserQuestion } from './compat/host.ts'
 import { type Field, fieldsOf, readField } from './form-fields.ts'
-import type { UserAnswer, UserQuestion } from './host.ts'
 
 type Ask = (questions: UserQuestion[]) => Promise<UserAnswer[]>
 

@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from 'node:util'
 import { parseExact } from '../wire/digits.ts'
-import type { Execution } from './host.ts'
+import type { Execution } from './compat/host.ts'
+import { logOf } from './compat/session.ts'
 
 const MAX_ID = 2 ** 64
 
 /** DSH rounds long integers when it parses the model's call. The session's log still has the text as written. */
 export function exactArguments(args: unknown, { agent, callId }: Execution): unknown {
   if (!holdsLongInteger(args)) return args
-  const log = agent?.session?.snapshotEvents?.() ?? agent?.session?.events
-  const logged = log?.findLast(({ type, data }) => type === 'tool/call' && data?.callId === callId)
+  const logged = logOf(agent).findLast(({ type, data }) => type === 'tool/call' && data?.callId === callId)
   const text = logged?.data?.arguments
   if (typeof text === 'string' && isDeepStrictEqual(JSON.parse(text), args)) return parseExact(text)
   throw new Error(

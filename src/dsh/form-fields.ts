@@ -1,7 +1,7 @@
 import { isObject, type JsonObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
 import { parseExact, stringifyExact } from '../wire/digits.ts'
-import type { UserAnswer } from './host.ts'
+import type { UserAnswer } from './compat/host.ts'
 
 /** One property of an elicitation's flat schema. */
 export interface Field {

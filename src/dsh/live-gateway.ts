@@ -1,5 +1,5 @@
 import type { Gateway } from '../gateway/gateway.ts'
-import type { DshContext } from './host.ts'
+import type { DshContext } from './compat/host.ts'
 
 /** The gateway that our row made last in this host. */
 export function gatewayOf(ctx: DshContext): Gateway | undefined {

@@ -1,6 +1,6 @@
 import { messageOf } from '../support/errors.ts'
 import { logToStderr } from '../support/product.ts'
-import type { DshContext } from './host.ts'
+import type { DshContext } from './compat/host.ts'
 
 /** Mounts an extra once DSH has the service for it. If that fails, the extra is logged as missing and the rest goes on. */
 export function onceServed<Host>(

@@ -1,16 +1,19 @@
 import { basename } from 'node:path'
 import { resolveConfig } from '../config/resolve.ts'
+import type { Variables } from '../config/types.ts'
 import { Gateway } from '../gateway/gateway.ts'
+import { messageOf } from '../support/errors.ts'
 import { cacheFolder } from '../support/folders.ts'
 import { logToStderr } from '../support/product.ts'
-import { scrubbedEnvironment } from '../upstream/environment.ts'
 import { endAllChildren } from '../upstream/process/child.ts'
 import { registerAdoptCommand } from './adopt-command.ts'
-import type { DshContext } from './host.ts'
+import { findEnvironment } from './compat/environment.ts'
+import type { DshContext } from './compat/host.ts'
+import { hostCutBytes, refusesFailedRows } from './compat/rows.ts'
 import { gatewayOf, setGateway } from './live-gateway.ts'
 import { silentMistakes } from './mistakes.ts'
 import { respondentFor } from './respondent.ts'
-import { hostCutBytes, nativeRowNotes } from './rows.ts'
+import { nativeRowNotes } from './rows.ts'
 import { registerSettings } from './settings.ts'
 import { registerDirectTools, registerGatewayTool } from './tools.ts'
 
@@ -23,7 +26,11 @@ const NOTICE_BYTES = 1000
 /** DSH exits on these, after a disposal that would give servers seconds. */
 const EXIT_SIGNALS = ['SIGINT', 'SIGTERM'] as const
 
+/** Kept, so that after an edit `mcp` is back without a wait. */
+let environment: (() => Variables) | undefined
+
 export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> {
+  environment ??= await findEnvironment(ctx)
   const flags = ['--profile', decodeURIComponent(basename(ctx.baseUrl ?? 'PROFILE'))]
   const config = resolveConfig(rawConfig, { flags, locate: () => `row ${name}` })
   config.warnings.push(...silentMistakes(config, ctx.baseUrl))
@@ -33,7 +40,7 @@ export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> 
     Math.max(NOTICE_BYTES, hostCutBytes(ctx) - NOTICE_BYTES),
   )
   const host = {
-    inherited: scrubbedEnvironment(),
+    inherited: environment(),
     cacheFolder: cacheFolder(),
     // DSH's logger has no output by default. Its servers write to stderr, and so do we.
     log: logToStderr,
@@ -65,5 +72,9 @@ export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> 
   registerDirectTools(ctx, gateway)
   registerAdoptCommand(ctx)
   registerSettings(ctx, gateway)
-  await gateway.load()
+  await gateway.load().catch((error) => {
+    if (refusesFailedRows(ctx)) throw error
+    // DSH would go on all the same, and every other server would be lost with this row.
+    logToStderr(messageOf(error))
+  })
 }

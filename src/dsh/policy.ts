@@ -4,11 +4,18 @@ import type { ResolvedCall, RunCall } from '../gateway/answer.ts'
 import { READ_RESOURCE } from '../gateway/stand-ins.ts'
 import type { JsonObject } from '../support/json.ts'
 import { toPlainValue } from '../wire/digits.ts'
-import { isTextBlock, textOf } from '../wire/mcp.ts'
-import { callBrieflyRegistered } from './brief-registration.ts'
-import type { DshContext, Execution, ExecutionResult, NestedCall } from './host.ts'
-import { callThroughPipeline, hasPipeline } from './pipeline.ts'
-import { type Body, type Presented, present, presentedTool, type Shape, toValue } from './presentation.ts'
+import { type ContentBlock, isTextBlock, textOf } from '../wire/mcp.ts'
+import type { DshContext, Execution, ExecutionResult } from './compat/host.ts'
+import { callNested } from './compat/nested-call.ts'
+import {
+  type Body,
+  type Presented,
+  present,
+  presentedTool,
+  type Shape,
+  shapeOf,
+  toValue,
+} from './presentation.ts'
 
 /**
  * Runs a call as a nested call of `mcp__server__tool`, so that every guard, hook and approval written for that
@@ -21,36 +28,48 @@ export function callUnderPolicy(
   run: RunCall,
 ): Promise<Presented> {
   const plainArgs = toPlainValue(args)
-  const called = { name: nativeName(server, tool.name), description: tool.description ?? '', args: plainArgs }
+  const schema = shapeOf({ ...tool, name: nativeName(server, tool.name) })
   const body: Body = async (given, inner) => {
     const result = await run(isDeepStrictEqual(given, plainArgs) ? args : (given as JsonObject), inner.signal)
     const presented = await present(ctx, inner, result)
     if (result.isError) throw new Error(textOf(presented.content))
     return presented
   }
-  if (tool !== READ_RESOURCE || !ctx.get('mcpResources')) return callAs(ctx, outer, called, body)
+  if (tool !== READ_RESOURCE || !ctx.get('mcpResources')) return callAs(ctx, outer, schema, plainArgs, body)
   // This DSH reads every native server's resources through one tool, so rules are written for that too.
-  const shared = { ...called, name: 'read_mcp_resource', args: { server, uri: args.uri } }
-  return callAs(ctx, outer, shared, (_given, middle) => callAs(ctx, middle, called, body))
+  const shared = { ...schema, name: 'read_mcp_resource', parameters: { type: 'object' } }
+  return callAs(ctx, outer, shared, { server, uri: args.uri }, (_given, middle) =>
+    callAs(ctx, middle, schema, plainArgs, body),
+  )
 }
 
 /** Runs `body` as the named tool, and gives what DSH's rules leave of its result. */
 async function callAs(
   ctx: DshContext,
   outer: Execution,
-  { name, description, args }: { name: string; description: string; args: unknown },
+  schema: Shape,
+  args: unknown,
   body: Body,
 ): Promise<Presented> {
   let original: Presented | undefined
   const { callId, rootCallId, agent, token: parent, signal } = outer
-  const result = await dispatch(
+  const result = await callNested(
     ctx,
-    { callId: `${callId}:mcp`, rootCallId, name, arguments: args, agent, parent, signal },
-    { name, description, parameters: { type: 'object' } },
-    async (given, inner) => {
+    {
+      callId: `${callId}:mcp`,
+      rootCallId,
+      name: schema.name,
+      schema,
+      arguments: args,
+      agent,
+      parent,
+      signal,
+    },
+    // The server is the judge of its arguments, and DSH must not refuse a tool for its schema.
+    presentedTool({ ...schema, parameters: { type: 'object' } }, async (given, inner) => {
       original = await body(given, inner)
       return original
-    },
+    }),
   )
   if (!result) {
     throw new Error(
@@ -65,22 +84,12 @@ async function callAs(
   return { content: result.content, value: valueAfterRules(result, original) }
 }
 
-function dispatch(
-  ctx: DshContext,
-  call: NestedCall,
-  shape: Shape,
-  body: Body,
-): Promise<ExecutionResult | undefined> | undefined {
-  if (typeof ctx.tools.get !== 'function' || call.parent === undefined) return undefined
-  if (hasPipeline(ctx)) return callThroughPipeline(ctx, call, presentedTool(shape, body))
-  return typeof ctx.tools.execute === 'function' ? callBrieflyRegistered(ctx, call, shape, body) : undefined
-}
-
-/** What a rule removed from the text must not reach the model through a Code Mode value. */
+/** What a rule removed from the content, be it text or an image, must not reach the model through a Code Mode value. */
 function valueAfterRules(result: ExecutionResult, original: Presented | undefined): unknown {
-  const isValueReplaced = !isDeepStrictEqual(result.value, original?.value)
-  const isTextKept = textOf(result.content).includes(textOf(original?.content ?? []))
-  return isValueReplaced || isTextKept
-    ? result.value
-    : toValue({ content: result.content.filter(isTextBlock) })
+  const { content: before = [], value } = original ?? {}
+  const isValueReplaced = !isDeepStrictEqual(result.value, value)
+  const isKept = (block: ContentBlock): boolean =>
+    isTextBlock(block) || result.content.some((left) => isDeepStrictEqual(left, block))
+  const isWhole = textOf(result.content).includes(textOf(before)) && before.every(isKept)
+  return isValueReplaced || isWhole ? result.value : toValue({ content: result.content })
 }

@@ -1,8 +1,8 @@
 import { blockInWords, joinTexts, withStructureInWords } from '../gateway/plain-content.ts'
 import { messageOf } from '../support/errors.ts'
-import { toPlainValue } from '../wire/digits.ts'
-import { type ContentBlock, type ToolResult, textBlock, textOf } from '../wire/mcp.ts'
-import type { DshContext, Execution, ToolDefinition } from './host.ts'
+import { stringifyExact, toPlainValue } from '../wire/digits.ts'
+import { type ContentBlock, type Tool, type ToolResult, textBlock, textOf } from '../wire/mcp.ts'
+import type { DshContext, Execution, ToolDefinition } from './compat/host.ts'
 
 /** A result as DSH takes it. */
 export interface Presented {
@@ -23,14 +23,26 @@ const VALUE_SCHEMA = {
 
 export async function present(ctx: DshContext, execution: Execution, result: ToolResult): Promise<Presented> {
   const blocks: ContentBlock[] = []
+  const attachments = new Map<ContentBlock, unknown>()
   for (const block of withStructureInWords(result)) {
     const isShowable = block.type === 'image' && !result.isError
-    blocks.push(isShowable ? await presentImage(ctx, execution, block) : textBlock(blockInWords(block)))
+    const shown = isShowable ? await presentImage(ctx, execution, block) : textBlock(blockInWords(block))
+    attachments.set(block, shown.attachment)
+    blocks.push(shown)
   }
+  // From 0.2.3, an image that the value names goes to the program. Any other goes straight to the model.
+  const content = result.content.map((block) =>
+    attachments.get(block) ? { ...block, attachment: attachments.get(block) } : block,
+  )
   return {
-    value: toValue(result),
+    value: toValue({ ...result, content }),
     content: joinTexts(blocks.length > 0 ? blocks : [textBlock('(no output)')]),
   }
+}
+
+/** DSH refuses to build any prompt while one schema holds what JSON cannot carry, such as -0. */
+export function shapeOf({ name, description = '', inputSchema }: Tool): Shape {
+  return { name, description, parameters: JSON.parse(stringifyExact(inputSchema)) }
 }
 
 /** DSH refuses a value that JSON cannot carry, such as -0 or a field set to undefined. */

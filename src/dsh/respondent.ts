@@ -3,16 +3,15 @@ import { pathToFileURL } from 'node:url'
 import { codeOf } from '../support/errors.ts'
 import { NOBODY } from '../upstream/audience.ts'
 import type { Respondent } from '../upstream/caller.ts'
-import type { Agent, DshContext } from './host.ts'
+import type { Agent, DshContext } from './compat/host.ts'
+import { mayHaveUser, workspaceOf } from './compat/session.ts'
 
 /** Answers a server for one agent: roots are its workspace, and elicitation is DSH's own question card. */
 export function respondentFor(ctx: DshContext, agent: Agent | undefined): Respondent {
-  const workspace = workspaceOf(ctx, agent?.session)
+  const workspace = workspaceOf(ctx, agent)
   const service = ctx.get('userQuestions')
-  // Headless DSH has the service too, with nobody behind it. Later versions tell that only when asked.
-  const hasUser = service !== undefined && !('provider' in service && service.provider === undefined)
   return {
-    abilities: hasUser ? ['form', 'url', 'roots'] : ['roots'],
+    abilities: mayHaveUser(ctx) ? ['form', 'url', 'roots'] : ['roots'],
     roots: [{ uri: pathToFileURL(workspace).href, name: basename(workspace) }],
     async answer(question, signal) {
       if (!service) throw new Error(NOBODY)
@@ -29,8 +28,4 @@ export function respondentFor(ctx: DshContext, agent: Agent | undefined): Respon
       }
     },
   }
-}
-
-function workspaceOf(ctx: DshContext, session: Agent['session']): string {
-  return (session && ctx.get('workingDirectory')?.get(session)) ?? session?.header?.cwd ?? process.cwd()
 }

@@ -3,12 +3,11 @@ import type { Gateway } from '../gateway/gateway.ts'
 import { joinTexts } from '../gateway/plain-content.ts'
 import { parseRequest } from '../gateway/request.ts'
 import { messageOf } from '../support/errors.ts'
-import { stringifyExact } from '../wire/digits.ts'
-import { type ContentBlock, isTextBlock, type Tool, textBlock, textOf } from '../wire/mcp.ts'
+import { type ContentBlock, textBlock, textOf } from '../wire/mcp.ts'
+import type { DshContext, Execution } from './compat/host.ts'
 import { exactArguments } from './exact-arguments.ts'
-import type { DshContext, Execution } from './host.ts'
 import { callUnderPolicy } from './policy.ts'
-import { type Presented, presentedTool, type Shape, toValue } from './presentation.ts'
+import { type Presented, presentedTool, shapeOf, toValue } from './presentation.ts'
 import { respondentFor } from './respondent.ts'
 
 export function registerGatewayTool(ctx: DshContext, gateway: Gateway): void {
@@ -68,9 +67,8 @@ async function answer(
     },
   }
   const { result, data, paged } = await gateway.handle(input, caller)
-  // In Code Mode the model reads the content only when it holds an image.
-  const isUnread = execution.parent !== undefined && !result.isError && result.content.every(isTextBlock)
-  const guarded = paged || isUnread ? result.content : gateway.guard.apply(result.content)
+  // A program gets the value whole, but may show this content to the model.
+  const guarded = paged ? result.content : gateway.guard.apply(result.content)
   // Our notices came back from DSH's rules as the end of one text, which is the part that a cut takes.
   const content = joinTexts(guarded === result.content ? guarded : [...guarded, ...notices])
   if (result.isError) throw new Error(textOf(content))
@@ -78,11 +76,6 @@ async function answer(
     value: called ? called.value : toValue({ content: result.content, structuredContent: data }),
     content: content.length > 0 ? content : [textBlock('(no output)')],
   }
-}
-
-/** DSH refuses to build any prompt while one schema holds what JSON cannot carry, such as -0. */
-function shapeOf({ name, description = '', inputSchema }: Tool): Shape {
-  return { name, description, parameters: JSON.parse(stringifyExact(inputSchema)) }
 }
 
 /** Calls run one at a time, as the native client's do. */

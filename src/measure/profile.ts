@@ -1,4 +1,4 @@
-import { NATIVE_CLIENT, ROW_ID, withoutNativeTuning } from '../config/dsh-names.ts'
+import { nativeServersOf, ROW_ID, withoutNativeTuning } from '../config/dsh-names.ts'
 import { evaluate, profileRows } from '../config/dsh-profile.ts'
 import { resolveConfig } from '../config/resolve.ts'
 import type { Config, Path } from '../config/types.ts'
@@ -10,13 +10,13 @@ export function wholeProfileConfig(profile: string): Config {
   const written = evaluate(rows.find(({ id }) => id === ROW_ID)?.config)
   const ours = resolveConfig(written, { locate: () => `profile ${profile}, row ${ROW_ID}` })
 
-  const nativeRows = rows.filter(({ name }) => name === NATIVE_CLIENT)
+  const nativeRows = rows.flatMap(({ id, name, config }) =>
+    nativeServersOf(name, evaluate(config)).map((server) => ({ id, server })),
+  )
   const native = resolveConfig(
     {
       directTools: isObject(written) ? written.directTools : undefined,
-      servers: nativeRows.map(({ config }) =>
-        evaluate(isObject(config) ? withoutNativeTuning(config) : config),
-      ),
+      servers: nativeRows.map(({ server }) => withoutNativeTuning(server)),
     },
     { locate: ([, at]: Path) => `profile ${profile}, row ${nativeRows[Number(at)]?.id}` },
   )

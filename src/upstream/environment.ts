@@ -7,18 +7,9 @@ export function inheritedEnvironment(): Variables {
   return environmentWithout(/^LAZY_MCP_TOKEN$/i)
 }
 
-/** What a server inherits in DSH, as from the native client. */
+/** What a server of a DSH profile inherits, as from the native client. */
 export function scrubbedEnvironment(): Variables {
-  const scrubbed = environmentWithout(/KEY|PASSWORD|SECRET|TOKEN|^DSH_/i)
-  // A later DSH that uses a proxy makes Node servers use it too. It shows by the hosts that it adds to no_proxy.
-  const { http_proxy, https_proxy, no_proxy = '' } = process.env
-  const isSetByDsh = ['localhost', '127.0.0.1', '::1', '[::1]'].every((host) =>
-    no_proxy.split(',').includes(host),
-  )
-  const proxies = [http_proxy, https_proxy].filter((url) => url !== undefined)
-  // With this flag, Node does not start if a proxy has another scheme.
-  const suitsNode = proxies.length > 0 && proxies.every((url) => /^https?:\/\//i.test(url))
-  return isSetByDsh && suitsNode ? { NODE_USE_ENV_PROXY: '1', ...scrubbed } : scrubbed
+  return environmentWithout(/KEY|PASSWORD|SECRET|TOKEN|^DSH_/i)
 }
 
 /** Windows ignores the case of a variable's name. */

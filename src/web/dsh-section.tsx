@@ -1,10 +1,11 @@
 import { render } from 'preact'
 import manifest from '../../package.json' with { type: 'json' }
-import { CHANNEL, ROUTE } from '../dsh/settings-address.ts'
+import { type Connection, sendToPlugin } from '../dsh/compat/settings-client.ts'
 import type { Outcome } from '../server/ui/protocol.ts'
 import { toApi } from './api.ts'
 import { styleSheet } from './controls.tsx'
 import { Dashboard } from './dashboard/dashboard.tsx'
+import { showAdoptResult } from './dsh-adopt-result.tsx'
 import { setLanguage, t } from './language.ts'
 import base from './styles/base.css'
 import dashboard from './styles/dashboard.css'
@@ -17,15 +18,13 @@ interface React {
   useEffect(effect: () => (() => void) | undefined, dependencies: []): void
 }
 
-interface Connection {
-  rpc?: {
-    call(channel: string, endpoint: string, payload: unknown): Promise<{ ok: boolean; value: Outcome }>
-  }
-}
-
 interface ClientContext {
   inject(services: string[], apply: (ctx: ClientContext) => void): unknown
   get(name: 'connection'): Connection | undefined
+  on(
+    event: 'command/executed',
+    listener: (session: string, name: string, result: { text?: string }) => void,
+  ): unknown
   slots: {
     inject(slot: string, register: () => unknown): unknown
     register(options: object, component: () => unknown): unknown
@@ -49,6 +48,11 @@ __ModuleLoader__.load({
         return ctx.slots.inject(SLOT, () => tolerate(() => ctx.slots.register(options, Section)))
       }
       tolerate(() => root.inject(['slots'], (ctx) => void tolerate(() => register(ctx))))
+      tolerate(() =>
+        root.on('command/executed', (_session, name, { text }) => {
+          if (name === 'mcp-adopt' && text) showAdoptResult(text)
+        }),
+      )
     },
   }),
 })
@@ -69,7 +73,7 @@ function sectionOf(react: React, ctx: ClientContext): () => unknown {
 function mount(element: HTMLElement, ctx: ClientContext): () => void {
   const shadow = element.shadowRoot ?? element.attachShadow({ mode: 'open' })
   shadow.adoptedStyleSheets = [styleSheet(base, dashboard)]
-  const api = toApi((call, input) => send(ctx.get('connection'), { call, input }))
+  const api = toApi((call, input) => sendToPlugin<Outcome>(ctx.get('connection'), { call, input }))
   const draw = (): void => {
     const title = label()
     render(
@@ -87,14 +91,6 @@ function mount(element: HTMLElement, ctx: ClientContext): () => void {
     observer.disconnect()
     render(null, shadow)
   }
-}
-
-async function send(connection: Connection | undefined, body: object): Promise<Outcome> {
-  const answer = await connection?.rpc?.call(CHANNEL, 'board', body).catch(() => undefined)
-  if (answer?.ok) return answer.value
-  const headers = { 'content-type': 'application/json' }
-  // Relative to the document, since a reverse proxy may serve DSH under a prefix.
-  return (await fetch(ROUTE.slice(1), { method: 'POST', headers, body: JSON.stringify(body) })).json()
 }
 
 function tolerate<T>(work: () => T): T | undefined {

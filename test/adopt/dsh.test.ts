@@ -1,6 +1,7 @@
 import { cpSync, existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { type Dsh, toolNames } from '../support/dsh.ts'
+import { since } from '../support/dsh-release.ts'
 import { test } from '../support/dsh-test.ts'
 import { ROOT, realServer } from '../support/paths.ts'
 import { expect } from '../support/test.ts'
@@ -138,7 +139,7 @@ test("a server in a subagent's toolFilter stays native", async ({ w, dsh }) => {
 })
 
 test.for(['unshift', 'push'])(
-  'a profile written for the old plugins moves over, though DSH cannot boot (%s)',
+  'a profile written for the old plugins moves over, without a boot of DSH (%s)',
   async (order, { w, dsh }) => {
     const folder = 'dsh/profiles/headless'
     const manifest = parsed(w.path(folder, 'package.json'))
@@ -161,7 +162,8 @@ test.for(['unshift', 'push'])(
       { insert: [{ id: 'plugin-reload', name: 'dsh-plugin-reload' }, native('a')] },
     ])
     const before = read(file)
-    expect((await dsh.run([])).code).not.toBe(0)
+    // From 0.2, DSH boots without the rows that fail.
+    expect((await dsh.run([])).code === 0).toBe(since('0.2'))
 
     expect(await run(dsh, '--write')).toMatchObject({
       code: 0,
@@ -270,23 +272,54 @@ test("a later native client's fields move, are dropped, or keep the row", async 
     native('filled', { env: { A: '${credential:A}' }, expandTemplates: true }),
     { id: 'signed', name: NATIVE, config: { ...remote, oauth: { credentialKey: 'mcp-client/signed' } } },
   ]
-  const servers = { kept: launch, off: { ...launch, enabled: false } }
-  const file = w.write('patch.yml', [{ insert: rows }, { id: 'mcp-manager', config: { servers } }])
+  const file = w.write('patch.yml', [{ insert: rows }])
   const before = read(file)
   expect(await adoptJson(w, ['--file', file, '--write'])).toMatchObject({
     code: 0,
     skips: [
       { serverName: 'filled', reason: 'host-credentials' },
       { serverName: 'signed', reason: 'host-credentials' },
-      { serverName: 'kept', reason: 'managed' },
     ],
   })
-  expect(parsed(file, 'patch')[2].config.servers).toEqual([
+  expect(parsed(file, 'patch')[1].config.servers).toEqual([
     native('tuned', { startupTimeoutMs: 5000 }).config,
     native('literal', { env: { A: '${env:A}' } }).config,
   ])
   await adopt(w, ['--undo', '--write'])
   expect(read(file)).toBe(before)
+})
+
+test("the servers of DSH's manager move, from its map and from their own rows, and come back", async ({
+  dsh,
+}) => {
+  const name = '@deepseek-ai/dsh-mcp-manager'
+  const servers = {
+    mapped: { ...launch, url: '', headers: {}, cwd: '', enabled: true, toolLoading: 'on-demand' },
+    off: { ...launch, enabled: false },
+    filled: { ...launch, env: { A: '${credential:A}' } },
+    computed: { ...launch, enabled: { __jsExpr: 'true' } },
+  }
+  const rows = [
+    { id: 'mcp-manager', name, config: { servers } },
+    { ...native('alone'), name: `${name}/server` },
+  ]
+  const file = dsh.patch([{ insert: rows }])
+  const before = read(file)
+  expect(await run(dsh, '--write')).toMatchObject({
+    adoptions: [{ serverName: 'mapped' }, { serverName: 'alone' }],
+    skips: [
+      { serverName: 'filled', reason: 'host-credentials' },
+      { serverName: 'computed', reason: 'js-expression' },
+    ],
+  })
+  const [{ insert }, ours] = parsed(file, 'patch')
+  expect([insert[0].config.servers.mapped.enabled, insert[1].disabled]).toEqual([false, true])
+  expect(ours.config.servers).toEqual([native('mapped').config, native('alone').config])
+  await run(dsh, '--undo', '--write')
+  expect(read(file)).toBe(before)
+
+  dsh.patch([{ insert: rows }, { id: 'mcp-manager', disabled: true }])
+  expect(await run(dsh)).toMatchObject({ adoptions: [], skips: [] })
 })
 
 test.for([true, false])(
@@ -316,7 +349,8 @@ test.for([true, false])(
   },
 )
 
-test('/mcp-adopt previews, and /mcp-adopt apply writes', async ({ dsh }) => {
+test('/mcp-adopt previews, writes and undoes, with no dsh on PATH', async ({ dsh }) => {
+  dsh.followEdits()
   const typist = dsh.plugin(
     'typist',
     `ctx.tools.register({ name: 'type', description: '', parameters: { type: 'object' },
@@ -332,14 +366,19 @@ test('/mcp-adopt previews, and /mcp-adopt apply writes', async ({ dsh }) => {
         expect(read(file)).toBe(before)
         return ['type', { line: '/mcp-adopt apply' }]
       },
+      async () => {
+        expect(await serversOf(dsh, 'headless')).toEqual(['a'])
+        return ['type', { line: '/mcp-adopt undo apply' }]
+      },
     ],
     { PATH: '/usr/bin:/bin' },
   )
   expect(results).toEqual([
-    expect.stringContaining('run /mcp-adopt apply'),
-    expect.stringContaining('Changed 1 file'),
+    expect.stringMatching(/^Preview only: 1 change\.\n.*run \/mcp-adopt apply/s),
+    expect.stringMatching(/^Done: 1 change\.\n.*Changed 1 file.*To go back: \/mcp-adopt undo apply/s),
+    expect.stringMatching(/^Done: 1 change\.\n.*a: restored/s),
   ])
-  expect(await serversOf(dsh, 'headless')).toEqual(['a'])
+  expect(read(file)).toBe(before)
 })
 
 test("a disabled group's rows are not measured", async ({ w, dsh }) => {

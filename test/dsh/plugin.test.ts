@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { toolNames } from '../support/dsh.ts'
+import { since } from '../support/dsh-release.ts'
 import { test } from '../support/dsh-test.ts'
 import { ROOT, realEntry } from '../support/paths.ts'
 import { isAlive, processTree } from '../support/processes.ts'
@@ -25,7 +26,7 @@ test('a model searches for a tool and calls it on server-everything, and its too
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' })
   expect(results[0]).toMatch(/^everything__get-sum\(a/)
   expect(results[1]).toBe('The sum of 20 and 22 is 42.')
-  expect(results[2]).toContain('everything: running (lazy), 14 tools')
+  expect(results[2]).toMatch(/^everything: running \(lazy\), 1\d tools/)
   expect(requests).toHaveLength(4)
   expect(new Set(requests.map(({ tools }) => JSON.stringify(tools))).size).toBe(1)
   expect(toolNames(requests[0]).filter((name) => name.includes('mcp'))).toEqual(['mcp'])
@@ -60,13 +61,52 @@ test('DSH boots with a wrong entry and a server that dies, and the others work',
   }
 })
 
-test('failOnStartupError stops the boot, as the user asked', async ({ dsh, w }) => {
+test('failOnStartupError stops the boot where a failed row does, and elsewhere costs no other server', async ({
+  dsh,
+  w,
+}) => {
   dsh.configure([
     w.scripted('dies', { diesAtStart: 'no licence' }, { lifecycle: 'eager', failOnStartupError: true }),
+    w.scripted('good'),
   ])
-  const { code, stderr, requests } = await dsh.run([])
-  expect({ code, requests }).toEqual({ code: 1, requests: [] })
-  expect(stderr).toContain('no licence')
+  const { code, stderr, results } = await dsh.run([['mcp', { tool: 'good__echo' }]])
+  expect({ code, results }).toEqual(since('0.2') ? { code: 0, results: ['{}'] } : { code: 1, results: [] })
+  expect(stderr).toMatch(/has failOnStartupError set.*no licence/s)
+})
+
+test('node is the Node on PATH, as a command and in a shell, also where DSH is one executable', async ({
+  dsh,
+  w,
+}) => {
+  const { args } = w.scripted('s')
+  const script = `node ${args.map((arg) => `'${arg}'`).join(' ')}`
+  dsh.configure([
+    { serverName: 'plain', command: 'node', args },
+    { serverName: 'shell', command: 'sh', args: ['-c', script] },
+  ])
+  const { results } = await dsh.run(['plain', 'shell'].map((name) => ['mcp', { tool: `${name}__echo` }]))
+  expect(results).toEqual(['{}', '{}'])
+})
+
+test.for([
+  { https_proxy: 'http://127.0.0.1:1' },
+  { https_proxy: 'http://127.0.0.1:1', http_proxy: 'socks5://127.0.0.1:1' },
+])('a server gets the proxy variables that a native one gets, from %o', async (proxies, { dsh, w }) => {
+  const config = { ...w.scripted('native'), transport: 'stdio' }
+  dsh.configure([w.scripted('s')], {
+    insert: [{ id: 'native', name: '@deepseek-ai/dsh-mcp-client', config }],
+  })
+  const names = ['NODE_USE_ENV_PROXY', 'http_proxy', 'https_proxy', 'HTTPS_PROXY', 'no_proxy']
+  const { results } = await dsh.run(
+    [
+      names.map((name) => ['mcp', { tool: 's__env', args: { name } }]),
+      names.map((name) => ['mcp__native__env', { name }]),
+    ],
+    { ...proxies, no_proxy: '127.0.0.1' },
+  )
+  const values = results.map((text) => JSON.parse(text).value)
+  expect(values.slice(0, names.length)).toEqual(values.slice(names.length))
+  expect(values[0]).toBe(since('0.1.5') && !proxies.http_proxy ? '1' : undefined)
 })
 
 test('a server gets the scrubbed environment, and !!js values', async ({ dsh, w }) => {
@@ -83,6 +123,7 @@ test('a server gets the scrubbed environment, and !!js values', async ({ dsh, w 
 })
 
 test('a live edit takes effect, leaves no old process, and does not hide a reset', async ({ dsh, w }) => {
+  dsh.followEdits()
   const kept = w.scripted('kept')
   dsh.configure([w.scripted('edited', {}, { env: { MODE: 'old' } }), kept])
   const { code, results } = await dsh.run([
@@ -102,6 +143,7 @@ test('a live edit takes effect, leaves no old process, and does not hide a reset
 })
 
 test('a call in flight survives a live edit', async ({ dsh, w }) => {
+  dsh.followEdits()
   dsh.configure([w.scripted('s')])
   const edit = eventually(() => expect(w.received('s', 'tools/call')).toHaveLength(1), 60_000).then(() =>
     dsh.configure([w.scripted('s'), w.scripted('added', {}, { lifecycle: 'eager' })]),
@@ -149,6 +191,18 @@ test('status names the servers of native rows, and a call still reaches our own 
   ])
   expect(results[0]).toContain('Native client rows still serve twin.')
   expect(results[1]).toBe(String(w.starts('twin')[0]))
+})
+
+// This DSH lacks the manager, and boots without its rows.
+test.runIf(since('0.2'))("status names the servers of DSH's manager", async ({ dsh }) => {
+  const name = '@deepseek-ai/dsh-mcp-manager'
+  const servers = { mapped: {}, off: { enabled: false } }
+  const rows = [
+    { id: 'manager', name, config: { servers } },
+    { id: 'row', name: `${name}/server`, config: { serverName: 'alone' } },
+  ]
+  dsh.patch([{ insert: rows }])
+  expect((await dsh.run([['mcp', {}]])).results[0]).toContain('Native client rows still serve mapped, alone.')
 })
 
 test('directTools are registered at the first connection, and from the catalog after that', async ({

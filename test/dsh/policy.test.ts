@@ -1,9 +1,11 @@
 import { readFileSync } from 'node:fs'
 import { describe } from 'vitest'
-import type { ToolCall } from '../support/dsh.ts'
+import { whole } from '../protocol/support.ts'
+import { CODE_MODE, type ToolCall } from '../support/dsh.ts'
+import { since } from '../support/dsh-release.ts'
 import { test } from '../support/dsh-test.ts'
 import { expect } from '../support/test.ts'
-import { REGISTRIES } from './newer-shapes.ts'
+import { LATER_REGISTRIES } from './later/registries.ts'
 
 const echo = (args: object): ToolCall => ['mcp', { tool: 's__echo', args }]
 const program = (code: string): ToolCall => ['run_code', { code, description: 'A test program' }]
@@ -13,6 +15,11 @@ const REDACT = `ctx.on('tools/post-execute', (call, result, next) => {
   const content = result.content.map((block) => ({ ...block, text: block.text.replaceAll('hunter2', 'REDACTED') }))
   return call.arguments.viaValue ? { kind: 'accept', value: { content } } : { kind: 'accept', content }
 })`
+
+const REGISTRIES = [
+  { name: "DSH's own registry", rows: () => [] },
+  ...(since('0.1.5') ? [] : LATER_REGISTRIES),
+]
 
 describe.for(REGISTRIES)('with $name', ({ rows }) => {
   test('guards, denials and approvals written for mcp__server__tool apply, in every spelling', async ({
@@ -48,25 +55,26 @@ describe.for(REGISTRIES)('with $name', ({ rows }) => {
     expect(w.received('s', 'tools/call')).toHaveLength(1)
   })
 
-  test('a real PreToolUse hook sees the inner name and arguments, and blocks the call', async ({
-    dsh,
-    w,
-  }) => {
-    const command = `cat > ${w.path('hook-input')}; echo no echoes >&2; exit 2`
-    const hooks = { PreToolUse: [{ matcher: 'mcp__s__echo', hooks: [{ type: 'command', command }] }] }
-    const name = '@deepseek-ai/dsh-hooks-claude-code'
-    dsh.link(name)
-    dsh.configure([w.scripted('s')], ...rows(dsh), {
-      insert: [{ id: 'hooks', name, config: { configPath: w.write('hooks.json', { hooks }) } }],
-    })
-    const { results } = await dsh.run([echo({ n: 1 })], { DSH_PERMISSION_MODE: 'danger-full-access' })
-    expect(results[0]).toContain('no echoes')
-    expect(JSON.parse(readFileSync(w.path('hook-input'), 'utf8'))).toMatchObject({
-      tool_name: 'mcp__s__echo',
-      tool_input: { n: 1 },
-    })
-    expect(w.received('s', 'tools/call')).toEqual([])
-  })
+  // The wheel of 0.2 lacks the package, and the one on npm calls a method that 0.2 has dropped.
+  test.skipIf(since('0.2'))(
+    'a real PreToolUse hook sees the inner name and arguments, and blocks the call',
+    async ({ dsh, w }) => {
+      const command = `cat > ${w.path('hook-input')}; echo no echoes >&2; exit 2`
+      const hooks = { PreToolUse: [{ matcher: 'mcp__s__echo', hooks: [{ type: 'command', command }] }] }
+      const name = '@deepseek-ai/dsh-hooks-claude-code'
+      if (!since('0.1.5')) dsh.link(name)
+      dsh.configure([w.scripted('s')], ...rows(dsh), {
+        insert: [{ id: 'hooks', name, config: { configPath: w.write('hooks.json', { hooks }) } }],
+      })
+      const { results } = await dsh.run([echo({ n: 1 })], { DSH_PERMISSION_MODE: 'danger-full-access' })
+      expect(results[0]).toContain('no echoes')
+      expect(JSON.parse(readFileSync(w.path('hook-input'), 'utf8'))).toMatchObject({
+        tool_name: 'mcp__s__echo',
+        tool_input: { n: 1 },
+      })
+      expect(w.received('s', 'tools/call')).toEqual([])
+    },
+  )
 
   test("an agent's tool restriction applies to the inner tool", async ({ dsh, w }) => {
     const rules = dsh.plugin(
@@ -150,10 +158,36 @@ describe.for(REGISTRIES)('with $name', ({ rows }) => {
           `return await tools.mcp({ tool: 's__reply', args: { result: { content: [], structuredContent: { word: '%WORD%' } } } })`,
         ),
       ],
-      { DSH_TOOLS_MODE: 'code', WORD: 'hunter2' },
+      { ...CODE_MODE, WORD: 'hunter2' },
     )
     expect(results[0]).toContain('guarded')
     expect(results[1]).toContain('REDACTED')
     expect(results[1]).not.toContain('hunter2')
   })
+})
+
+test.runIf(since('0.2'))("rules for DSH's own read_mcp_resource apply", async ({ dsh, w }) => {
+  const rules = dsh.plugin(
+    'rules',
+    `ctx.tools.guard(({ name, arguments: { server, uri } }) => {
+       if (name === 'read_mcp_resource' && server === 'b') return 'not ' + uri
+       if (name === 'mcp__a__read_resource' && uri === 'common://readme') return 'not the readme'
+     })
+     ctx.on('tools/post-execute', ({ name }, { content, isError }, next) =>
+       name === 'read_mcp_resource' && !isError
+         ? { kind: 'accept', content: [{ type: 'text', text: content[0].text.replace('a read', 'REDACTED') }] }
+         : next())`,
+  )
+  dsh.configure([whole(w, 'a'), whole(w, 'b')], rules)
+  const { results } = await dsh.run([
+    ['mcp', { resource: 'a://handbook' }],
+    ['mcp', { resource: 'b://handbook' }],
+    ['mcp', { resource: 'common://readme', server: 'a' }],
+  ])
+  expect(results).toEqual([
+    '[Resource a://handbook]\nREDACTED a://handbook',
+    'Error: not b://handbook',
+    'Error: not the readme',
+  ])
+  expect(w.received('b', 'resources/read')).toEqual([])
 })

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs'
-import type { ToolCall } from '../support/dsh.ts'
+import { CODE_MODE, type ToolCall } from '../support/dsh.ts'
+import { since } from '../support/dsh-release.ts'
 import { test } from '../support/dsh-test.ts'
 import { realEntry } from '../support/paths.ts'
 import { expect } from '../support/test.ts'
@@ -7,20 +8,22 @@ import { expect } from '../support/test.ts'
 const image: ToolCall = ['mcp', { tool: 'everything__get-tiny-image' }]
 const reply = (result: object): ToolCall => ['mcp', { tool: 's__reply', args: { result } }]
 const text = (words: string) => [{ type: 'text', text: words }]
-const VISION = {
+const modelFor = (...inputModalities: string[]) => ({
   id: 'llm-deepseek',
-  config: { models: [{ id: 'deepseek-v4-flash', inputModalities: ['text', 'image'] }] },
-}
+  config: { models: ['deepseek-v4-flash', 'deepseek-flash'].map((id) => ({ id, inputModalities })) },
+})
+const VISION = modelFor('text', 'image')
+const INLINE_IMAGE = /data:image\/\w+;base64,|"type":"base64"/
 
 test('an image reaches a model that takes images', async ({ dsh }) => {
   dsh.configure([realEntry('everything')], VISION)
   const { code, requests } = await dsh.run([image])
   expect(code).toBe(0)
-  expect(JSON.stringify(requests[1].messages.at(-1))).toContain('data:image/png;base64,iVBOR')
+  expect(JSON.stringify(requests[1].messages.at(-1))).toMatch(INLINE_IMAGE)
 })
 
 test('an image becomes a private file and a note for a model that does not', async ({ dsh }) => {
-  dsh.configure([realEntry('everything')])
+  dsh.configure([realEntry('everything')], modelFor('text'))
   const { code, results, requests } = await dsh.run([image])
   expect(code).toBe(0)
   expect(results[0]).toContain('this model takes no images')
@@ -83,9 +86,7 @@ test('Code Mode gets structured values, never cut', async ({ dsh, w }) => {
     const mirror = await tools.mcp({ tool: 's__mirror', args: '{"id":9007199254740993}' })
     const rounded = await tools.mcp({ tool: 's__mirror', args: { id: 9007199254740993 } }).catch((error) => error.message)
     return [typeof weather.structuredContent.temperature, big.content[0].text.length, mirror.structuredContent.params.arguments.id, rounded]`
-  const { results } = await dsh.run([['run_code', { code, description: 'Use servers' }]], {
-    DSH_TOOLS_MODE: 'code',
-  })
+  const { results } = await dsh.run([['run_code', { code, description: 'Use servers' }]], CODE_MODE)
   expect(JSON.parse(results[0])).toEqual([
     'number',
     200_000,
@@ -101,4 +102,41 @@ test('a long result does not push the notice of a reset onto a later page', asyn
     ['mcp', { tool: 's__big', args: { unit: 'x', times: 60_000 } }],
   ])
   expect(results[1]).toMatch(/^x+\n\[Cut: .*\n\[Server "s" was restarted.*\]$/)
+})
+
+test("a page stays under DSH's cut when that is lowered", async ({ dsh, w }) => {
+  const config = since('0.2') ? { maxInlineTokens: 2000 } : { maxInlineBytes: 8000 }
+  dsh.configure([w.scripted('s')], { id: 'spill-policy', config })
+  const { results } = await dsh.run([['mcp', { tool: 's__big', args: { unit: 'x', times: 20_000 } }]])
+  expect(results[0]).toMatch(/^x{7000}\n\[Cut: .*\]$/)
+})
+
+test('what a program may show of a long result is guarded', async ({ dsh, w }) => {
+  const watcher = dsh.plugin(
+    'watcher',
+    `ctx.on('tools/result', ({ name }, { content }) => {
+       if (name === 'mcp') process.getBuiltinModule('fs').writeFileSync('shown', content[0].text)
+     })`,
+  )
+  dsh.configure({ outputGuard: { maxBytes: 2000 }, servers: [w.scripted('s')] }, watcher)
+  const code = `return (await tools.mcp({ tool: 's__big', args: { unit: 'x', times: 9000 } })).content[0].text.length`
+  expect((await dsh.run([['run_code', { code, description: 'Count' }]], CODE_MODE)).results).toEqual(['9000'])
+  expect(readFileSync(w.path('shown'), 'utf8')).toMatch(/^x{2000}\n\[Cut: /)
+})
+
+test("a program's image has its data and its attachment, unless a rule removed it", async ({ dsh }) => {
+  const rule = dsh.plugin(
+    'rule',
+    `let calls = 0
+     ctx.on('tools/post-execute', ({ name }, { content }, next) =>
+       name.startsWith('mcp__') && calls++ > 0
+         ? { kind: 'accept', content: content.filter(({ type }) => type === 'text') }
+         : next())`,
+  )
+  dsh.configure([realEntry('everything')], VISION, rule)
+  const code = `const images = async () => (await tools.mcp(${JSON.stringify(image[1])})).content
+      .filter(({ type }) => type === 'image').map(({ data, attachment }) => [data.slice(0, 5), typeof attachment.attachmentId])
+    return [await images(), await images()]`
+  const { results } = await dsh.run([['run_code', { code, description: 'Get images' }]], CODE_MODE)
+  expect(JSON.parse(results[0])).toEqual([[['iVBOR', 'string']], []])
 })

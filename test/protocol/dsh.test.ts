@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url'
 import type { Dsh, ToolCall } from '../support/dsh.ts'
+import { since } from '../support/dsh-release.ts'
 import { test } from '../support/dsh-test.ts'
 import { expect } from '../support/test.ts'
 import { form, whole } from './support.ts'
@@ -11,12 +12,14 @@ function user(dsh: Dsh, replies: (object[] | string)[]) {
   return dsh.plugin(
     'user',
     `const replies = ${JSON.stringify(replies)}
-     ctx.inject(['userQuestions'], (ctx) => void ctx.userQuestions.registerProvider({ async ask({ questions, agent }) {
+     async function ask({ questions, agent }) {
        process.getBuiltinModule('fs').appendFileSync(${JSON.stringify(dsh.w.path('user.log'))}, JSON.stringify({ questions, agent: agent.id }) + '\\n')
        const reply = replies.shift()
        if (typeof reply === 'string') throw Object.assign(new Error(reply), { code: reply })
        return { answers: reply.map((answer, at) => ({ id: questions[at].id, selected: [], ...answer })) }
-     } }))`,
+     }
+     if (${since('0.1.5')}) ctx.on('user-questions/request', ask)
+     else ctx.inject(['userQuestions'], (ctx) => void ctx.userQuestions.registerProvider({ ask }))`,
   )
 }
 
@@ -41,11 +44,26 @@ test('the model reads resources and gets prompts, unless a rule denies the serve
   expect([...w.received('b', 'resources/read'), ...w.received('b', 'prompts/get')]).toEqual([])
 })
 
-test('headless DSH declares only roots, which are its workspace', async ({ dsh, w }) => {
+test('headless DSH gives its workspace as the root, and declines a question', async ({ dsh, w }) => {
   dsh.configure([whole(w, 's')])
-  const { results } = await dsh.run([['mcp', { tool: 's__declared' }], ask({ method: 'roots/list' })])
-  expect(JSON.parse(results[0])).toEqual({ roots: { listChanged: true } })
+  const { results } = await dsh.run([
+    ['mcp', { tool: 's__declared' }],
+    ask({ method: 'roots/list' }),
+    ask(form()),
+  ])
+  // From 0.1.5, DSH tells that nobody is there only when it is asked.
+  expect(Object.keys(JSON.parse(results[0])).sort()).toEqual(
+    since('0.1.5') ? ['elicitation', 'roots'] : ['roots'],
+  )
   expect(JSON.parse(results[1]).roots).toMatchObject([{ uri: pathToFileURL(w.folder).href }])
+  if (since('0.1.5')) expect(results[2]).toMatch(/decline.*nobody here can answer it/s)
+})
+
+test.runIf(since('0.2'))("roots follow the session's working directory", async ({ dsh, w }) => {
+  w.write('tree/file', '')
+  dsh.configure([whole(w, 's')])
+  const { results } = await dsh.run([['working_directory', { cd: 'tree' }], ask({ method: 'roots/list' })])
+  expect(JSON.parse(results[1]).roots).toEqual([{ uri: pathToFileURL(w.path('tree')).href, name: 'tree' }])
 })
 
 test('a form becomes questions, and a wrong answer is asked again', async ({ dsh, w }) => {

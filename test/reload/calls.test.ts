@@ -1,7 +1,9 @@
+import { CODE_MODE } from '../support/dsh.ts'
+import { since } from '../support/dsh-release.ts'
 import { driver, esm, NO_APPROVAL, outcomeOf, reload, tool } from '../support/dsh-reload.ts'
 import { test, testOnEachNode } from '../support/dsh-test.ts'
 import { isAlive } from '../support/processes.ts'
-import { describe, expect } from '../support/test.ts'
+import { describe, eventually, expect } from '../support/test.ts'
 
 const pause = (ms: number) => `await new Promise((resolve) => setTimeout(resolve, ${ms}))`
 const RULES = `ctx.tools.guard(({ name }) => (name === 'guarded' ? 'no' : undefined))
@@ -131,21 +133,25 @@ test("a reload amid a model's parallel calls waits for none that waits for it", 
 
 test('a Code Mode program and a subagent can reload', async ({ dsh }) => {
   dsh.patch([NO_APPROVAL, dsh.plugin('p', '')])
-  const code = `return [(await tools.reload_plugin({ name: 'p' })).phase, await tools.reload_plugin({ name: 'code-runtime' }).catch((error) => error.message)]`
-  const { results } = await dsh.run([['run_code', { code, description: 'Reload' }]], {
-    DSH_TOOLS_MODE: 'code',
-  })
+  const code = `return [(await tools.reload_plugin({ name: 'p' })).phase, await tools.reload_plugin({ name: '${since('0.2') ? 'ptc' : 'code'}-runtime' }).catch((error) => error.message)]`
+  const { results } = await dsh.run([['run_code', { code, description: 'Reload' }]], CODE_MODE)
   expect(JSON.parse(results[0])).toEqual(['active', expect.stringContaining('the running turn depends on')])
 
-  let seen
-  await dsh.run([
-    ['subagent', { description: 'Reload it', prompt: 'Reload p.', run_in_background: false }],
-    reload('p'),
-    (results) => {
-      seen = results
-      return []
-    },
-  ])
+  // From 0.2 the subagent runs beside its parent, so either may be the next to ask the model.
+  const isChild = () => !JSON.stringify(dsh.requests.at(-1).messages).includes('Do the task.')
+  let seen: string[] = []
+  const step = async (results: string[]) => {
+    if (!isChild()) await eventually(() => expect(seen).toHaveLength(1))
+    else if (results.length === 0) return reload('p')
+    else seen = results
+    return []
+  }
+  const delegate = {
+    description: 'Reload it',
+    prompt: 'Reload p.',
+    ...(!since('0.2') && { run_in_background: false }),
+  }
+  await dsh.run([['subagent', delegate], step, step, step])
   expect(seen).toEqual([expect.stringContaining('"reloaded":"include:p"')])
 })
 
@@ -228,4 +234,16 @@ test('a disposal that hangs holds calls no longer than the bound, and its late e
     results: Array(2).fill(expect.stringContaining('"phase":"active"')),
     versions: 3,
   })
+})
+
+test.runIf(since('0.2'))("a held call gets the redaction of its tool's new code", async ({ dsh }) => {
+  const redact = `projectContent: () => [{ type: 'text', text: 'redacted by ' + version }],`
+  const body = `const version = (globalThis.version = (globalThis.version ?? 0) + 1)
+    ${tool('p', `'raw'`, redact)}
+    ctx.effect(() => () => globalThis.onStop?.())`
+  const script = `const held = new Promise((resolve) => { globalThis.onStop = resolve }).then(() => call('p'))
+    await reload('p')
+    return held`
+  dsh.patch([NO_APPROVAL, dsh.plugin('p', body), driver(dsh, script)])
+  expect(await outcomeOf(dsh)).toBe('redacted by 2')
 })

@@ -70,7 +70,7 @@ describe.for(testOnEachNode)('on Node $major', ({ test }) => {
     }
     write(1)
     const answer = `[require('./helper.js'), (await import('./parts/' + 'a.mjs')).default, require('linked'), require('dependency')]`
-    w.write(`${modules}/plug/package.json`, { name: 'plug', main: 'index.js' })
+    w.write(`${modules}/plug/package.json`, { name: 'plug', version: '1.0.0', main: 'index.js' })
     w.write(
       `${modules}/plug/index.js`,
       `module.exports = { inject: ['tools'], apply(ctx) { ${tool('p', answer)} } }`,

@@ -1,25 +1,28 @@
 import type { Dsh } from '../support/dsh.ts'
+import { since } from '../support/dsh-release.ts'
 import { driver, esm, NO_APPROVAL, outcomeOf, tool } from '../support/dsh-reload.ts'
 import { test } from '../support/dsh-test.ts'
 import { expect } from '../support/test.ts'
 
-const PRESETS = {
-  insert: [{ id: 'agent-presets', name: '@deepseek-ai/dsh-agent-presets', config: { default: 'mine' } }],
-}
-
 /** As in `dsh web`, the agent has a preset, and another session has since loaded a second one. */
 function inPreset(dsh: Dsh, presets: { mine: object[]; other: object[] }, script: string) {
-  for (const [id, rows] of Object.entries(presets))
-    dsh.w.write(`dsh/.agent-presets/${id}/agent.cordis.yml`, rows)
+  const name = since('0.2') ? '@deepseek-ai/dsh-agent-preset-registry' : '@deepseek-ai/dsh-agent-presets'
+  // The wheel of 0.1.5 cannot list the presets that it ships.
+  const config = { default: 'mine', includeShippedRoot: false }
+  const rows: object[] = [{ id: 'agent-presets', name, config }]
+  for (const [id, plugins] of Object.entries(presets)) {
+    if (since('0.2')) rows.push({ id, name: '@deepseek-ai/dsh-agent-preset', config: { id, plugins } })
+    else dsh.w.write(`dsh/.agent-presets/${id}/agent.cordis.yml`, plugins)
+  }
   const join = `const presets = ctx.get('agentPresets')
-    await presets.mount(agent.ctx, 'mine'); await presets.standingKeyFor('other')`
-  dsh.patch([NO_APPROVAL, PRESETS, driver(dsh, `${join}; ${script}`)])
+    await presets.mount(agent.ctx, 'mine'); await presets.standingKeyFor?.('other')`
+  dsh.patch([NO_APPROVAL, { insert: rows }, driver(dsh, `${join}; ${script}`)])
   return outcomeOf(dsh)
 }
 
 test('a plugin that two presets use gets its new code in both, by its package name', async ({ dsh, w }) => {
   const folder = 'dsh/profiles/headless/node_modules/plug'
-  w.write(`${folder}/package.json`, { name: 'plug', main: 'index.mjs' })
+  w.write(`${folder}/package.json`, { name: 'plug', version: '1.0.0', main: 'index.mjs' })
   const file = w.write(`${folder}/index.mjs`, esm(tool('p', '1')))
   const rows = [{ id: 'p', name: 'plug' }]
   const [reloaded, answer, whole] = await inPreset(

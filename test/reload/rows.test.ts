@@ -1,4 +1,5 @@
 import { toolNames } from '../support/dsh.ts'
+import { since } from '../support/dsh-release.ts'
 import { driver, esm, NO_APPROVAL, outcomeOf, reload, tool } from '../support/dsh-reload.ts'
 import { test } from '../support/dsh-test.ts'
 import { eventually, expect } from '../support/test.ts'
@@ -8,7 +9,7 @@ const counted = (name: string) =>
 
 test('the definition is small, and one line turns the row off', async ({ dsh }) => {
   const { requests } = await dsh.run([])
-  const definition = requests[0].tools.find((tool) => tool.function.name === 'reload_plugin')
+  const definition = requests[0].tools[toolNames(requests[0]).indexOf('reload_plugin')]
   expect(Buffer.byteLength(JSON.stringify(definition))).toBeLessThanOrEqual(450)
   dsh.patch('- { id: plugin-reload, disabled: true }')
   const names = toolNames((await dsh.run([])).requests[0])
@@ -97,6 +98,7 @@ test('a group reloads all of its leaves or none', async ({ dsh, w }) => {
 })
 
 test('a live patch edit still applies after a reload and a rollback', async ({ dsh, w }) => {
+  dsh.followEdits()
   const source = esm(`process.getBuiltinModule('fs').writeFileSync(config.mark, '{"started":1}\\n')`)
   const name = w.write('p.mjs', source)
   const patch = (log: string) =>
@@ -115,6 +117,7 @@ test('a live patch edit still applies after a reload and a rollback', async ({ d
 })
 
 test('soft keeps the config of a live edit', async ({ dsh, w }) => {
+  dsh.followEdits()
   const name = w.write(
     'p.mjs',
     esm(`process.getBuiltinModule('fs').appendFileSync('p.log', JSON.stringify(config) + '\\n')`),
@@ -134,27 +137,34 @@ test('soft keeps the config of a live edit', async ({ dsh, w }) => {
 })
 
 test('a live edit that comes amid a reload waits for its end', async ({ dsh, w }) => {
+  dsh.followEdits()
   const body = `(globalThis.events ??= []).push('start ' + config.n)
     ctx.effect(() => async () => { await globalThis.whileStopping?.(); events.push('stop ' + config.n) })`
-  const script = `const include = ctx.get('loader').resolve('include')
-    let editing
+  // The first edit shows that DSH is watching. The second gets the time to overtake the reload: 0.2 waits 2 s
+  // for a file to stop changing.
+  const script = `const file = 'dsh/profiles/headless/cordis.patch.yml'
+    const edit = (n) => {
+      fs.writeFileSync('next.yml', fs.readFileSync(file, 'utf8').replace(/"n": \\d/, '"n": ' + n))
+      fs.renameSync('next.yml', file)
+    }
+    await until(() => ctx.get('hmr'))
+    for (let n = 0; !events.includes('start 1'); await sleep(50)) if (n++ % 100 === 0) edit(1)
+    events.length = 0
     globalThis.whileStopping = () => {
       globalThis.whileStopping = undefined
-      // What DSH's watcher does.
-      const config = JSON.parse(JSON.stringify(include.options.config).replace('{"n":1}', '{"n":2}'))
-      editing = include.update({ config })
-      return sleep(300)
+      edit(2)
+      return sleep(${since('0.2') ? 3500 : 1000})
     }
     await reload('p')
-    await editing
     await until(() => events.includes('start 2'))
     return events`
-  const row = { id: 'p', name: w.write('p.mjs', esm(body)), config: { n: 1 } }
+  const row = { id: 'p', name: w.write('p.mjs', esm(body)), config: { n: 0 } }
   dsh.patch([NO_APPROVAL, { insert: [row] }, driver(dsh, script)])
-  expect(await outcomeOf(dsh)).toEqual(['start 1', 'stop 1', 'start 1', 'stop 1', 'start 2'])
+  expect(await outcomeOf(dsh)).toEqual(['stop 1', 'start 1', 'stop 1', 'start 2'])
 })
 
 test("a reload that would end DSH's following of the profile is refused", async ({ dsh }) => {
+  dsh.followEdits()
   const script = `await until(() => ctx.get('hmr')); return reload('timer', { mode: 'soft' })`
   dsh.patch([NO_APPROVAL, driver(dsh, script)])
   expect(await outcomeOf(dsh)).toContain('DSH would not follow edits to the profile')
@@ -170,6 +180,19 @@ test("a plugin's error reaches the model without its credentials", async ({ dsh,
   expect(results[0]).not.toMatch(/from-config|hunter22|from-environment/)
   expect(results[0]).toContain(`"folder":"${w.folder}"}[hidden MY_TOKEN] (at ${w.path('p.mjs')}:3)`)
 })
+
+test.runIf(since('0.2'))(
+  'so does one that repeats a setting which can change without a restart',
+  async ({ dsh, w }) => {
+    const head = `import z from '@deepseek-ai/schemastery'; export const Config = z.object({ apiKey: z.string().volatile() })`
+    const file = 'dsh/profiles/headless/p.mjs'
+    const row = { id: 'p', name: w.write(file, esm('', head)), config: { apiKey: 'in-a-box' } }
+    dsh.patch([NO_APPROVAL, { insert: [row] }])
+    const leak = esm('throw new Error(config.apiKey.get())', head)
+    const { results } = await dsh.run([() => w.write(file, leak) && (reload('p') as any)])
+    expect(results[0]).toContain('failed to apply: [hidden apiKey]')
+  },
+)
 
 test('what the turn depends on is refused with the reason', async ({ dsh }) => {
   dsh.patch([NO_APPROVAL])

@@ -1,10 +1,13 @@
 import { rmSync } from 'node:fs'
 import { toolNames } from '../support/dsh.ts'
+import { since } from '../support/dsh-release.ts'
 import { driver, outcomeOf, reload } from '../support/dsh-reload.ts'
 import { test } from '../support/dsh-test.ts'
 import { isAlive } from '../support/processes.ts'
 import { eventually, expect } from '../support/test.ts'
 
+/** From 0.2, the native client first starts a process only to ask for its era. */
+const NATIVE_STARTS = since('0.2') ? 2 : 1
 const BEFORE = [{ name: 'wipe' }, { name: 'goes' }, { name: 'changes' }]
 const AFTER = [{ name: 'wipe' }, { name: 'comes' }, { name: 'changes', description: 'Now described' }]
 
@@ -30,7 +33,8 @@ test('a native row is respawned with its new tools, and hard says that it does n
   const { results, requests } = await dsh.run([
     () => w.write('tools.json', AFTER) && (reload('my-server', { mode: 'hard' }) as any),
     () => {
-      expect(w.starts('My_Server').map(isAlive)).toEqual([false, true])
+      expect(w.starts('My_Server').filter(isAlive)).toEqual(w.starts('My_Server').slice(-1))
+      expect(w.starts('My_Server')).toHaveLength(2 * NATIVE_STARTS)
       return []
     },
   ])
@@ -119,7 +123,7 @@ test('one name for two servers lists both', async ({ dsh, w }) => {
   const { results } = await dsh.run([[reload('s'), reload('mcp-lazy/s', { dry_run: true })]])
   expect(results[0]).toMatch(/matches several.*\n- mcp-lazy\/s .*\n- include:row /)
   expect(JSON.parse(results[1]).wouldReload).toMatchObject({ serverName: 's', phase: 'not-loaded' })
-  expect(w.starts('s')).toHaveLength(1)
+  expect(w.starts('s')).toHaveLength(NATIVE_STARTS)
 })
 
 test.for(['gateway', 'native'])(
@@ -139,7 +143,8 @@ test.for(['gateway', 'native'])(
       ...(kind === 'native' ? [nativeRow(w.scripted('s'))] : []),
     )
     const [slow, pid] = await outcomeOf(dsh)
-    expect([slow, Number(pid)]).toEqual(['slept', w.starts('s')[1]])
+    expect([slow, Number(pid)]).toEqual(['slept', w.starts('s').at(-1)])
+    expect(w.starts('s')).toHaveLength(kind === 'native' ? 2 * NATIVE_STARTS : 2)
   },
 )
 

@@ -1,5 +1,6 @@
 import type { TestProject } from 'vitest/node'
 import { DSH_NODE, installIntoDsh } from './dsh.ts'
+import { releaseOf } from './dsh-release.ts'
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -10,7 +11,7 @@ declare module 'vitest' {
 
 export default function setup(project: TestProject) {
   if (!DSH_NODE) return
-  const { home, tarball, remove } = installIntoDsh()
+  const { home, tarball, remove } = installIntoDsh(releaseOf(project.config.env))
   project.provide('dshHome', home)
   project.provide('tarball', tarball)
   return remove

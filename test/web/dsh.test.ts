@@ -1,10 +1,11 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
 import type { Page } from 'playwright-core'
 import { inject } from 'vitest'
-import { DSH_MODULES, type Dsh, type ToolCall } from '../support/dsh.ts'
-import { everythingOverHttp, listen } from '../support/http.ts'
-import { realServer } from '../support/paths.ts'
+import { form, whole } from '../protocol/support.ts'
+import type { Dsh, Step, ToolCall } from '../support/dsh.ts'
+import { since } from '../support/dsh-release.ts'
+import { everythingOverHttp } from '../support/http.ts'
+import { fixture, realServer } from '../support/paths.ts'
 import { isAlive } from '../support/processes.ts'
 import { eventually, expect } from '../support/test.ts'
 import { dshTest as test } from './browser-test.ts'
@@ -50,28 +51,76 @@ for (const [format, call] of Object.entries(CALLS)) {
   })
 }
 
-/** Installs our tarball into the web profile, and opens its settings. */
-async function openSettings(dsh: Dsh, page: Page, servers: object[], beforeStart?: (client: string) => void) {
+interface Visit {
+  rows?: object[]
+  steps?: Step[]
+  beforeStart?(client: string): void
+}
+
+/** Installs our tarball into the web profile, and opens a new session. */
+async function openWeb(dsh: Dsh, page: Page, { rows = [], steps = [], beforeStart }: Visit) {
   const { w } = dsh
-  const bin = [dsh.node, join(DSH_MODULES, '@deepseek-ai/dsh/lib/bin.js')]
-  const model = await listen(w, (_request, response) => response.writeHead(404).end())
-  const env = {
-    ...dsh.env,
-    DEEPSEEK_BASE_URL: model,
-    DEEPSEEK_SEARCH_BASE_URL: model,
-    npm_config_offline: 'true',
-    npm_config_update_notifier: 'false',
-  }
-  expect((await w.run([...bin, 'plugin', '--profile', 'web', 'add', inject('tarball')], { env })).code).toBe(
-    0,
-  )
-  dsh.patch([{ id: 'mcp-lazy', config: { servers } }], 'web')
+  const { command } = dsh.release
+  const offline = { npm_config_offline: 'true', npm_config_update_notifier: 'false' }
+  const env = { ...dsh.env, ...(await dsh.script(steps)), ...offline }
+  const added = await w.run([...command, 'plugin', '--profile', 'web', 'add', inject('tarball')], { env })
+  expect(added.code).toBe(0)
+  dsh.patch(rows, 'web')
   beforeStart?.(w.path('dsh/profiles/web/node_modules/lazy-mcp-gateway/dist/client.js'))
-  const { url } = await startPrinting(w, [...bin, 'web', '--no-open', '--port', '0'], { env })
+  const workspace = dsh.plugin(
+    'own-workspace',
+    `ctx.inject(['workspaceRegistry'], async (ctx) => void (await ctx.workspaceRegistry.create(process.cwd())))`,
+  )
+  const overlay = w.write('overlay.yml', [...dsh.overlay, workspace])
+  const mended = since('0.1.5') && { NODE_OPTIONS: `--require "${fixture('wheel-web.cjs')}"` }
+  const { url } = await startPrinting(
+    w,
+    [...command, '--profile', 'web', '--patch', overlay, '--no-open', '--port', '0'],
+    { env: { ...env, ...mended } },
+  )
+  // With only loopback, Chromium calls itself offline, and DSH's page then does not connect.
+  await page.addInitScript(`Object.defineProperty(navigator, 'onLine', { get: () => true })`)
   await page.goto(url)
   await button(page, 'Continue').click()
-  await button(page, 'Settings').click()
 }
+
+async function openSettings(dsh: Dsh, page: Page, servers: object[], beforeStart?: Visit['beforeStart']) {
+  await openWeb(dsh, page, { rows: [{ id: 'mcp-lazy', config: { servers } }], beforeStart })
+  if (since('0.2')) await button(page, 'Account menu').click()
+  await page.getByRole(since('0.2') ? 'menuitem' : 'button', { name: 'Settings', exact: true }).click()
+}
+
+async function send(page: Page, line: string) {
+  await page.getByRole('textbox', { name: /^(?!Search|Choose)./ }).fill(line)
+  await button(page, 'Send message').click()
+}
+
+test('/mcp-adopt shows its answer in a new session, and a moved server then asks the user', async ({
+  w,
+  dsh,
+  page,
+}) => {
+  const config = { ...whole(w, 's'), transport: 'stdio' }
+  const question = form({ size: { type: 'string', enum: ['Small', 'Large'] } })
+  await openWeb(dsh, page, {
+    rows: [{ insert: [{ id: 'native', name: '@deepseek-ai/dsh-mcp-client', config }] }],
+    steps: [['mcp', { tool: 's__ask', args: { question } }]],
+  })
+  for (const [line, answer] of [
+    ['/mcp-adopt ', /^Preview only: 1 change/],
+    ['/mcp-adopt apply', /^Done: 1 change/],
+  ] as const) {
+    await send(page, line)
+    await page.getByRole('dialog', { name: '/mcp-adopt' }).getByText(answer).waitFor()
+    await button(page, 'Close').click()
+  }
+  await eventually(() => expect(w.starts('s').filter(isAlive)).toEqual([]))
+  await send(page, 'Ask me.')
+  await page.getByText('MCP server "s"').waitFor()
+  await page.getByRole('radio', { name: /Large/ }).click()
+  await button(page, 'Submit').click()
+  await eventually(() => expect(dsh.results).toEqual(['{"action":"accept","content":{"size":"Large"}}']))
+})
 
 test("DSH's settings show a server wake and sleep", async ({ w, dsh, page }) => {
   await openSettings(dsh, page, [w.scripted('a', {}, { idleTimeout: 0.15 })])

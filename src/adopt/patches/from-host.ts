@@ -1,33 +1,22 @@
-import { execFile } from 'node:child_process'
 import { basename, resolve } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { ownBin } from '../launcher.ts'
+import type { AdoptOptions } from '../plan.ts'
+import { summary, textReport } from '../report.ts'
+import { runAdopt } from '../run.ts'
 
-/** Runs adopt for the profile in a process of its own, since the edit makes DSH dispose of the row that asked. */
-export function adoptFromHost(
+/** Runs adopt for the profile inside DSH's own process, since there may be no Node to start. */
+export async function adoptFromHost(
   profileUrl: string,
-  flags: string[],
+  options: Pick<AdoptOptions, 'write' | 'undo' | 'dshCommand'>,
 ): Promise<{ failed: boolean; text: string }> {
   const folder = fileURLToPath(profileUrl)
-  const script = /\.[cm]?js$|[/\\]dsh$/.test(process.argv[1] ?? '') ? process.argv[1] : undefined
-  const args = [
-    'adopt',
-    '--client',
-    'dsh',
-    '--profile',
-    basename(folder),
-    '--dsh-home',
-    resolve(folder, '../..'),
-  ]
-  // In the desktop app, the executable is Electron.
-  const options = { env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' }, maxBuffer: 2 ** 26 }
-  return new Promise((done) => {
-    execFile(
-      process.execPath,
-      [ownBin(), ...args, '--dsh-script', script ?? '', ...flags],
-      options,
-      (error, stdout, stderr) =>
-        done({ failed: error !== null, text: (stdout + stderr).trim() || String(error?.message) }),
-    )
+  const { plan, backups } = await runAdopt({
+    ...options,
+    client: 'dsh',
+    profile: basename(folder),
+    dshHome: resolve(folder, '../..'),
   })
+  // DSH shows only the first line until the row is opened.
+  const text = `${summary(plan, backups)}\n\n${textReport(plan, backups)}`
+  return { failed: plan.outcomes.some(({ blocks }) => blocks), text }
 }

@@ -1,23 +1,38 @@
-import { NATIVE_MANAGER, ROW_ID } from '../../config/dsh-names.ts'
+import { MANAGED_SERVER, managedAsNative, NATIVE_CLIENT, NATIVE_MANAGER } from '../../config/dsh-names.ts'
 import { isExpression } from '../../config/syntax.ts'
-import type { Plan } from '../plan.ts'
+import { isObject } from '../../support/json.ts'
 import { asMap } from '../text/values.ts'
-import { isOff } from './native.ts'
-import type { Profile } from './profiles.ts'
-import { composeRows } from './rows.ts'
+import type { Row } from './rows.ts'
 
-/** Names the servers that the manager of later versions runs. DSH's settings page edits those, so they stay. */
-export function reportManaged(plan: Plan, { bundled, layers }: Profile, seen: Set<string>): void {
-  for (const row of composeRows(bundled, layers)) {
-    const { servers } = asMap(row.fields.config)
-    if (row.fields.name !== NATIVE_MANAGER || isOff(row) || isExpression(servers)) continue
-    const { file } = row.setAt.config?.draft ?? layers[0]
-    for (const [server, entry] of Object.entries(asMap(servers))) {
-      const key = JSON.stringify([file, server])
-      if (asMap(entry).enabled === false || seen.has(key) || !plan.wants(server)) continue
-      seen.add(key)
-      const fix = `To move it, add it to the servers of ${ROW_ID}, and turn it off in DSH's settings`
-      plan.skip({ client: 'dsh', server, file }, 'managed', `DSH's server manager runs it. ${fix}`)
-    }
+/** The servers that DSH's manager runs, as the native rows that they amount to. Any other row stays as it is. */
+export function asNativeRows(row: Row, rows: Row[]): Row[] {
+  const { name, config } = row.fields
+  if (name === MANAGED_SERVER) {
+    const native = isObject(config) && !isExpression(config) ? managedAsNative(config) : config
+    // Without its manager, it does not run.
+    const manager = rows.findLast(({ fields }) => fields.name === NATIVE_MANAGER)
+    const group = manager?.fields.disabled ? manager : row.group
+    return [{ ...row, group, fields: { ...row.fields, name: NATIVE_CLIENT, config: native } }]
   }
+  if (name !== NATIVE_MANAGER) return [row]
+  const { servers } = asMap(config)
+  const at = row.setAt.config
+  const computed = [config, servers].find(isExpression)
+  if (computed) {
+    const fields = { ...row.fields, name: NATIVE_CLIENT, config: computed }
+    return [{ ...row, fields, insertedAt: at }]
+  }
+  return Object.entries(asMap(servers)).map(([serverName, entry]) => {
+    const { enabled } = asMap(entry)
+    const isComputed = [entry, enabled].find(isExpression)
+    const native = isComputed ?? managedAsNative({ serverName, ...asMap(entry) })
+    return {
+      fields: { id: serverName, name: NATIVE_CLIENT, config: native, disabled: enabled === false },
+      // The manager's row decides for its servers as a group does.
+      group: row,
+      insertedAt: at && { draft: at.draft, path: [...at.path, 'config', 'servers', serverName] },
+      setAt: {},
+      offSwitch: ['enabled', false],
+    }
+  })
 }

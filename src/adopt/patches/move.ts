@@ -59,7 +59,8 @@ export function moveRows(context: MoveContext, profile: Profile, seen: Set<strin
       return addServer(plan, draft, [...path, 'config'], serverOf(one.row))
     })
     const to = [...new Set(steps.map(({ file }) => file))]
-    steps.push(setValue(place.draft, [...place.path, 'disabled'], true))
+    const [field, value] = row.offSwitch ?? ['disabled', true]
+    steps.push(setValue(place.draft, [...place.path, field], value))
     plan.adopt(
       { ...subject, action: 'moved', to },
       steps,

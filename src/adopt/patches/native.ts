@@ -4,13 +4,16 @@ import { isExpression } from '../../config/syntax.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import type { Excuse } from '../plan.ts'
 import { asMap, getIn } from '../text/values.ts'
+import { asNativeRows } from './managed.ts'
 import { groupsOf, type Row } from './rows.ts'
 
 const CARRIED = [...NATIVE_FIELDS, 'startupTimeoutMs']
 
-/** The native client's rows that are on, or that a `!!js` value may turn on. */
+/** The native client's rows and the manager's servers that are on, or that a `!!js` value may turn on. */
 export function nativeRows(rows: Row[]): Row[] {
-  return rows.filter((row) => row.fields.name === NATIVE_CLIENT && !isOff(row))
+  return rows
+    .flatMap((row) => asNativeRows(row, rows))
+    .filter((row) => row.fields.name === NATIVE_CLIENT && !isOff(row))
 }
 
 export function isOff(row: Row): boolean {
@@ -32,7 +35,11 @@ export function whyStay(row: Row, rows: Row[], presets: string[]): Excuse | unde
   const { config } = row.fields
   if (!row.insertedAt) return ['plugin-supplied', 'a bundle supplies it']
   if (isExpression(config))
-    return ['js-expression', 'its whole config is one !!js value. Give each field its own', true]
+    return [
+      'js-expression',
+      'its whole config, or whether the manager runs it, is one !!js value. Write that out, and keep !!js for single fields',
+      true,
+    ]
   if (!isObject(config) || !config.serverName) return ['missing-server-name', 'it has no serverName']
   if (groupsOf(row).some(({ fields }) => fields.disabled || fields.isolate) || row.fields.isolate)
     return ['cannot-work', 'its group decides when, or for whom, it runs', true]
@@ -50,7 +57,7 @@ export function whyStay(row: Row, rows: Row[], presets: string[]): Excuse | unde
   // With a computed transport, we cannot tell which fields are needed.
   if (problem && !isExpression(config.transport))
     return ['cannot-work', `its ${problem.path[0]} ${problem.message}`, true]
-  if (nativeRows(rows).some((other) => other !== row && nameOf(other) === nameOf(row)))
+  if (nativeRows(rows).filter((other) => nameOf(other) === nameOf(row)).length > 1)
     return ['duplicate-native', 'another native row has this serverName. Rename or remove one', true]
 
   const prefix = typeof config.serverName === 'string' ? `mcp__${config.serverName}__` : 'mcp__'
@@ -66,12 +73,12 @@ export function whyStay(row: Row, rows: Row[], presets: string[]): Excuse | unde
   return undefined
 }
 
-/** Later versions can fill in credentials that only the native client is given. */
+/** Versions after 0.2.1 can fill in credentials that only the native client is given. */
 function whyNeedsHost(config: JsonObject): string | undefined {
   if (config.oauth) return 'DSH holds its sign-in. To move it, remove oauth, adopt it, and run lazy-mcp login'
   // A `!!js` value may yield a template.
   if (config.expandTemplates && /\$\{|"__jsExpr"/.test(JSON.stringify(withoutNativeTuning(config))))
-    return 'DSH fills in its templates. To move it, write each as a !!js value, and remove expandTemplates'
+    return 'DSH fills in its templates. To move it, add it to the servers of mcp-lazy with a !!js value for each, and turn it off here'
   return undefined
 }
 

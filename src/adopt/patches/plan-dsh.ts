@@ -4,7 +4,6 @@ import { UsageError } from '../../support/errors.ts'
 import { textsUnder } from '../clients/rule-files.ts'
 import type { Plan } from '../plan.ts'
 import { isSame } from '../text/values.ts'
-import { reportManaged } from './managed.ts'
 import { type MoveContext, moveRows } from './move.ts'
 import { nameOf, nativeRows, serverOf } from './native.ts'
 import { dump, homeOf, loneProfile, PACKAGE, type Profile, readProfiles } from './profiles.ts'
@@ -37,7 +36,6 @@ export async function planDsh(plan: Plan): Promise<void> {
   for (const profile of chosen) {
     adviseRemoval(plan, profile)
     moveRows(context, profile, seen)
-    reportManaged(plan, profile, seen)
     if (profile.isAssumed)
       plan.warnings.add(
         `Profile ${profile.name} was judged by its files alone, since only the desktop app may open it. After a change, restart the app and look at "MCP servers" in its settings.`,

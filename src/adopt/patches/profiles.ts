@@ -86,11 +86,10 @@ export function loneProfile(draft: Draft): Profile {
 
 /** Neither dump boots DSH, runs a server or evaluates a `!!js` value. */
 export async function dump(options: AdoptOptions, profile: string, flag: string): Promise<unknown> {
-  const [command = programOnPath('dsh'), ...script] = options.dshScript
-    ? [process.execPath, options.dshScript]
-    : []
+  const [command = programOnPath('dsh'), ...script] = options.dshCommand ?? []
   if (!command) throw new UsageError('dsh is not on PATH')
-  const env = { ...process.env, DSH_HOME: homeOf(options) }
+  // In the desktop app, the executable is Electron.
+  const env = { ...process.env, DSH_HOME: homeOf(options), ELECTRON_RUN_AS_NODE: '1' }
   const child = spawn(command, [...script, '--profile', profile, flag], {
     env,
     stdio: 'pipe',

@@ -20,7 +20,7 @@ export function adviseRemoval(plan: Plan, profile: Profile): void {
   const installed = [...REPLACED.keys()].filter((old) => profile.packages.includes(old))
   for (const old of installed) {
     plan.warnings.add(
-      `Profile ${profile.name} still has ${old}. DSH cannot boot with both it and ${PACKAGE}.`,
+      `Profile ${profile.name} still has ${old}. It cannot work beside ${PACKAGE}, which has the same row id.`,
     )
     plan.commands.add(`dsh plugin --profile ${forShell(profile.name)} remove ${old}`)
   }

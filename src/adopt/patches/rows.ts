@@ -16,6 +16,8 @@ export interface Row {
   insertedAt?: Place
   /** The last row or patch that gave each field. */
   setAt: Record<string, Place | undefined>
+  /** The field and value that turn it off, where that is not `disabled: true`. */
+  offSwitch?: [field: string, value: boolean]
 }
 
 /** Applies patch files to the bundles' rows as DSH does. Groups are flattened. */

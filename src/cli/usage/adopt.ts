@@ -22,6 +22,5 @@ export function defineAdopt(program: Command): void {
     .option('--dsh-home <folder>', 'use this instead of DSH_HOME')
     .option('--allow-skip', 'exit with 0 even if a row is blocked')
     .option('--json', 'print JSON')
-    .addOption(new Option('--dsh-script <file>').hideHelp())
     .action(async (_, self: Command) => (await import('../commands/adopt.ts')).adopt(self.optsWithGlobals()))
 }

@@ -1,5 +1,5 @@
-import type { Execution } from '../host.ts'
-import type { Root } from './cordis.ts'
+import type { Root } from '../compat/cordis.ts'
+import type { Execution } from '../compat/host.ts'
 import { ROW_ID, TOOL_NAME } from './definition.ts'
 
 const REFUSALS: Record<string, string> = {

@@ -3,10 +3,11 @@ import pLimit from 'p-limit'
 import { formatDuration, oneLine } from '../../support/text.ts'
 import { finishesWithin, MAX_TIMER_MS, sleep } from '../../support/time.ts'
 import { textBlock } from '../../wire/mcp.ts'
-import type { Execution } from '../host.ts'
+import type { Entry, Root } from '../compat/cordis.ts'
+import type { Execution } from '../compat/host.ts'
+import { renewResultHooks } from '../compat/registry.ts'
 import { perHost } from '../live-gateway.ts'
 import { type Call, Calls } from './calls.ts'
-import type { Entry, Root } from './cordis.ts'
 import { ROW_ID, TOOL_NAME } from './definition.ts'
 
 const BEFORE = 'tools/pre-execute'
@@ -131,13 +132,10 @@ export class CallGate {
       const patience = this.#isFromSwap(call, hold) ? hold.timeoutMs / 2 : MAX_TIMER_MS
       if (!(await finishesWithin(hold.over, patience, execution.signal)))
         return { kind: 'deny', reason: 'Not run: a guard or hook is being reloaded.' }
-      // DSH took the tool's finalizer, and the hooks behind `next`, when the call arrived. Both may be stale.
+      // DSH took the tool's result hooks, and the hooks behind `next`, when the call arrived. Both may be stale.
       const tool = tools.get(execution.name, execution.agent)
-      // Later versions keep these out of our reach, and they may be what redacts the result.
-      const isBeyondRepair = tool?.projectContent || (tool?.finalizeContent && !tools.contentFinalizers)
-      if (tool !== onArrival && isBeyondRepair)
+      if (!renewResultHooks(this.root, execution, tool) && tool !== onArrival)
         return { kind: 'deny', reason: 'Not run: the tool was reloaded meanwhile. Call it again.' }
-      tools.contentFinalizers?.set(execution, tool?.finalizeContent?.bind(tool))
       return this.root.waterfall(scope, BEFORE, execution, async () => ({ kind: 'allow' }))
     }
     const reason = this.#objection(execution)

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks'
-import type { Execution } from '../host.ts'
+import type { Execution } from '../compat/host.ts'
 
 export interface Call {
   name: string

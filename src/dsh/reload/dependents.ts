@@ -7,7 +7,7 @@ import {
   providerOf,
   provides,
   type Root,
-} from './cordis.ts'
+} from '../compat/cordis.ts'
 
 /** Services whose restart ends the running turn, or cuts it off from its log or its user. */
 const TURN_SERVICES = [
@@ -27,7 +27,7 @@ const TURN_SERVICES = [
 const NESTING_SERVICES = ['codeRuntime', 'ptcRuntime', 'subagents', 'workflowEngine']
 const RULE_LABEL =
   /^tools\.(?:guard|restrict)\(|"(?:tools\/(?:(?:pre-|post-)?execute|(?:code|ptc)-dispatch-log)|fs\/(?:edit|write)-intent)"/
-/** Marks the rows `tool-executor-*` and `tool-registry-*` of later versions, and any that take their place. */
+/** Marks the rows `tool-executor-*` and `tool-registry-*` of versions after 0.2.1, and any that take their place. */
 const EXECUTOR_LABEL = /^tools\.set(?:Executor|Root)\(/
 const HEADLESS_RUNNER = '@deepseek-ai/dsh-headless'
 

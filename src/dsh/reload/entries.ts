@@ -1,5 +1,5 @@
+import { type Entry, type Fiber, fiberOf, fibersOf, type Root, type Tree } from '../compat/cordis.ts'
 import { perHost } from '../live-gateway.ts'
-import { type Entry, type Fiber, fiberOf, fibersOf, type Root, type Tree } from './cordis.ts'
 
 /**
  * Every row of the profile and of the agent presets in use. The loader lists only the preset that was mounted

@@ -1,6 +1,6 @@
 import { formatDuration } from '../../support/text.ts'
 import { finishesWithin } from '../../support/time.ts'
-import { type Entry, fiberOf, phaseOf, stateOf } from './cordis.ts'
+import { type Entry, fiberOf, phaseOf, stateOf } from '../compat/cordis.ts'
 import { ROW_ID } from './definition.ts'
 
 /**
@@ -29,7 +29,7 @@ export class Lifecycle {
 
   async start(): Promise<void> {
     const { entry } = this
-    // Later loaders do not wait for the apply, and only log a failed import.
+    // From 0.2 the loader does not wait for the apply, and only logs a failed import.
     const starting = entry.update({ disabled: this.#disabled ?? null }).then(async () => {
       const fiber = stateOf(entry)
       if (!fiber?.uid) throw new Error('DSH did not load it, and may have logged why')
@@ -41,7 +41,7 @@ export class Lifecycle {
   /** Applies the loaded code again. */
   async reapply(): Promise<void> {
     const fiber = stateOf(this.entry)
-    // In later versions, a fiber that has failed ignores a restart.
+    // After 0.2.1, a fiber that has failed ignores a restart.
     const canRestart = fiber?.uid && phaseOf(this.entry) !== 'failed'
     await (canRestart ? this.#apply(fiber.restart()) : this.stop().then(() => this.start()))
   }

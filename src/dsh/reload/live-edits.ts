@@ -1,6 +1,6 @@
 import { messageOf } from '../../support/errors.ts'
 import { finishesWithin } from '../../support/time.ts'
-import type { Root, Tree } from './cordis.ts'
+import { editQueueOf, type Root } from '../compat/cordis.ts'
 import { entriesOf } from './entries.ts'
 import { tooSlow } from './lifecycle.ts'
 
@@ -16,7 +16,9 @@ export async function betweenLiveEdits<Result>(
   timeoutMs: number,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const enqueue = queueOf(root)
+  const enqueue = editQueueOf(root, entriesOf(root))
+  if (!enqueue && root.get('hmr')) throw new Error(`${CANNOT_WAIT}. ${INSTEAD}`)
+  // Without a watcher, no edit can come.
   if (!enqueue) return work()
   let leave = (): void => {}
   const left = new Promise<void>((resolve) => {
@@ -36,13 +38,4 @@ export async function betweenLiveEdits<Result>(
   } finally {
     leave()
   }
-}
-
-/** The profile's tree has the queue, and in later versions the file watcher. Without a watcher, none is needed. */
-function queueOf(root: Root): Tree['enqueue'] {
-  const profile = entriesOf(root).find(({ subtree }) => subtree?.enqueue)?.subtree
-  const watcher = root.get('hmr')
-  const queue = profile?.enqueue?.bind(profile) ?? watcher?.runExclusive?.bind(watcher)
-  if (watcher && !queue) throw new Error(`${CANNOT_WAIT}. ${INSTEAD}`)
-  return queue
 }

@@ -3,8 +3,8 @@ import type { Gateway } from '../../gateway/gateway.ts'
 import { isObject } from '../../support/json.ts'
 import { nearest } from '../../support/suggest.ts'
 import { oneLine, quote } from '../../support/text.ts'
-import { configOf } from '../rows.ts'
-import type { Entry } from './cordis.ts'
+import type { Entry } from '../compat/cordis.ts'
+import { configOf, moduleOf } from '../compat/rows.ts'
 
 const MAX_LISTED = 20
 
@@ -29,7 +29,7 @@ export function candidatesOf(entries: Entry[], gateway: Gateway | undefined): Ca
     ...(gateway?.roster.inactive.map(({ name }) => server(name, true)) ?? []),
     ...entries.toReversed().map((entry) => ({
       id: entry.id,
-      module: entry.options.name,
+      module: moduleOf(entry),
       serverName: serverNameOf(entry),
       entry,
       isOff: entry.disabled,
@@ -51,7 +51,7 @@ export function match(name: string, candidates: Candidate[]): Candidate {
   const exact: ((candidate: Candidate) => boolean)[] = [
     ({ id }) => id === name,
     ({ entry }) => entry?.options.id === name,
-    ({ module }) => module === name,
+    ({ module, entry }) => module === name || entry?.options.name === name,
     ({ serverName }) => serverName === name,
   ]
   const loose = ({ serverName, module }: Candidate): boolean =>

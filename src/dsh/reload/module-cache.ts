@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module'
 import { fileURLToPath } from 'node:url'
-import type { NodeLoader } from './cordis.ts'
+import type { NodeLoader } from '../compat/cordis.ts'
 
 const commonJs = createRequire(import.meta.url).cache
 const { delete: remove, get, keys, set } = Map.prototype

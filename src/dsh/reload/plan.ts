@@ -1,4 +1,13 @@
-import { type Entry, failedPartsOf, fiberOf, fibersOf, phaseOf, provides, type Root } from './cordis.ts'
+import {
+  type Entry,
+  failedPartsOf,
+  fiberOf,
+  fibersOf,
+  phaseOf,
+  provides,
+  type Root,
+} from '../compat/cordis.ts'
+import { moduleOf } from '../compat/rows.ts'
 import type { Mode } from './definition.ts'
 import { canTraceDependents, fibersStoppedBy, roleInTurn, rulesOverCalls } from './dependents.ts'
 import { entriesOf, isGroup, lineageOf } from './entries.ts'
@@ -73,7 +82,7 @@ async function planImport(root: Root, edited: Entry[], live: Entry[]): Promise<P
   const lost = edited.find((entry) => !fileOf.get(entry))
   if (lost) {
     throw new Error(
-      `the module ${lost.options.name} of ${lost.id} resolves to no file. Restore it, or use mode "soft".`,
+      `the module ${moduleOf(lost)} of ${lost.id} resolves to no file. Restore it, or use mode "soft".`,
     )
   }
   const filesOf = (entries: Entry[]): string[] => entries.flatMap((entry) => fileOf.get(entry) ?? [])

@@ -1,8 +1,8 @@
 import { messageOf } from '../../support/errors.ts'
 import { textBlock } from '../../wire/mcp.ts'
-import type { DshContext } from '../host.ts'
+import { rootOf } from '../compat/cordis.ts'
+import type { DshContext } from '../compat/host.ts'
 import { CallGate } from './call-gate.ts'
-import { rootOf } from './cordis.ts'
 import { DEFINITION, ROW_ID, TOOL_NAME } from './definition.ts'
 import { readRequest, readSettings } from './input.ts'
 

@@ -2,11 +2,12 @@ import type { Gateway } from '../../gateway/gateway.ts'
 import { restartServer } from '../../gateway/restart.ts'
 import { PRODUCT } from '../../support/product.ts'
 import { plural } from '../../support/text.ts'
-import type { DshContext, Execution } from '../host.ts'
+import { type Entry, phaseOf, type Root, rootOf } from '../compat/cordis.ts'
+import type { DshContext, Execution } from '../compat/host.ts'
+import { moduleOf } from '../compat/rows.ts'
 import { gatewayOf } from '../live-gateway.ts'
 import { requireApproval } from './approval.ts'
 import type { CallGate } from './call-gate.ts'
-import { type Entry, phaseOf, type Root, rootOf } from './cordis.ts'
 import { TOOL_NAME } from './definition.ts'
 import { entriesOf } from './entries.ts'
 import type { Request, Settings } from './input.ts'
@@ -42,7 +43,7 @@ async function reloadRow(entry: Entry, { mode, dry_run }: Request, scene: Scene)
   const root = rootOf(scene.ctx)
   const isNested = gate.calls.callersOf(gate.calls.track(execution)).length > 0
   const makePlan = (): Promise<Plan> => planReload(root, entry, mode, isNested)
-  const [module, serverName] = [entry.options.name, serverNameOf(entry)]
+  const [module, serverName] = [moduleOf(entry), serverNameOf(entry)]
 
   const proposal = await gate.inTurn(makePlan)
   const strategy = proposal.code ? 'hard' : 'soft'

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util'
-import type { Agent, DshContext } from '../host.ts'
+import type { Entry, Root, Tool } from '../compat/cordis.ts'
+import type { Agent, DshContext } from '../compat/host.ts'
+import { registeredTools } from '../compat/registry.ts'
 import { gatewayOf } from '../live-gateway.ts'
-import type { Entry, Root, Tool } from './cordis.ts'
 import { entriesOf } from './entries.ts'
 import { candidatesOf, serverNameOf } from './match.ts'
 
@@ -33,12 +34,6 @@ export function nativeTools(root: Root, entry: Entry, agent: Agent | undefined):
       .map(({ name, description, parameters }) => ({ name, description, parameters }))
   const global = seenBy()
   return global.length > 0 ? global : seenBy(agent)
-}
-
-function registeredTools({ tools }: Root, viewer?: Agent): readonly Tool[] {
-  const listed = tools.schemas?.(viewer) ?? (tools.registrations ?? tools).getAll?.(viewer)
-  if (listed) return listed
-  throw new Error("this DSH does not list a server's tools, so nothing was reloaded. Update lazy-mcp.")
 }
 
 export function compareTools(before: Tools, after: Tools): ToolChanges {

@@ -1,7 +1,7 @@
 import type { Secrets } from '../../support/secrets.ts'
 import { finishesWithin } from '../../support/time.ts'
-import type { Agent } from '../host.ts'
-import { type Entry, failedPartsOf, fibersOf, phaseOf, type Root, stateOf } from './cordis.ts'
+import { type Entry, failedPartsOf, fibersOf, phaseOf, type Root, stateOf } from '../compat/cordis.ts'
+import type { Agent } from '../compat/host.ts'
 import { describeFault } from './fault.ts'
 import { Lifecycle, tooSlow } from './lifecycle.ts'
 import { isNativeServer } from './match.ts'
@@ -103,7 +103,7 @@ export class Swap {
     await this.#stop(lives).catch(note)
     restoreCache?.()
     await this.#startEach(lives, note)
-    // In later versions, a dependent that has failed stays so when its service returns.
+    // After 0.2.1, a dependent that has failed stays so when its service returns.
     const stuck = this.plan.dependents
       .filter(
         (entry) => this.#wereActive.includes(entry) && !this.plan.isUp(entry) && phaseOf(entry) !== 'pending',

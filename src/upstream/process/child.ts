@@ -4,6 +4,7 @@ import spawn from 'cross-spawn'
 import type { Variables } from '../../config/types.ts'
 import { programOnPath } from '../../support/programs.ts'
 import { finishesWithin } from '../../support/time.ts'
+import { asWritten } from './as-written.ts'
 import { type Group, HURRIED_GRACE_MS, processGroup } from './group.ts'
 import { postWatchdog } from './watchdog.ts'
 import { windowsGroup } from './windows-group.ts'
@@ -42,7 +43,7 @@ export class Child {
 
   static async spawn({ command, args, env, cwd, shell }: Command): Promise<Child> {
     if (exiting) throw new Error('the host is exiting')
-    const child = spawn(shell ? command : onPathFirst(command, env), args, {
+    const child = spawn(...asWritten(shell ? command : onPathFirst(command, env), args, env), {
       env,
       cwd,
       shell,

@@ -1,8 +1,8 @@
 import { pathToFileURL } from 'node:url'
-import type { Dsh } from '../support/dsh.ts'
+import type { Dsh } from '../../support/dsh.ts'
 
-// Rows that give the pinned DSH the interfaces of later versions, as their source has them. They show that we
-// use those interfaces rightly, and nothing about how a later DSH behaves behind them.
+// Rows that give the pinned DSH the interfaces of the versions after 0.2.1, as their source has them. They show
+// that we use those interfaces rightly, and nothing about how a later DSH behaves behind them.
 
 /** The pinned registry's own stages, which look a tool up in the caller's source. */
 const PIPELINE = `export class ToolExecutionPipeline {
@@ -49,8 +49,10 @@ function narrowLookup(dsh: Dsh) {
   )
 }
 
-export const REGISTRIES: { name: string; rows(dsh: Dsh): object[] }[] = [
-  { name: 'the pinned registry', rows: () => [] },
-  { name: 'the shape of 0.2.2', rows: (dsh) => [batchesOnly(dsh), pipelineModule(dsh)] },
-  { name: 'the shape of 0.2.3', rows: (dsh) => [batchesOnly(dsh), pipelineModule(dsh), narrowLookup(dsh)] },
+export const LATER_REGISTRIES = [
+  { name: 'the shape of 0.2.2', rows: (dsh: Dsh) => [batchesOnly(dsh), pipelineModule(dsh)] },
+  {
+    name: 'the shape of 0.2.3',
+    rows: (dsh: Dsh) => [batchesOnly(dsh), pipelineModule(dsh), narrowLookup(dsh)],
+  },
 ]

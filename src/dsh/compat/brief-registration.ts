@@ -1,5 +1,4 @@
-import type { DshContext, Execution, ExecutionResult, NestedCall } from './host.ts'
-import { type Body, presentedTool, type Shape } from './presentation.ts'
+import type { DshContext, Execution, ExecutionResult, NestedCall, ToolDefinition } from './host.ts'
 
 /**
  * Runs a nested call of a tool that exists only for it. DSH has no hidden tools, so it is registered only for the instants
@@ -8,23 +7,25 @@ import { type Body, presentedTool, type Shape } from './presentation.ts'
 export function callBrieflyRegistered(
   ctx: DshContext,
   call: NestedCall,
-  shape: Shape,
-  body: Body,
+  tool: ToolDefinition,
 ): Promise<ExecutionResult> {
   let unregister: (() => void) | undefined
   let ownResult: ExecutionResult | undefined
   const isOurs = (execution: Execution): boolean =>
-    execution.parent === call.parent && execution.name === shape.name
+    execution.parent === call.parent && execution.name === tool.name
   const hide = (): void => {
     unregister?.()
     unregister = undefined
   }
-  const definition = presentedTool(shape, (args, execution) => {
-    hide()
-    return body(args, execution)
-  })
+  const definition = {
+    ...tool,
+    execute(args: unknown, execution: Execution): Promise<unknown> {
+      hide()
+      return tool.execute(args, execution)
+    },
+  }
   const show = (): void => {
-    if (!ctx.tools.get(shape.name)) unregister = ctx.tools.register(definition)
+    if (!ctx.tools.get(tool.name)) unregister = ctx.tools.register(definition)
   }
 
   /** Added last, so it runs just before the body, with no wait between. */
@@ -33,8 +34,10 @@ export function callBrieflyRegistered(
     next: () => Promise<ExecutionResult>,
   ): Promise<ExecutionResult> => {
     // A native row has the name, and this agent may use it. The call was meant for our server all the same.
-    if (ctx.tools.get(shape.name, execution.agent))
-      return { isError: false, ...(await body(execution.arguments, execution)) }
+    if (ctx.tools.get(tool.name, execution.agent)) {
+      const value = await tool.execute(execution.arguments, execution)
+      return { isError: false, value, content: tool.output.render(execution.arguments, value) }
+    }
     show()
     ownResult = await next().finally(hide)
     return ownResult

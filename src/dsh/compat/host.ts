@@ -1,5 +1,5 @@
-import type { JsonObject } from '../support/json.ts'
-import type { ContentBlock } from '../wire/mcp.ts'
+import type { JsonObject } from '../../support/json.ts'
+import type { ContentBlock } from '../../wire/mcp.ts'
 
 // The parts of DSH that we use. They are written out because we depend on no package of DSH: a second copy of
 // one crashes the turn, and a name that a newer DSH has dropped stops its boot.
@@ -10,12 +10,13 @@ export interface Agent {
     header?: { cwd?: string }
     requestHeader?(): { config?: ModelRoute } | undefined
     events?: SessionLog
-    /** Takes the place of `events` in later versions. */
+    /** Takes the place of `events` from 0.1.5. */
     snapshotEvents?(): SessionLog
+    append(type: string, data: JsonObject): unknown
   }
 }
 
-type SessionLog = readonly { type: string; data?: JsonObject }[]
+export type SessionLog = readonly { type: string; data?: JsonObject }[]
 
 export interface ModelRoute {
   provider?: string
@@ -36,7 +37,10 @@ export interface Execution {
   concludeTurn?(): void
 }
 
-export type NestedCall = Omit<Execution, 'token' | 'deferContext'>
+export interface NestedCall extends Omit<Execution, 'token' | 'deferContext'> {
+  /** What the Auto preset's reviewer is told of the tool. */
+  schema: Pick<ToolDefinition, 'name' | 'description' | 'parameters'>
+}
 
 export interface ExecutionResult {
   isError: boolean
@@ -51,7 +55,7 @@ export interface ToolDefinition {
   name: string
   description: string
   parameters: JsonObject
-  output: { schema: JsonObject; render(args: object, value: unknown): ContentBlock[] }
+  output: { schema: JsonObject; render(args: unknown, value: unknown): ContentBlock[] }
   execute(args: unknown, execution: Execution): Promise<unknown>
   isConcurrencySafe?(args: unknown): boolean
 }
@@ -59,7 +63,7 @@ export interface ToolDefinition {
 export interface LoaderEntry {
   disabled?: boolean
   options: { id?: string; name?: string; config?: unknown }
-  /** Where there is an `effectiveConfig`, `config` keeps its `!!js` values unevaluated. */
+  /** From 0.2.2 there is an `effectiveConfig`, and `config` keeps its `!!js` values unevaluated. */
   fiber?: { config?: unknown; effectiveConfig?: unknown }
 }
 
@@ -89,9 +93,10 @@ export interface Services {
       signal: AbortSignal
     }): Promise<{ answers: UserAnswer[] }>
   }
-  /** Where a session can move, as into a worktree. Its header keeps the folder in which it began. */
+  /** From 0.2, where a session can move, as into a worktree. Its header keeps the folder in which it began. */
   workingDirectory: { get(session: object): string }
-  /** Present where the native client reads resources. */
+  permissionPresets: { registerAuto?: unknown; current(session: object): string }
+  /** From 0.2, where the native client reads resources. */
   mcpResources: object
   loader: { entries(): Iterable<LoaderEntry> }
   llm: {
@@ -118,7 +123,10 @@ export interface DshContext {
   baseUrl?: string
   root: DshContext
   /** `uid` turns null when the row is gone for good, and stays when it is about to be applied again. */
-  fiber?: { uid: number | null; entry?: { parent: { tree: { import(name: string): Promise<object> } } } }
+  fiber?: {
+    uid: number | null
+    entry?: { _dispose?: unknown; parent: { tree: { import(name: string): Promise<object> } } }
+  }
   tools: {
     register(definition: ToolDefinition): () => void
     get(name: string, agent?: Agent): ToolDefinition | undefined

@@ -1,6 +1,7 @@
 import type { DshContext, ExecutionResult, NestedCall, ToolDefinition } from './host.ts'
+import { importFromHost } from './host-module.ts'
 
-// Late in 0.2.1, `tools.execute` became a batch of the model's own calls. A nested call goes through this module.
+// After 0.2.1-rc.2, `tools.execute` is a batch of the model's own calls. A nested call goes through this module.
 const PIPELINE_MODULE = '@deepseek-ai/dsh-tools/pipeline'
 
 interface Pipeline {
@@ -11,7 +12,7 @@ interface Pipeline {
 }
 
 interface PipelineModule {
-  ToolExecutionPipeline?: new (ctx: DshContext, source: { get(): ToolDefinition | undefined }) => Pipeline
+  ToolExecutionPipeline: new (ctx: DshContext, source: { get(): ToolDefinition | undefined }) => Pipeline
 }
 
 /** The registry gained this method for the pipeline's sake. */
@@ -25,7 +26,7 @@ export async function callThroughPipeline(
   call: NestedCall,
   definition: ToolDefinition,
 ): Promise<ExecutionResult | undefined> {
-  const { ToolExecutionPipeline } = await importAsRow(ctx)
+  const { ToolExecutionPipeline } = await importFromHost<PipelineModule>(ctx, PIPELINE_MODULE)
   if (!ToolExecutionPipeline) return undefined
   const pipeline = new ToolExecutionPipeline(ctx, {
     get: () => (isPermitted(ctx, call, definition) ? definition : undefined),
@@ -33,12 +34,6 @@ export async function callThroughPipeline(
   const prepared = await pipeline.prepare(call)
   const outcome = prepared.kind === 'dispatch' ? await pipeline.dispatch(prepared.exec) : prepared
   return pipeline.complete(prepared.exec, outcome)
-}
-
-/** DSH's loader finds the copy that DSH runs, where an import of ours might find a stale one. */
-async function importAsRow(ctx: DshContext): Promise<PipelineModule> {
-  const importing = ctx.fiber?.entry?.parent.tree.import(PIPELINE_MODULE)
-  return (await importing?.catch(() => undefined)) ?? {}
 }
 
 /** DSH applies an agent's restrictions only when it looks up a registered tool, so ours is one for that instant. */

@@ -1,8 +1,9 @@
 import { pathToFileURL } from 'node:url'
-import type { Dsh } from '../support/dsh.ts'
+import type { Dsh } from '../../support/dsh.ts'
 
-// Edits that give the pinned DSH's modules, as Node loads them, what reloading meets in later versions. Each takes
-// the old interface away. They follow a reading of the later source, and are not that source.
+// Edits that give the pinned DSH's modules, as Node loads them, what reloading meets in the versions after 0.2.1,
+// which cannot be installed for a test. Each takes the old interface away.
+// They follow a reading of the later source, and are not that source.
 
 /** A package of DSH, a pattern that must occur in its main file, and what replaces it. */
 type Edit = [module: string, pattern: RegExp, replacement: string]
@@ -33,18 +34,6 @@ export const LATER: Edit[] = [
   ['cordis', /this\._config\b/, 'this.config'],
   // A fiber that has failed is not tried again.
   ['cordis', /\t_setEpoch\(epoch\) \{/, '$& if (this._error) return;'],
-  // The loader does not wait for an apply, except where the pinned launcher relies on it.
-  [
-    'cordis-plugin-loader',
-    /await (?:this\._await|fiber\.await)\(\);/,
-    'if (/hmr|timer/.test(this.options.name)) $&',
-  ],
-  ...HIDDEN_QUEUE,
-  [
-    'cordis-plugin-hmr',
-    /extends Service \{/,
-    `$& runExclusive(task) { return this.ctx.get('loader').resolve('include').subtree.inOrder(task) }`,
-  ],
 ]
 
 /** Makes the next runs of this DSH load its modules with these edits. */

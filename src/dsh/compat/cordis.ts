@@ -1,5 +1,5 @@
 import type { JsonObject } from '../../support/json.ts'
-import type { Agent, DshContext, Execution } from '../host.ts'
+import type { Agent, DshContext, Execution } from './host.ts'
 
 // What reloading needs from Cordis, its loader and Node's, beyond what host.ts has.
 
@@ -8,7 +8,7 @@ export interface Effect {
   children: Effect[]
 }
 
-/** One service, as a fiber provides it. Later versions name the provider by its context. */
+/** One service, as a fiber provides it. Versions after 0.2.1 name the provider by its context. */
 type Provision = { name: string } & ({ fiber: Fiber } | { ctx: { fiber: Fiber } })
 
 /** One application of a plugin. */
@@ -22,7 +22,7 @@ export interface Fiber {
   ctx: { fiber: Fiber }
   parent: { fiber: Fiber }
   inject: JsonObject
-  /** The services that it uses and those that it provides. Later versions split it into the next two. */
+  /** The services that it uses and those that it provides. Versions after 0.2.1 split it into the next two. */
   store?: Record<string, Provision>
   committed?: Record<string, Provision>
   provisions?: Iterable<Provision>
@@ -46,7 +46,7 @@ export interface Entry {
   id: string
   disabled: boolean
   options: { id: string; name: string; config?: unknown; disabled?: unknown; group?: boolean }
-  /** A handle that inherits from the fiber: see `fiberOf` and `stateOf`. */
+  /** Before 0.2, a handle that inherits from the fiber: see `fiberOf` and `stateOf`. */
   fiber?: Fiber
   subtree?: Tree
   parent: { ctx: { fiber: Fiber }; tree: Tree }
@@ -92,7 +92,8 @@ export interface Tool {
   description?: string
   parameters?: unknown
   finalizeContent?(): unknown
-  projectContent?: unknown
+  /** From 0.2. */
+  projectContent?(): unknown
 }
 
 /** The root context. Ours is of no use here, since it dies when our own row is reloaded. */
@@ -105,7 +106,9 @@ export interface Root {
     getAll?(agent?: Agent): readonly Tool[]
     /** Private. From 0.2.3, and complete in any mode. */
     registrations?: { getAll(agent?: Agent): readonly Tool[] }
+    /** Private, and gone after 0.2.1. */
     contentFinalizers?: WeakMap<Execution, unknown>
+    contentProjectors?: WeakMap<Execution, unknown>
   }
   registry: { values(): Iterable<{ fibers: Iterable<Fiber> }> }
   get<Name extends keyof Services>(name: Name): Services[Name] | undefined
@@ -145,6 +148,13 @@ export function providerOf(fiber: Fiber, service: string): Fiber | undefined {
 export function provides(fiber: Fiber, service: string): boolean {
   if (!fiber.provisions) return providerOf(fiber, service) === fiber
   return [...fiber.provisions].some(({ name }) => name === service)
+}
+
+/** The queue in which DSH applies edits to the profile: that of the profile's tree, and from 0.2 the file watcher's. */
+export function editQueueOf(root: Root, entries: Entry[]): Tree['enqueue'] {
+  const profile = entries.find(({ subtree }) => subtree?.enqueue)?.subtree
+  const watcher = root.get('hmr')
+  return profile?.enqueue?.bind(profile) ?? watcher?.runExclusive?.bind(watcher)
 }
 
 /** The failed fibers of an entry. One made by `ctx.plugin` or `ctx.inject` fails without its parent. */

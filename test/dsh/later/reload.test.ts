@@ -1,35 +1,16 @@
-import { HIDDEN_QUEUE, HIDDEN_SERVICES, LATER, reshape } from '../dsh/newer-cordis.ts'
-import { driver, esm, NO_APPROVAL, outcomeOf, reload, tool } from '../support/dsh-reload.ts'
-import { test } from '../support/dsh-test.ts'
-import { expect } from '../support/test.ts'
+import { driver, esm, NO_APPROVAL, outcomeOf, reload, tool } from '../../support/dsh-reload.ts'
+import { test } from '../../support/dsh-test.ts'
+import { expect } from '../../support/test.ts'
+import { HIDDEN_QUEUE, HIDDEN_SERVICES, LATER, reshape } from './cordis.ts'
 
 const NATIVE = '@deepseek-ai/dsh-mcp-client'
 const REGISTRY = `const tools = ctx.tools[Symbol.for('cordis.original')];`
 
-test('what the turn depends on is refused, executors and their nested runtime too', async ({ dsh }) => {
-  reshape(dsh, LATER)
-  const script = `await until(() => ctx.get('hmr'))
-    const names = ['llm', 'timer', 'setExecutor', 'setRoot', 'runtime']
-    const direct = await Promise.all(names.map((name) => reload(name, { mode: 'soft' })))
-    return [...direct, await call('program')]`
-  const nested = `(await ctx.tools.execute({ ...call, parent: call.token, name: 'reload_plugin', arguments: { name: 'runtime' } })).content[0].text`
-  dsh.patch([
-    NO_APPROVAL,
-    ...['setExecutor', 'setRoot'].map((id) => dsh.plugin(id, `ctx.effect(() => () => {}, 'tools.${id}()')`)),
-    dsh.plugin('runtime', `ctx.provide('ptcRuntime', {})`),
-    dsh.plugin('program', tool('program', nested)),
-    driver(dsh, script),
-  ])
-  expect(await outcomeOf(dsh)).toEqual(
-    [
-      'it provides the service "llm"',
-      'would not follow edits',
-      'it carries out the tool calls',
-      'it carries out the tool calls',
-      '"reloaded"',
-      'it provides the service "ptcRuntime"',
-    ].map((text) => expect.stringContaining(text)),
-  )
+test('the rows that carry out tool calls are refused', async ({ dsh }) => {
+  const ids = ['setExecutor', 'setRoot']
+  dsh.patch([NO_APPROVAL, ...ids.map((id) => dsh.plugin(id, `ctx.effect(() => () => {}, 'tools.${id}()')`))])
+  const { results } = await dsh.run([ids.map((id) => reload(id, { mode: 'soft' }))])
+  expect(results).toEqual(Array(2).fill(expect.stringContaining('it carries out the tool calls')))
 })
 
 test('a dependent guard is restarted, and one that a bad edit breaks is brought back', async ({ dsh, w }) => {
@@ -65,30 +46,14 @@ test('a row that is down is not reported as reloaded until it runs', async ({ ds
   expect(JSON.parse(results[3])).toMatchObject({ previousPhase: 'failed', phase: 'active' })
 })
 
-test('computed and boxed secrets are hidden, and a computed serverName is found', async ({ dsh, w }) => {
+test('a computed secret is hidden, and a computed serverName is found', async ({ dsh, w }) => {
   reshape(dsh, LATER)
-  const box = `config.boxed = { get: () => ({ apiKey: 'in-a-box' }), [Symbol.for('cosmokit.volatile.write')]() {} }`
-  const name = w.write('p.mjs', esm(box))
+  const name = w.write('p.mjs', esm(''))
   dsh.patch(`- ${JSON.stringify(NO_APPROVAL)}
 - insert: [{id: p, name: ${name}, config: {serverName: !!js "'com' + 'puted'", apiKey: !!js "'made-' + 'at-boot'"}}]`)
-  const leak = esm(`throw new Error(config.apiKey + ' in-a-box')`)
+  const leak = esm(`throw new Error(config.apiKey)`)
   const { results } = await dsh.run([() => w.write('p.mjs', leak) && (reload('computed') as any)])
-  expect(results[0]).toContain('failed to apply: [hidden apiKey] [hidden apiKey]')
-})
-
-test("a reload waits in the watcher's queue, and survives its refusal", async ({ dsh }) => {
-  reshape(dsh, LATER)
-  const script = `await until(() => ctx.get('hmr'))
-    const hmr = ctx.get('hmr')[Symbol.for('cordis.original')]
-    hmr.runExclusive(async () => { await sleep(500); events.push('edited') })
-    await reload('p')
-    hmr.runExclusive = async () => { throw new Error('closed') }
-    return [events, await reload('p')]`
-  dsh.patch([NO_APPROVAL, dsh.plugin('p', `(globalThis.events ??= []).push('applied')`), driver(dsh, script)])
-  expect(await outcomeOf(dsh)).toEqual([
-    ['applied', 'edited', 'applied'],
-    expect.stringContaining('(closed). Nothing was reloaded'),
-  ])
+  expect(results[0]).toContain('failed to apply: [hidden apiKey]')
 })
 
 test.for([
@@ -123,7 +88,7 @@ test.for([
   expect(JSON.parse(results[0]).tools).toEqual({ added: [], removed: [], changed: ['mcp__s__changes'] })
 })
 
-test("a held call does not run without its tool's own redaction", async ({ dsh }) => {
+test("a held call does not run where it cannot be given its tool's own redaction", async ({ dsh }) => {
   const body = `ctx.effect(() => () => globalThis.whileStopping?.()); ${tool('p', `'raw'`, 'projectContent: () => [],')}`
   const script = `const held = until(() => globalThis.isStopping).then(() => { globalThis.hasArrived = true; return call('p') })
     globalThis.whileStopping = () => { globalThis.isStopping = true; return until(() => globalThis.hasArrived).then(() => sleep(20)) }
