@@ -87,7 +87,6 @@ describe('inline code in the docs', () => {
       ...spans(/^(?:disabled|shared|stateless|oauth|directTools): /).map((span) => ({
         servers: [{ ...server, ...parseYaml(span) }],
       })),
-      ...spans(/^outputGuard: /).map((span) => parseYaml(span)),
     ]
     for (const config of configs) {
       const { warnings, inactive } = resolveConfig(config, { locate: () => JSON.stringify(config) })

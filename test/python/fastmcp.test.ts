@@ -21,7 +21,8 @@ test("FastMCP's client gets the same digits, images, progress, questions, resour
     const command = [...python('client.py'), JSON.stringify(target), ...behind]
     const { stdout, stderr, code } = await w.run(command, { env: { LAZY_MCP_TOKEN: TOKEN } })
     expect(code, stderr).toBe(0)
-    return JSON.parse(stdout)
+    // The gateway says which server asks.
+    return JSON.parse(stdout.replace('Server \\"kitchen\\" asks: ', ''))
   }
   const server = python('server.py')
   const direct = await seenThrough(server)

@@ -30,7 +30,7 @@ export function fromWheel(version: string): Release {
   return { version, command: [command], folders: [dirname(command), ...fromNpm().folders] }
 }
 
-export function releaseOf({ TEST_DSH_WHEEL }: NodeJS.ProcessEnv): Release {
+export function releaseOf({ TEST_DSH_WHEEL }: NodeJS.ProcessEnv = {}): Release {
   return TEST_DSH_WHEEL ? fromWheel(TEST_DSH_WHEEL) : fromNpm()
 }
 
