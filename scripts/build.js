@@ -37,7 +37,12 @@ const common = {
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
-  minify: true,
+  // Names stay, so that a stack can be read. With --enable-source-maps it has our files and lines too.
+  minifySyntax: true,
+  minifyWhitespace: true,
+  lineLimit: 200,
+  sourcemap: true,
+  sourcesContent: false,
   metafile: true,
   legalComments: 'none',
   logLevel: 'warning',
@@ -61,12 +66,12 @@ const modules = {
   plugins: [lightValidator, precomputed.plugin],
   // Bundled CommonJS libraries expect these.
   banner: {
-    js: "const require=process.getBuiltinModule('module').createRequire(import.meta.url),__filename=import.meta.filename;",
+    js: "const require=globalThis.process.getBuiltinModule('module').createRequire(import.meta.url),__filename=import.meta.filename;",
   },
 }
 
 /** What the command loads only for other work than wrapping. All the rest is in its one file. */
-const LOADED_LATER = ['src/cli/program.ts', 'src/upstream/npx/plan.ts', 'src/upstream/uvx/plan.ts']
+const LOADED_LATER = ['src/cli/program.ts', 'src/transport/npx/plan.ts', 'src/transport/uvx/plan.ts']
 
 /** Points those imports at the chunks that the modules' build has made of them. */
 const chunksOf = ({ outputs }) => ({

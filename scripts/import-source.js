@@ -1,3 +1,4 @@
+import { dirname, resolve } from 'node:path'
 import { build } from 'esbuild'
 
 /** Imports a TypeScript file of ours into the build, which Node 20 cannot do itself. `onBuilt` sees what it took. */
@@ -8,6 +9,8 @@ export async function importSource(root, file, onBuilt) {
     bundle: true,
     platform: 'node',
     format: 'esm',
+    // For a module that reads the files beside it.
+    define: { 'import.meta.dirname': JSON.stringify(dirname(resolve(root, file))) },
     metafile: true,
     write: false,
   })

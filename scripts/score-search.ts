@@ -3,10 +3,10 @@ import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { basename, join } from 'node:path'
 import { program } from 'commander'
-import { type Hit, type Ranking, type SearchableServer, SearchIndex } from '../src/catalog/search/index.ts'
-import { Lexicon } from '../src/catalog/search/lexicon.ts'
-import { compileVocabulary } from '../src/catalog/search/vocabulary/compile.ts'
 import { DEFAULT_LIMIT, hitLine } from '../src/catalog/signature.ts'
+import { type Hit, type Ranking, type SearchableServer, SearchIndex } from '../src/search/index.ts'
+import { Lexicon } from '../src/search/lexicon.ts'
+import { compileVocabulary } from '../src/search/vocabulary/compile.ts'
 
 interface Query {
   query: string

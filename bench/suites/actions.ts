@@ -38,7 +38,7 @@ const ACTIONS: Action[] = [
 export default async function benchActions() {
   if (!DSH_NODE) throw new Error('This suite needs Node 22.19 or later, or micromamba to install it.')
   const installed = installIntoDsh()
-  const faces = {
+  const modes = {
     serve: throughServe,
     hub: throughHub,
     library: throughLibrary,
@@ -46,10 +46,10 @@ export default async function benchActions() {
   }
   const columns = new Map<string, Times>()
   try {
-    for (const [face, measure] of Object.entries(faces)) {
+    for (const [mode, measure] of Object.entries(modes)) {
       for (const scale of [1, 10])
         await inWorkspace(
-          async (w) => void columns.set(scale > 1 ? `${face} x${scale}` : face, await measure(w, scale)),
+          async (w) => void columns.set(scale > 1 ? `${mode} x${scale}` : mode, await measure(w, scale)),
         )
     }
   } finally {

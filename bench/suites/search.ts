@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
-import { type SearchableServer, SearchIndex } from '../../src/catalog/search/index.ts'
-import { VOCABULARY } from '../../src/catalog/search/vocabulary/index.ts'
-import type { Tool } from '../../src/wire/mcp.ts'
+import type { Tool } from '../../src/protocol/mcp.ts'
+import { type SearchableServer, SearchIndex } from '../../src/search/index.ts'
+import { VOCABULARY } from '../../src/search/vocabulary/index.ts'
 import type { Workspace } from '../../test/support/workspace.ts'
 import { inWorkspace, median, type Row, race, report, timed } from '../measure.ts'
 

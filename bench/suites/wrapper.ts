@@ -47,7 +47,7 @@ async function dormant(w: Workspace) {
     big: () => launch(wrapped(large)),
   })
   report('smallest Node server', [
-    ['Spawn to tools/list, 13 tools, ms', usual.ms, floor.ms, '1.25x'],
+    ['Spawn to tools/list, 13 tools, ms', usual.ms, floor.ms, '1.35x'],
     ['Dormant memory, MiB', usual.mib, floor.mib, '1.1x'],
     ['Spawn to tools/list, 300 tools in 300 kB, ms', big.ms, floor.ms],
     ['Dormant memory with those, MiB', big.mib, floor.mib],

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs'
+import type { ClientName } from '../clients/names.ts'
+import { findSources, identifySource } from '../clients/sources.ts'
 import { UsageError } from '../support/errors.ts'
 import { nearest } from '../support/suggest.ts'
 import { quote } from '../support/text.ts'
-import type { ClientName } from './clients/names.ts'
-import { planSource } from './clients/plan-source.ts'
-import { findSources, identifySource } from './clients/sources.ts'
-import { narrowedMode } from './files/modes.ts'
+import { narrowedMode } from './file-modes.ts'
 import { planDsh } from './patches/plan-dsh.ts'
 import { type AdoptOptions, Plan } from './plan.ts'
+import { planSource } from './plan-source.ts'
 import { planUndo } from './undo/plan-undo.ts'
 
 /** Reads the files and works out every change. It writes nothing, and runs no server. */

@@ -1,4 +1,4 @@
-import { type Draft, Drafts } from './files/draft.ts'
+import { type Draft, Drafts } from '../config-edit/draft.ts'
 import { type Adoption, readRecord, type Step } from './undo/record.ts'
 
 export interface AdoptOptions {

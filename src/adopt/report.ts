@@ -1,7 +1,8 @@
+import { FORMATS } from '../clients/formats/index.ts'
+import type { ClientName } from '../clients/names.ts'
+import { maskedDiff } from '../clients/preview/diff.ts'
 import type { JsonObject } from '../support/json.ts'
 import { forShell, oneLine, plural } from '../support/text.ts'
-import { FORMATS } from './clients/formats/index.ts'
-import type { ClientName } from './clients/names.ts'
 import type { Outcome, Plan } from './plan.ts'
 
 /** `backups` is absent for a preview. */
@@ -12,7 +13,7 @@ export function textReport(plan: Plan, backups?: string[]): string {
     const own = outcomes.filter((outcome) => outcome.file === file)
     lines.push(`${titleOf(own[0]?.client)}: ${file}`, ...own.map(describe), '')
   }
-  for (const draft of plan.changedDrafts()) lines.push(draft.diff(), '')
+  for (const draft of plan.changedDrafts()) lines.push(maskedDiff(draft.before, draft.value), '')
   if (warnings.size > 0) lines.push(...warnings, '')
   if (commands.size > 0) lines.push('Still to run:', ...[...commands].map((command) => `  ${command}`), '')
   return [...lines, ...ending(plan, backups)].join('\n')
@@ -46,7 +47,7 @@ export function jsonReport(plan: Plan, backups?: string[]): JsonObject {
     adoptions: listed(adoptions),
     disables: listed(adoptions.filter(({ client, action }) => client === 'dsh' && action === 'moved')),
     skips: listed(skips),
-    edits: changed.map((draft) => ({ file: draft.file, diff: draft.diff() })),
+    edits: changed.map((draft) => ({ file: draft.file, diff: maskedDiff(draft.before, draft.value) })),
     overlayRows: listed(skips.filter(({ reason }) => reason === 'plugin-supplied')),
     warnings: [...plan.warnings],
     commands: [...plan.commands],

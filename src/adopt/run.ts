@@ -1,5 +1,5 @@
+import { whyReadOnly } from '../config-edit/apply.ts'
 import { commit } from './commit.ts'
-import { whyReadOnly } from './files/apply.ts'
 import type { AdoptOptions, Plan } from './plan.ts'
 import { planRun } from './plan-run.ts'
 

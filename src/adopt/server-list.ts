@@ -1,10 +1,10 @@
 import { listEntries } from '../config/entries.ts'
 import { isExpression } from '../config/syntax.ts'
 import type { Path } from '../config/types.ts'
+import type { Draft } from '../config-edit/draft.ts'
+import { asMap, getIn, isSame } from '../config-edit/text/values.ts'
 import { isObject, type JsonObject } from '../support/json.ts'
-import type { Draft } from './files/draft.ts'
 import type { Plan } from './plan.ts'
-import { asMap, getIn, isSame } from './text/values.ts'
 import type { Step } from './undo/record.ts'
 import { addItem, setValue } from './undo/steps.ts'
 

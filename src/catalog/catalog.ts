@@ -1,26 +1,54 @@
 import type { ServerConfig } from '../config/types.ts'
-import { parseExact } from '../wire/digits.ts'
-import type { Offer, Tool } from '../wire/mcp.ts'
+import { hasValidHeaders } from '../protocol/header-annotations.ts'
+import type { ServerLists, Tool } from '../protocol/mcp.ts'
+import type { Log } from '../support/product.ts'
+import type { Secrets } from '../support/secrets.ts'
+import { quote } from '../support/text.ts'
+import type { Listing } from './listing.ts'
+import { decodeLists, sourcesOf } from './lists.ts'
+import { withoutSecrets } from './masking.ts'
 import { qualifiedName } from './names.ts'
 import { isAllowed, matchesTool } from './patterns.ts'
-import type { SearchableServer } from './search/index.ts'
 
-/** What a server offers once its filters are applied. A change makes a new object. */
+export interface SearchableServer {
+  name: string
+  instructions?: string
+  about?: string
+  tools: readonly Tool[]
+  /** The user's `searchKeywords` for a tool: strong evidence, in any language. */
+  keywords?: (tool: Tool) => readonly string[]
+}
+
+/** What a server offers to a model: decoded, masked and filtered. A change makes a new object. */
 export interface Catalog extends SearchableServer {
-  offer: Offer
+  lists: ServerLists
   /** By raw name, and by the part of the qualified name that follows the server's. */
   readonly byName: Map<string, Tool>
 }
 
 /** The hub's sessions each have their own server, and most often the same catalog. They share one copy. */
-const latest = new WeakMap<ServerConfig, { json: string; catalog: Catalog }>()
+const latest = new WeakMap<ServerConfig, { sources: (string | undefined)[]; catalog: Catalog }>()
 
-export function toCatalog(config: ServerConfig, json: string): Catalog {
+/** `isLive` is for the listing of a process that is running. */
+export function toCatalog(
+  config: ServerConfig,
+  listing: Listing,
+  isLive: boolean,
+  secrets: () => Secrets,
+  log: Log,
+): Catalog {
+  const sources = sourcesOf(listing, isLive)
   const known = latest.get(config)
-  if (known?.json === json) return known.catalog
-  const { name, searchKeywords } = config
-  const offer = parseExact(json) as Offer
-  const tools = offer.tools.filter((tool) => isAllowed(config, tool.name))
+  if (known?.sources.every((source, at) => source === sources[at])) return known.catalog
+  const { name, searchKeywords, launch } = config
+  const lists = withoutSecrets(decodeLists(listing.era, sources), secrets())
+  if (lists.era === 'modern' && launch.transport !== 'stdio') {
+    const invalid = lists.tools.filter((tool) => !hasValidHeaders(tool))
+    for (const tool of isLive ? invalid : [])
+      log(`server "${name}": its tool ${quote(tool.name)} is left out: an x-mcp-header is not valid`)
+    lists.tools = lists.tools.filter((tool) => !invalid.includes(tool))
+  }
+  const tools = lists.tools.filter((tool) => isAllowed(config, tool.name))
   let byName: Map<string, Tool> | undefined
   const keywords = (tool: Tool): string[] =>
     Object.entries(searchKeywords).flatMap(([pattern, words]) =>
@@ -28,17 +56,17 @@ export function toCatalog(config: ServerConfig, json: string): Catalog {
     )
   const catalog = {
     name,
-    instructions: offer.instructions,
-    about: offer.about,
+    instructions: lists.instructions,
+    about: lists.about,
     tools,
     keywords,
-    offer,
+    lists,
     get byName() {
       byName ??= indexByName(name, tools)
       return byName
     },
   }
-  latest.set(config, { json, catalog })
+  latest.set(config, { sources, catalog })
   return catalog
 }
 

@@ -1,5 +1,5 @@
+import type { Tool } from '../protocol/mcp.ts'
 import { oneLine } from '../support/text.ts'
-import type { Tool } from '../wire/mcp.ts'
 import { escapeInvisible } from './schema/literals.ts'
 import { pruneSchema, repeatsName } from './schema/prune.ts'
 import { manyLines } from './text.ts'

@@ -8,7 +8,7 @@ import { sortedEntries } from '../support/json.ts'
 export interface LaunchIdentity {
   /** What the user wrote. Launches that share it share what we learn about inherited variables. */
   recipe: string
-  /** The directory, the files that run, and anything else that the face knows to matter. */
+  /** The directory, the files that run, and anything else that the mode knows to matter. */
   setting: string
   inherited: [name: string, value: string][]
 }
@@ -41,7 +41,7 @@ type SteadyPart = Omit<LaunchIdentity, 'setting'> & { files: string[] }
 
 const steadyParts = new WeakMap<StdioLaunch, SteadyPart & { from: Variables }>()
 
-/** `variant` is whatever else shapes the answer, such as the face that asks. */
+/** `variant` is whatever else shapes the answer, such as the mode that asks. */
 export function identify(launch: Launch, inherited: Variables, variant: string): LaunchIdentity {
   if (launch.transport !== 'stdio') {
     return {

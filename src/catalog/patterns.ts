@@ -1,11 +1,14 @@
 import type { ServerConfig } from '../config/types.ts'
 import { nativeName, qualifiedName } from './names.ts'
 
+export type Filters = Pick<ServerConfig, 'name' | 'includeTools' | 'excludeTools'>
+
+export function hasFilters({ includeTools, excludeTools }: Filters): boolean {
+  return includeTools.length + excludeTools.length > 0
+}
+
 /** Whether `includeTools` and `excludeTools` let the tool through. */
-export function isAllowed(
-  server: Pick<ServerConfig, 'name' | 'includeTools' | 'excludeTools'>,
-  tool: string,
-): boolean {
+export function isAllowed(server: Filters, tool: string): boolean {
   const { name, includeTools, excludeTools } = server
   return (
     (includeTools.length === 0 || matchesTool(includeTools, name, tool)) &&

@@ -6,7 +6,7 @@ import { writeWhole } from '../support/write-whole.ts'
 import { CACHE_FILE_NAME, readSealed, seal } from './cache-file.ts'
 import { sha256 } from './hash.ts'
 import { learn, type Start, tagsOf } from './learn.ts'
-import { catalogFile, readRules, recipeFile, type Shelf } from './store.ts'
+import { type CacheKey, catalogFile, readRules, recipeFile } from './store.ts'
 
 /** Enough for many projects and clients. Past it the oldest go, so launches that never repeat fill no disk. */
 const CATALOGS_PER_RECIPE = 100
@@ -17,13 +17,13 @@ const CATALOGS_PER_RECIPE = 100
  *
  * No lock is taken: each file is replaced whole, so the worst that a race can do is to cost one more start.
  */
-export function recordCatalog(shelf: Shelf, json: string, listing?: string): void {
-  const { folder, identity } = shelf
-  const secrets = shelf.secrets()
+export function recordCatalog(key: CacheKey, json: string, listing?: string): void {
+  const { folder, identity } = key
+  const secrets = key.secrets()
   const startsFile = recipeFile(identity, 'starts')
   const starts = JSON.parse(readSealed(folder, startsFile)?.body ?? '[]') as Start[]
   const digest = listing === undefined ? undefined : sha256(secrets.conceal(listing))
-  const before = readRules(shelf)
+  const before = readRules(key)
   const rules = digest ? learn(before, starts, identity, digest) : before
   const file = catalogFile(identity, rules)
 

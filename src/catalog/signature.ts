@@ -1,6 +1,6 @@
+import type { Tool } from '../protocol/mcp.ts'
 import type { JsonObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
-import type { Tool } from '../wire/mcp.ts'
 import { sizeOf, unnamedFields } from './schema/keywords.ts'
 import { labelOf } from './schema/literals.ts'
 import { parametersOf } from './schema/parameters.ts'

@@ -4,7 +4,7 @@ import { sha256 } from './hash.ts'
 import type { LaunchIdentity } from './identity.ts'
 
 /** One launch's place in the cache. */
-export interface Shelf {
+export interface CacheKey {
   folder: string
   identity: LaunchIdentity
   /** Few catalogs need them to be read, and finding them takes a pass over the environment. */
@@ -25,13 +25,13 @@ export interface Rules {
   counted: string[]
 }
 
-export function readCatalog(shelf: Shelf): StoredCatalog | undefined {
-  const file = readSealed(shelf.folder, catalogFile(shelf.identity, readRules(shelf)))
-  const json = file && (hasSlots(file.body) ? shelf.secrets().reveal(file.body) : file.body)
+export function readCatalog(key: CacheKey): StoredCatalog | undefined {
+  const file = readSealed(key.folder, catalogFile(key.identity, readRules(key)))
+  const json = file && (hasSlots(file.body) ? key.secrets().reveal(file.body) : file.body)
   return file && json ? { json, savedAt: file.savedAt } : undefined
 }
 
-export function readRules({ folder, identity }: Shelf): Rules {
+export function readRules({ folder, identity }: CacheKey): Rules {
   const file = readSealed(folder, recipeFile(identity, 'rules'))
   return file ? (JSON.parse(file.body) as Rules) : { ignored: [], counted: [] }
 }

@@ -1,4 +1,4 @@
-import { ConfigFollowing } from '../server/follow-config.ts'
+import { ConfigFollowing } from '../serve/follow-config.ts'
 import { configPath } from '../support/folders.ts'
 import type { ConfigOptions } from './setup.ts'
 

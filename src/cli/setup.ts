@@ -3,7 +3,7 @@ import type { Config } from '../config/types.ts'
 import type { GatewayHost } from '../gateway/context.ts'
 import { cacheFolder, configPath } from '../support/folders.ts'
 import { logToStderr } from '../support/product.ts'
-import { inheritedEnvironment, scrubbedEnvironment } from '../upstream/environment.ts'
+import { inheritedEnvironment, scrubbedEnvironment } from '../transport/environment.ts'
 
 export interface ConfigOptions {
   config?: string

@@ -1,5 +1,5 @@
 import { constants } from 'node:os'
-import { endAllChildren } from '../upstream/process/child.ts'
+import { endAllChildren } from '../transport/process/child.ts'
 
 /** Servers run in their own process groups, so a signal for us does not reach them by itself. */
 export function exitOnSignals(): void {

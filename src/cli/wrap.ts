@@ -1,12 +1,22 @@
+import { basename } from 'node:path'
 import { parseArgs } from 'node:util'
-import { identify } from '../catalog/identity.ts'
-import type { StdioLaunch } from '../config/types.ts'
-import { Relay } from '../relay/relay.ts'
+import { hidesText } from '../clients/quirks.ts'
+import { DEFAULT_FAILURE_BACKOFF_MS, DEFAULT_IDLE_MINUTES, DEFAULT_RECONNECT } from '../config/defaults.ts'
+import { isKnownStateless } from '../config/known-stateless.ts'
+import type { StdioLaunch, UpstreamConfig } from '../config/types.ts'
+import { readLines } from '../protocol/lines.ts'
+import { ClientSession } from '../proxy/client-session.ts'
+import { McpProxy } from '../proxy/proxy.ts'
 import { cacheFolder } from '../support/folders.ts'
 import { logToStderr } from '../support/product.ts'
-import type { Secrets } from '../support/secrets.ts'
-import { inheritedEnvironment, secretsOf } from '../upstream/environment.ts'
-import { readLines } from '../wire/lines.ts'
+import { inheritedEnvironment } from '../transport/environment.ts'
+import { CallerState } from '../upstream/lost-state.ts'
+import { Upstream, type UpstreamHost } from '../upstream/upstream.ts'
+
+/** The client limits its own `initialize`, and knows nothing of our replay. */
+const REPLAY_TIMEOUT_MS = 120_000
+/** How long requests that came just before the client's EOF still get to finish. */
+const PARTING_MS = 2000
 
 /** `lazy-mcp [OPTIONS] -- COMMAND`. Until the server is needed, it runs no more than answering from the catalog takes. */
 export function runWrapper(options: string[], [command, ...args]: string[]): void {
@@ -27,27 +37,42 @@ function wrap(command: string, args: string[], idleMs?: number): void {
     allowEmpty: [],
     envFromTimeoutMs: 0,
   }
-  const inherited = inheritedEnvironment()
-  let known: Secrets | undefined
-  const secrets = (): Secrets => {
-    known ??= secretsOf(launch, inherited)
-    return known
+  const config: UpstreamConfig = {
+    name: basename(command),
+    launch,
+    idleMs: idleMs ?? DEFAULT_IDLE_MINUTES * 60_000,
+    hasOwnIdleTimeout: idleMs !== undefined,
+    toolCallTimeoutMs: 0,
+    startupTimeoutMs: 0,
+    failureBackoffMs: DEFAULT_FAILURE_BACKOFF_MS,
+    reconnect: DEFAULT_RECONNECT,
+    includeTools: [],
+    excludeTools: [],
+    stateless: isKnownStateless(launch),
+    debug: false,
+    variables: {},
   }
-  const relay = new Relay({
-    idleMs: () => idleMs,
+  const host: UpstreamHost = {
+    inherited: inheritedEnvironment(),
+    cacheFolder: cacheFolder(),
     log: logToStderr,
+    connect: async (_upstream, _run, context) =>
+      (await import('./wrapped-server.ts')).startWrapped(launch, context),
+  }
+  const upstream: Upstream = new Upstream(config, host, new ClientSession(() => upstream, REPLAY_TIMEOUT_MS))
+  const proxy = new McpProxy(upstream, {
     send: (line) => void process.stdout.write(line),
-    shelf: (variant) => ({ folder: cacheFolder(), identity: identify(launch, inherited, variant), secrets }),
-    launch: async (signal) =>
-      (await import('./wrapped-server.ts')).startWrapped(launch, { inherited, secrets: secrets(), signal }),
+    state: new CallerState(),
+    hidesText,
   })
   readLines(process.stdin, {
-    line: (bytes) => relay.receive(bytes),
-    dropped: (head, tail) => relay.refuseOversized(head, tail),
+    line: (bytes) => proxy.receive(bytes),
+    dropped: (head, tail) => proxy.refuseOversized(head, tail),
   })
   const leave = (): void => {
     process.stdin.destroy()
-    void relay.close()
+    proxy.close()
+    void upstream.close(PARTING_MS)
   }
   process.stdin.on('end', leave).on('error', leave)
   process.stdout.on('error', leave)

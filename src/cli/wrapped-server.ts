@@ -1,7 +1,7 @@
 import type { Readable, Writable } from 'node:stream'
 import type { StdioLaunch } from '../config/types.ts'
-import type { ServerChannel } from '../upstream/channel.ts'
-import { type LaunchContext, ServerProcess } from '../upstream/process/server-process.ts'
+import { ServerProcess } from '../transport/process/server-process.ts'
+import type { LaunchContext, Transport } from '../transport/transport.ts'
 import { exitOnSignals } from './signals.ts'
 
 /** A paused stdin hides the client's EOF, so a server that reads slowly gets some slack first. */
@@ -16,7 +16,7 @@ setInterval(() => {
 process.stderr.on('error', () => {})
 
 /** Starts the wrapped server. Each side is read only as fast as the other takes it. */
-export async function startWrapped(launch: StdioLaunch, context: LaunchContext): Promise<ServerChannel> {
+export async function startWrapped(launch: StdioLaunch, context: LaunchContext): Promise<Transport> {
   const server = await ServerProcess.start(launch, {
     ...context,
     echo: (line) => process.stderr.write(`${line}\n`),
@@ -35,7 +35,6 @@ export async function startWrapped(launch: StdioLaunch, context: LaunchContext):
     noteStray: (line) => server.noteStray(line),
     lastOutput: () => server.lastOutput(),
     stop: () => server.stop(),
-    kill: () => server.kill(),
   }
 }
 

@@ -5,13 +5,11 @@ import { expandHome } from '../support/folders.ts'
 import { quote } from '../support/text.ts'
 import type { StdioLaunch, Variables } from './types.ts'
 
+/** Kept, since a folder that is deleted under us may be made again, as by a clean checkout. */
+const START_FOLDER = currentFolder() ?? '/(deleted working directory)'
+
 export function directoryOf(launch: StdioLaunch): string {
-  try {
-    return resolve(expandHome(launch.cwd ?? '.'))
-  } catch {
-    // Our own directory was deleted. The start then fails, and says so.
-    return '/(deleted working directory)'
-  }
+  return resolve(currentFolder() ?? START_FOLDER, expandHome(launch.cwd ?? '.'))
 }
 
 /** The file that the launch would run. */
@@ -24,7 +22,7 @@ export function findProgram(launch: StdioLaunch, inherited: Variables): string |
 /** Why the launch cannot work, as far as that shows without running it. */
 export function launchFault(launch: StdioLaunch, inherited: Variables): string | undefined {
   const directory = directoryOf(launch)
-  if (!isDirectory(directory))
+  if (launch.cwd !== undefined && !isDirectory(directory))
     return `the directory ${quote(directory)} does not exist. Create it, or correct cwd.`
   if (findProgram(launch, inherited)) return undefined
   const [program = '', ...rest] = launch.command.split(' ')
@@ -40,5 +38,14 @@ export function isDirectory(path: string): boolean {
     return statSync(path).isDirectory()
   } catch {
     return false
+  }
+}
+
+function currentFolder(): string | undefined {
+  try {
+    return process.cwd()
+  } catch {
+    // It was deleted.
+    return undefined
   }
 }

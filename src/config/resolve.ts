@@ -4,6 +4,7 @@ import { oneLine } from '../support/text.ts'
 import { checkServer, checkSettings, hasOwnAuthorization } from './check.ts'
 import { listEntries, type RawEntry } from './entries.ts'
 import { flag, text } from './fields.ts'
+import { isKnownStateless } from './known-stateless.ts'
 import { type ServerEntry, type Settings, settingsSchema } from './schema.ts'
 import type { Config, InactiveServer, Launch, OAuthSettings, Path, Problem, ServerConfig } from './types.ts'
 import { type Environment, type Expansion, expandVariables } from './variables.ts'
@@ -94,12 +95,13 @@ function toServer(
   source: ConfigSource,
 ): ServerConfig {
   const { lifecycle, toolCallTimeoutMs, startupTimeoutMs, reconnect, failOnStartupError } = entry
-  const { includeTools, excludeTools, searchKeywords, stateless, shared, debug } = entry
+  const { includeTools, excludeTools, searchKeywords, shared, debug } = entry
   const idleMinutes = entry.idleTimeout ?? (lifecycle === 'lazy' ? settings.idleTimeout : 0)
   const fromCode = settings.idleWindowMs?.(entry)
+  const launch = toLaunch(entry, settings, source)
   return {
     name: entry.serverName,
-    launch: toLaunch(entry, settings, source),
+    launch,
     lifecycle,
     idleMs: typeof fromCode === 'number' && fromCode >= 0 ? fromCode : idleMinutes * 60_000,
     hasOwnIdleTimeout: entry.idleTimeout != null,
@@ -112,7 +114,7 @@ function toServer(
     includeTools,
     excludeTools,
     searchKeywords,
-    stateless,
+    stateless: entry.stateless ?? isKnownStateless(launch),
     shared,
     debug,
     variables,

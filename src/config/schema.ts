@@ -1,4 +1,10 @@
 import * as v from 'valibot'
+import {
+  DEFAULT_FAILURE_BACKOFF_MS,
+  DEFAULT_IDLE_MINUTES,
+  DEFAULT_OUTPUT_GUARD,
+  DEFAULT_RECONNECT,
+} from './defaults.ts'
 import { amount, choice, flag, mapOf, names, text, trimmed, word, words } from './fields.ts'
 
 const SERVER_NAME = /^[A-Za-z0-9_-]{1,32}$/
@@ -60,9 +66,9 @@ const search = choice(['search'])
 export const reconnectSchema = v.object(
   {
     enabled: v.nullish(flag, true),
-    initialDelayMs: v.nullish(amount('milliseconds', 1), 500),
-    maxDelayMs: v.nullish(amount('milliseconds', 1), 30_000),
-    maxAttempts: v.nullish(amount('attempts', 1), 10),
+    initialDelayMs: v.nullish(amount('milliseconds', 1), DEFAULT_RECONNECT.initialDelayMs),
+    maxDelayMs: v.nullish(amount('milliseconds', 1), DEFAULT_RECONNECT.maxDelayMs),
+    maxAttempts: v.nullish(amount('attempts', 1), DEFAULT_RECONNECT.maxAttempts),
   },
   'must be a map, such as {enabled: false}',
 )
@@ -96,7 +102,7 @@ export const serverSchema = v.object(
     includeTools: v.nullish(names, []),
     excludeTools: v.nullish(names, []),
     searchKeywords: v.nullish(mapOf(v.string(), words), {}),
-    stateless: v.nullish(flag, false),
+    stateless: v.nullish(flag),
     shared: v.nullish(flag, false),
     disabled: v.nullish(flag, false),
     debug: v.nullish(flag, false),
@@ -106,14 +112,14 @@ export const serverSchema = v.object(
 
 export const outputGuardSchema = v.object({
   enabled: v.nullish(flag, true),
-  maxBytes: v.nullish(amount('bytes', 1), 51_200),
-  maxLines: v.nullish(amount('lines', 1), 2000),
+  maxBytes: v.nullish(amount('bytes', 1), DEFAULT_OUTPUT_GUARD.maxBytes),
+  maxLines: v.nullish(amount('lines', 1), DEFAULT_OUTPUT_GUARD.maxLines),
 })
 
 /** The top level, apart from the servers. */
 export const settingsSchema = v.object({
-  idleTimeout: v.nullish(amount('minutes'), 10),
-  failureBackoffMs: v.nullish(amount('milliseconds'), 60_000),
+  idleTimeout: v.nullish(amount('minutes'), DEFAULT_IDLE_MINUTES),
+  failureBackoffMs: v.nullish(amount('milliseconds'), DEFAULT_FAILURE_BACKOFF_MS),
   directTools: v.nullish(v.union([flag, search], 'must be true, false or search'), false),
   freezeDirectTools: v.nullish(flag, false),
   withholdEnv: v.nullish(names, []),

@@ -53,7 +53,7 @@ export interface ServerConfig {
   launch: Launch
   lifecycle: Lifecycle
   idleMs: number
-  /** Whether the entry has its own `idleTimeout`, without which a relay never stops a server that ran a tool. */
+  /** Whether the entry has its own `idleTimeout`, without which the proxy never stops a server that ran a tool. */
   hasOwnIdleTimeout: boolean
   toolCallTimeoutMs: number
   startupTimeoutMs: number
@@ -70,6 +70,12 @@ export interface ServerConfig {
   /** The `${VAR}` values that went into the entry, so that messages can hide them. */
   variables: Variables
 }
+
+/** What the engine needs of an entry. */
+export type UpstreamConfig = Omit<
+  ServerConfig,
+  'lifecycle' | 'failOnStartupError' | 'directTools' | 'searchKeywords' | 'shared'
+>
 
 /** An entry that starts nothing: disabled by the user, or wrong. */
 export interface InactiveServer {

@@ -1,7 +1,7 @@
 import { manyLines } from '../catalog/text.ts'
 import type { JsonObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
-import type { Question } from '../upstream/caller.ts'
+import type { Question } from '../upstream/callers/caller.ts'
 import type { UserAnswer, UserQuestion } from './compat/host.ts'
 import { type Field, fieldsOf, readField } from './form-fields.ts'
 

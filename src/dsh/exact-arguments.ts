@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { parseExact } from '../wire/digits.ts'
+import { parseExact } from '../protocol/digits.ts'
 import type { Execution } from './compat/host.ts'
 import { logOf } from './compat/session.ts'
 

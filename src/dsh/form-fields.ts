@@ -1,6 +1,6 @@
+import { parseExact, stringifyExact } from '../protocol/digits.ts'
 import { isObject, type JsonObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
-import { parseExact, stringifyExact } from '../wire/digits.ts'
 import type { UserAnswer } from './compat/host.ts'
 
 /** One property of an elicitation's flat schema. */

@@ -1,18 +1,19 @@
 import { basename } from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
 import { resolveConfig } from '../config/resolve.ts'
-import type { Variables } from '../config/types.ts'
+import type { Config, Variables } from '../config/types.ts'
 import { Gateway } from '../gateway/gateway.ts'
 import { messageOf } from '../support/errors.ts'
 import { cacheFolder } from '../support/folders.ts'
 import { logToStderr } from '../support/product.ts'
-import { endAllChildren } from '../upstream/process/child.ts'
+import { endAllChildren } from '../transport/process/child.ts'
 import { registerAdoptCommand } from './adopt-command.ts'
+import { handlersFor } from './client-handlers.ts'
 import { findEnvironment } from './compat/environment.ts'
 import type { DshContext } from './compat/host.ts'
 import { hostCutBytes, refusesFailedRows } from './compat/rows.ts'
 import { gatewayOf, setGateway } from './live-gateway.ts'
 import { silentMistakes } from './mistakes.ts'
-import { respondentFor } from './respondent.ts'
 import { nativeRowNotes } from './rows.ts'
 import { registerSettings } from './settings.ts'
 import { registerDirectTools, registerGatewayTool } from './tools.ts'
@@ -30,31 +31,29 @@ const EXIT_SIGNALS = ['SIGINT', 'SIGTERM'] as const
 let environment: (() => Variables) | undefined
 
 export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> {
-  environment ??= await findEnvironment(ctx)
+  try {
+    environment ??= await findEnvironment(ctx)
+    await mount(ctx, rawConfig, environment())
+  } catch (error) {
+    // Nothing else would stop the servers from before a refused edit.
+    void gatewayOf(ctx)?.stopServers()
+    throw error
+  }
+}
+
+async function mount(ctx: DshContext, rawConfig: unknown, inherited: Variables): Promise<void> {
   const flags = ['--profile', decodeURIComponent(basename(ctx.baseUrl ?? 'PROFILE'))]
   const config = resolveConfig(rawConfig, { flags, locate: () => `row ${name}` })
   config.warnings.push(...silentMistakes(config, ctx.baseUrl))
-  const { outputGuard, servers } = config
+  const { outputGuard } = config
   outputGuard.maxBytes = Math.min(
     outputGuard.maxBytes,
     Math.max(NOTICE_BYTES, hostCutBytes(ctx) - NOTICE_BYTES),
   )
-  const host = {
-    inherited: environment(),
-    cacheFolder: cacheFolder(),
-    // DSH's logger has no output by default. Its servers write to stderr, and so do we.
-    log: logToStderr,
-    logFailure: logToStderr,
-    statusNotes: () =>
-      nativeRowNotes(
-        ctx,
-        servers.map((server) => server.name),
-      ),
-  }
-  const gateway = new Gateway(config, host, gatewayOf(ctx))
-  setGateway(ctx, gateway)
-  gateway.declare(respondentFor(ctx, undefined).abilities)
+  const gateway = gatewayFor(ctx, config, inherited)
+  gateway.declare(handlersFor(ctx, undefined).capabilities)
 
+  const applied = ctx.fiber?.entry?.options.config
   ctx.effect(() => {
     const hurry = (): void => void endAllChildren()
     // Without a listener of the host's own, ours would keep the signal from ending the process.
@@ -62,10 +61,10 @@ export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> 
     for (const signal of signals) process.on(signal, hurry)
     return async () => {
       for (const signal of signals) process.off(signal, hurry)
-      gateway.promotions.onChange = undefined
+      gateway.directTools.onChange = undefined
       if (typeof ctx.fiber?.uid !== 'number') return gateway.close()
-      // After an edit, waiting here would leave the model without `mcp`. The next gateway waits instead.
-      void gateway.stopServers()
+      // After an edit the gateway goes on. Otherwise the next one waits for the stop, so that `mcp` is back at once.
+      if (isDeepStrictEqual(ctx.fiber.entry?.options.config, applied)) void gateway.stopServers()
     }
   })
   registerGatewayTool(ctx, gateway)
@@ -77,4 +76,27 @@ export async function apply(ctx: DshContext, rawConfig: unknown): Promise<void> 
     // DSH would go on all the same, and every other server would be lost with this row.
     logToStderr(messageOf(error))
   })
+}
+
+function gatewayFor(ctx: DshContext, config: Config, inherited: Variables): Gateway {
+  const earlier = gatewayOf(ctx)
+  if (earlier && !earlier.isStopped) {
+    earlier.reconfigure(config)
+    return earlier
+  }
+  const host = {
+    inherited,
+    cacheFolder: cacheFolder(),
+    // DSH's logger has no output by default. Its servers write to stderr, and so do we.
+    log: logToStderr,
+    logFailure: logToStderr,
+    statusNotes: (): string[] =>
+      nativeRowNotes(
+        ctx,
+        gateway.config.servers.map((server) => server.name),
+      ),
+  }
+  const gateway = new Gateway(config, host, earlier)
+  setGateway(ctx, gateway)
+  return gateway
 }

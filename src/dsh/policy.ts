@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util'
 import { nativeName } from '../catalog/names.ts'
 import type { ResolvedCall, RunCall } from '../gateway/answer.ts'
-import { READ_RESOURCE } from '../gateway/stand-ins.ts'
+import { READ_RESOURCE } from '../gateway/pseudo-tools.ts'
+import { toPlainValue } from '../protocol/digits.ts'
+import { type ContentBlock, isTextBlock, textOf } from '../protocol/mcp.ts'
 import type { JsonObject } from '../support/json.ts'
-import { toPlainValue } from '../wire/digits.ts'
-import { type ContentBlock, isTextBlock, textOf } from '../wire/mcp.ts'
 import type { DshContext, Execution, ExecutionResult } from './compat/host.ts'
 import { callNested } from './compat/nested-call.ts'
 import {

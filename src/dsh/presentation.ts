@@ -1,7 +1,7 @@
 import { blockInWords, joinTexts, withStructureInWords } from '../gateway/plain-content.ts'
+import { stringifyExact, toPlainValue } from '../protocol/digits.ts'
+import { type ContentBlock, type Tool, type ToolResult, textBlock, textOf } from '../protocol/mcp.ts'
 import { messageOf } from '../support/errors.ts'
-import { stringifyExact, toPlainValue } from '../wire/digits.ts'
-import { type ContentBlock, type Tool, type ToolResult, textBlock, textOf } from '../wire/mcp.ts'
 import type { DshContext, Execution, ToolDefinition } from './compat/host.ts'
 
 /** A result as DSH takes it. */

@@ -1,6 +1,6 @@
+import type { AnyHandlers } from '../dashboard/dispatch.ts'
+import type { Outcome } from '../dashboard/protocol.ts'
 import type { Gateway } from '../gateway/gateway.ts'
-import type { AnyHandlers } from '../server/ui/dispatch.ts'
-import type { Outcome } from '../server/ui/protocol.ts'
 import type { DshContext } from './compat/host.ts'
 import { serveSettings, type WebHost } from './compat/settings-route.ts'
 import { onceServed } from './optional-service.ts'
@@ -9,8 +9,8 @@ import { onceServed } from './optional-service.ts'
 export function registerSettings(ctx: DshContext, gateway: Gateway): void {
   let handlers: AnyHandlers | undefined
   const answer = async (body: unknown, signal?: AbortSignal): Promise<Outcome> => {
-    const { boardHandlers } = await import('../server/ui/board.ts')
-    const { dispatch } = await import('../server/ui/dispatch.ts')
+    const { boardHandlers } = await import('../dashboard/board.ts')
+    const { dispatch } = await import('../dashboard/dispatch.ts')
     handlers ??= boardHandlers(() => ({ gateway, owner: { kind: 'dsh', source: 'mcp-lazy' } }))
     const { call, input } = (body ?? {}) as { call?: unknown; input?: unknown }
     return dispatch(handlers, String(call), input, signal)

@@ -2,13 +2,13 @@ import { type Caller, isNotice } from '../gateway/answer.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import { joinTexts } from '../gateway/plain-content.ts'
 import { parseRequest } from '../gateway/request.ts'
+import { type ContentBlock, textBlock, textOf } from '../protocol/mcp.ts'
 import { messageOf } from '../support/errors.ts'
-import { type ContentBlock, textBlock, textOf } from '../wire/mcp.ts'
+import { handlersFor } from './client-handlers.ts'
 import type { DshContext, Execution } from './compat/host.ts'
 import { exactArguments } from './exact-arguments.ts'
 import { callUnderPolicy } from './policy.ts'
 import { type Presented, presentedTool, shapeOf, toValue } from './presentation.ts'
-import { respondentFor } from './respondent.ts'
 
 export function registerGatewayTool(ctx: DshContext, gateway: Gateway): void {
   const shape = { ...shapeOf(gateway.definition), isConcurrencySafe: runsNoTool }
@@ -23,7 +23,7 @@ export function registerGatewayTool(ctx: DshContext, gateway: Gateway): void {
 export function registerDirectTools(ctx: DshContext, gateway: Gateway): void {
   const registered = new Map<string, { json: string; unregister(): void }>()
   const sync = (): void => {
-    const wanted = new Map(gateway.promotions.list().map((direct) => [direct.name, direct]))
+    const wanted = new Map(gateway.directTools.list().map((direct) => [direct.name, direct]))
     for (const [name, { json, unregister }] of registered) {
       if (JSON.stringify(wanted.get(name)?.tool) === json) continue
       unregister()
@@ -41,7 +41,7 @@ export function registerDirectTools(ctx: DshContext, gateway: Gateway): void {
       }
     }
   }
-  gateway.promotions.onChange = sync
+  gateway.directTools.onChange = sync
   sync()
 }
 
@@ -56,7 +56,7 @@ async function answer(
   const caller: Caller = {
     identity: execution.agent ?? ctx.root,
     signal: execution.signal,
-    respondent: respondentFor(ctx, execution.agent),
+    handlers: handlersFor(ctx, execution.agent),
     async authorize(call, run) {
       called = await callUnderPolicy(ctx, execution, call, async (args, signal) => {
         const result = await run(args, signal)

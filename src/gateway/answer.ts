@@ -1,6 +1,6 @@
+import { type ContentBlock, type Tool, type ToolResult, textBlock } from '../protocol/mcp.ts'
 import type { JsonObject } from '../support/json.ts'
-import type { CallOptions } from '../upstream/caller.ts'
-import { type ContentBlock, type Tool, type ToolResult, textBlock } from '../wire/mcp.ts'
+import type { CallOptions } from '../upstream/callers/caller.ts'
 
 export interface Answer {
   result: ToolResult
@@ -20,6 +20,8 @@ export interface ResolvedCall {
 export type RunCall = (args: JsonObject, signal?: AbortSignal) => Promise<ToolResult>
 
 export interface Caller extends CallOptions {
+  /** Whether the model called a direct tool, and not `mcp`. */
+  isDirect?: boolean
   /** Lets the host apply its own rules to a call, once the tool is known. */
   authorize?(call: ResolvedCall, run: RunCall): Promise<ToolResult>
 }
@@ -46,7 +48,7 @@ export function failure(message: string): ToolResult {
 }
 
 /** Writes one use of the tool, for advice in an answer. */
-export type Spell = (input: JsonObject) => string
+export type FormatCall = (input: JsonObject) => string
 
-export const mcpCall: Spell = (input) =>
+export const mcpCall: FormatCall = (input) =>
   Object.keys(input).join() === 'offset' ? `"offset":${input.offset}` : `mcp(${JSON.stringify(input)})`

@@ -1,103 +1,178 @@
-import type { Catalog } from '../catalog/catalog.ts'
-import type { ServerConfig, Variables } from '../config/types.ts'
+import { type Catalog, toCatalog } from '../catalog/catalog.ts'
+import type { Listing } from '../catalog/listing.ts'
+import { checkTools } from '../catalog/lists.ts'
+import type { ServerConfig } from '../config/types.ts'
+import { type ClientCapabilities, encodeCapabilities } from '../protocol/client-capabilities.ts'
+import type { ContentBlock, ServerLists } from '../protocol/mcp.ts'
 import { isObject } from '../support/json.ts'
-import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
-import type { Clients } from '../upstream/caller.ts'
-import { secretsOf } from '../upstream/environment.ts'
-import type { OpenChannel } from '../upstream/run.ts'
-import { Upstream } from '../upstream/upstream.ts'
-import type { ContentBlock } from '../wire/mcp.ts'
-import { KnownOffer, type OnOfferChange } from './known-offer.ts'
+import { finishesWithin, MAX_TIMER_MS } from '../support/time.ts'
+import type { Clients } from '../upstream/callers/caller.ts'
+import { CallerRouter } from '../upstream/callers/router.ts'
+import { ownListing, shakeHands } from '../upstream/handshake.ts'
+import { type Lease, Pool, type PoolHost } from '../upstream/pool.ts'
+import type { Run } from '../upstream/run.ts'
+import type { Listener, Upstream } from '../upstream/upstream.ts'
 import { misspeltFilters } from './misspelt-filters.ts'
 
-export interface BackendHost {
-  /** The environment that servers inherit. */
-  inherited: Variables
-  cacheFolder: string
-  log: Log
-  /** Takes failed starts and crashes. A host that shows each answer to a person needs no second copy. */
-  logFailure?: Log
-  openChannel?: OpenChannel
+export interface BackendHost extends PoolHost {
+  /** The hub's. Without it, `shared` means nothing. */
+  pool?: Pool
   /** Whether a catalog that was listed for another client will do, as at a terminal. */
   takesAnyCatalog?: boolean
 }
 
-const MAX_LINKS = 1000
+export type OnListsChange = (before: ServerLists | undefined, after: ServerLists | undefined) => void
 
-/** One configured server: its process, what it offers, and the calls that it has. */
+const MAX_LINKS = 1000
+/** A terminal command closes right after its call, and the lists that were asked for beside it are nearly in. */
+const LAST_LISTING_MS = 100
+
+/** One configured server as a gateway uses it: what it offers, and the calls that it has. */
 export class Backend {
   readonly name: string
   readonly upstream: Upstream
-  readonly known: KnownOffer
+  readonly router: CallerRouter
+  readonly isShared: boolean
+  /** The best that is known, as of the last `refresh`. */
+  catalog?: Catalog
+  /** False when the server must be started to learn what it offers to our clients. */
+  isListed = false
   /** The latest URIs that its results linked to, which it need not list. */
   readonly linked = new Set<string>()
+  readonly #lease: Lease
   readonly #calls = new Set<Promise<unknown>>()
-  #secrets?: Secrets
+  readonly #listener: Listener = {
+    onUpdate: () => this.upstream.state !== 'starting' && this.#update(),
+    onGeneral: (message) => this.isShared || this.router.hear(message, this.secrets),
+  }
+  #listing?: Listing
+  /** Until then, nobody has been shown a list that could change. */
+  #wasRefreshed = false
+  /** What we declared to the latest run. */
+  #declared?: ClientCapabilities
 
-  /** `predecessorGone` is the stop of this server under an earlier config, which no start may overlap. */
+  /** `predecessorGone` is the stop of this server under an earlier gateway, which no start may overlap. */
   constructor(
-    readonly config: ServerConfig,
+    public config: ServerConfig,
     private readonly host: BackendHost,
-    onChange: OnOfferChange,
-    private readonly predecessorGone?: Promise<void>,
-    clients: Clients = { abilities: [] },
+    private readonly onChange: OnListsChange,
+    predecessorGone?: Promise<void>,
+    private readonly clients: Clients = { capabilities: [] },
   ) {
+    const pool = host.pool ?? new Pool(host)
     this.name = config.name
-    // The hub makes the handshake of a shared server itself, and declares nothing in it.
-    const told = config.shared && host.openChannel ? withoutAbilities(clients) : clients
-    const secrets = (): Secrets => this.secrets
-    this.known = new KnownOffer(config, {
-      ...host,
-      secrets,
-      abilities: () => told.abilities,
-      isRunning: () => !!this.upstream.run,
-      isBusy: () => this.isBusy,
-      onChange(before, after) {
-        for (const warning of misspeltFilters(config, after?.tools)) host.log(warning)
-        onChange(before, after)
-      },
-      onAccountChange: () => {
-        this.linked.clear()
-        if (this.upstream.run) this.upstream.discard(this.upstream.run)
-      },
-    })
-    this.upstream = new Upstream(config, {
-      ...host,
-      secrets,
-      clients: told,
-      onOffer: (offer, declared, opening) => this.known.accept(offer, declared, opening),
-      beforeStart: async () => {
-        await predecessorGone
-        this.known.beginRun()
-        const knownEra = config.launch.transport === 'stdio' ? undefined : this.catalog?.offer.era
-        return { knownEra, isListed: this.known.fitsClients }
-      },
-    })
+    this.router = new CallerRouter(config.name, clients, () => this.upstream.run?.idle.hold())
+    this.isShared = config.shared && host.pool !== undefined
+    this.#lease = this.isShared
+      ? pool.share(config, 'either era')
+      : pool.own(
+          config,
+          { open: (run) => () => this.#open(run), answer: this.router.answer },
+          predecessorGone,
+        )
+    this.upstream = this.#lease.upstream
+    this.upstream.listeners.add(this.#listener)
   }
 
   get secrets(): Secrets {
-    this.#secrets ??= secretsOf(this.config.launch, this.host.inherited, this.config.variables)
-    return this.#secrets
-  }
-
-  get catalog(): Catalog | undefined {
-    return this.known.catalog
+    return this.upstream.secrets
   }
 
   get listedAt(): number | undefined {
-    return this.known.listedAt
+    return this.catalog && (this.#listing?.listedAt ?? Date.now())
   }
 
-  /** False when the server must be started to learn what it offers to our clients. */
-  get isListed(): boolean {
-    const takesAny = !!this.host.takesAnyCatalog || !!this.upstream.run
-    return takesAny ? !!this.catalog : this.known.fitsClients
+  get startsAtLoad(): boolean {
+    return this.config.lifecycle === 'eager' || this.config.lifecycle === 'keep-alive'
   }
 
-  /** Lets calls in flight finish, then stops for good. */
+  /** False while a shared server runs for other clients alone. */
+  get canStop(): boolean {
+    return this.upstream.state === 'running' && this.#lease.isUsed()
+  }
+
+  get isBusy(): boolean {
+    return this.#calls.size > 0
+  }
+
+  /** Looks on disk until there is a catalog that fits, since another process may have stored it or signed in. */
+  refresh(): this {
+    this.upstream.followSignIn()
+    if (!this.#fits())
+      this.#listing = this.upstream.listings.find(this.#encodedCapabilities()) ?? this.#listing
+    this.#update()
+    this.#wasRefreshed = true
+    return this
+  }
+
+  /** Starts the server unless it runs, and resolves when its tools are known. */
+  async wake(use: 'gateway' | 'listing'): Promise<Run> {
+    const { upstream } = this
+    const obstacle = upstream.run ? undefined : upstream.recovery.crashLimit()
+    if (obstacle) throw new Error(`${obstacle}: ${upstream.recovery.lastError}`)
+    const run = use === 'listing' ? upstream.wakeToList(this.#ownListing()) : upstream.wake()
+    run.uses.add(use)
+    if (use === 'gateway') this.#lease.use()
+    if (run.readyAt !== undefined && !this.isShared) return run
+    const release = run.idle.hold()
+    try {
+      await run.settled
+      if (run.readyAt === undefined) throw new Error(`failed to start: ${run.endedBy}.${run.lastOutput()}`)
+      if (this.isShared) await this.#awaitLists(run, this.isListed)
+    } finally {
+      // By then the caller has its own hold.
+      setImmediate(release)
+    }
+    return this.#retireIfOutdated(run) ? this.wake(use) : run
+  }
+
+  /** Reads its lists, unless another session of the hub is doing so. Gives the run, if it took one. */
+  async list(): Promise<Run | undefined> {
+    const elsewhere = this.upstream.catchUp(this.#ownListing())
+    if (elsewhere) await elsewhere
+    return this.refresh().isListed ? undefined : this.wake('listing')
+  }
+
+  /** Takes an edited entry whose `shared` is the same. The pool has seen to a shared server. */
+  reconfigure(config: ServerConfig): void {
+    this.config = config
+    if (!this.isShared) this.upstream.reconfigure(config)
+    if (this.catalog) this.refresh()
+  }
+
+  /** Replaces a run that began before its client was known, unless it may hold state. */
+  redeclare(): void {
+    const { run } = this.upstream
+    this.#update()
+    if (!run || run.readyAt === undefined || this.router.hasCalls || !this.#retireIfOutdated(run)) return
+    if (run.uses.has('gateway')) this.wake('gateway').catch(() => 'it is logged, and shown in status')
+  }
+
+  /** Ends the server's run, unless other clients of the hub are using it. */
+  stop(): Promise<void> {
+    return this.#lease.rest()
+  }
+
+  /** Lets calls in flight finish, abandons a start, and stops for good. */
   async close(): Promise<void> {
-    await Promise.all([this.upstream.close(), this.predecessorGone])
+    const { run, state, listeners } = this.upstream
+    listeners.delete(this.#listener)
+    if (run && state === 'running' && !this.isShared)
+      await finishesWithin(Promise.all([run.lister.surveyed, ...run.lister.changes]), LAST_LISTING_MS)
+    await this.#lease.close(state === 'running' ? MAX_TIMER_MS : 0)
+  }
+
+  /** Like `close`, but a call that still waits for the server to start also gets its result. */
+  async retire(): Promise<void> {
+    await Promise.allSettled(this.#calls)
+    await this.close()
+  }
+
+  /** Counts a call as this server's until it settles. */
+  track<Result>(call: Promise<Result>): Promise<Result> {
+    this.#calls.add(call)
+    return call.finally(() => this.#calls.delete(call))
   }
 
   noteLinks(content: readonly ContentBlock[]): void {
@@ -111,29 +186,66 @@ export class Backend {
     }
   }
 
-  get isBusy(): boolean {
-    return this.#calls.size > 0
+  async #open(run: Run): Promise<void> {
+    const wasListed = this.refresh().#fits()
+    const probesFirst = this.config.launch.transport !== 'stdio' && this.catalog?.lists.era !== 'legacy'
+    this.router.beginRun()
+    this.#declared = this.clients.capabilities
+    await shakeHands(run, this.upstream.listings, this.#declared, probesFirst ? 'modern' : 'legacy')
+    this.router.setLogLevel(run, this.clients.resident?.logLevel)
+    await this.#awaitLists(run, wasListed)
   }
 
-  /** Counts a call as this server's until it settles. */
-  track<Result>(call: Promise<Result>): Promise<Result> {
-    this.#calls.add(call)
-    this.known.wasCalled = true
-    return call.finally(() => this.#calls.delete(call))
+  /** A call does not wait for lists that the catalog has already. */
+  async #awaitLists({ lister }: Run, wasListed: boolean): Promise<void> {
+    const tools = await lister.tools
+    if (wasListed && this.isShared) return
+    if (tools) checkTools(tools)
+    if (!wasListed) await lister.surveyed
   }
 
-  /** Like `close`, but a call that still waits for the server to start also gets its result. */
-  async retire(): Promise<void> {
-    await Promise.allSettled(this.#calls)
-    await this.close()
+  /** A legacy server learns what the client can answer only once, in the handshake. */
+  #retireIfOutdated(run: Run): boolean {
+    const isStale =
+      !this.isShared && run.lister.listing?.era === 'legacy' && this.#declared !== this.clients.capabilities
+    if (!isStale || this.router.isUsed || this.upstream.subscriptions.size > 0) return false
+    run.end('stopped')
+    return true
   }
-}
 
-function withoutAbilities(clients: Clients): Clients {
-  return {
-    abilities: [],
-    get resident() {
-      return clients.resident
-    },
+  /** The hub makes the handshake of a shared server itself, and declares nothing in it. */
+  #capabilities(): ClientCapabilities {
+    return this.isShared ? [] : this.clients.capabilities
+  }
+
+  #encodedCapabilities(): Record<string, object> {
+    return encodeCapabilities(this.#capabilities(), 'legacy')
+  }
+
+  #ownListing(): Listing {
+    return ownListing(this.upstream.listings, 'legacy', this.#capabilities())
+  }
+
+  #fits(): boolean {
+    const { run, listings } = this.upstream
+    const listing = this.#listing
+    if (!listing?.isListed) return false
+    return listing === run?.lister.listing || listings.fits(listing, this.#encodedCapabilities())
+  }
+
+  #update(): void {
+    const { run, state } = this.upstream
+    const live = state === 'running' && run?.lister.listing?.isListed ? run.lister.listing : undefined
+    this.#listing = live ?? this.#listing
+    const before = this.catalog
+    const listing = this.#listing?.isListed ? this.#listing : undefined
+    this.catalog =
+      listing && toCatalog(this.config, listing, live !== undefined, () => this.secrets, this.host.log)
+    this.isListed = this.host.takesAnyCatalog ? listing !== undefined : this.#fits()
+    if (this.catalog === before) return
+    if (!this.catalog) this.linked.clear()
+    if (before || live)
+      for (const warning of misspeltFilters(this.config, this.catalog?.lists.tools)) this.host.log(warning)
+    if (this.#wasRefreshed) this.onChange(before?.lists, this.catalog?.lists)
   }
 }

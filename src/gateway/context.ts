@@ -1,25 +1,27 @@
 import type { Config } from '../config/types.ts'
-import type { StateLedger } from '../upstream/state-ledger.ts'
-import type { Spell } from './answer.ts'
+import type { StateLedger } from '../upstream/lost-state.ts'
+import type { FormatCall } from './answer.ts'
 import type { BackendHost } from './backend.ts'
-import type { Discovery } from './discovery.ts'
-import type { Promotions } from './promotions.ts'
-import type { Roster } from './roster.ts'
+import type { CatalogLoader } from './catalog-loader.ts'
+import type { DirectTools } from './direct-tools.ts'
+import type { ServerRegistry } from './registry.ts'
 
 export interface GatewayHost extends BackendHost {
   /** What else status should say, such as which servers the host still runs itself. */
   statusNotes?(): string[]
   /** For a host whose users do not call `mcp`, such as the command line. */
-  spell?: Spell
+  formatCall?: FormatCall
+  /** For a client that has used servers through an earlier gateway. */
+  ledger?: StateLedger
 }
 
 /** What the actions work with. */
 export interface Context {
   config: Config
   host: GatewayHost
-  roster: Roster
-  discovery: Discovery
+  registry: ServerRegistry
+  catalogLoader: CatalogLoader
   ledger: StateLedger
-  promotions: Promotions
-  spell: Spell
+  directTools: DirectTools
+  formatCall: FormatCall
 }

@@ -1,4 +1,4 @@
-import type { Tool } from '../wire/mcp.ts'
+import type { Tool } from '../protocol/mcp.ts'
 
 export const TOOL_NAME = 'mcp'
 

@@ -1,13 +1,13 @@
 import { nativeName, qualifiedName } from '../catalog/names.ts'
 import { isAllowed } from '../catalog/patterns.ts'
+import type { Tool } from '../protocol/mcp.ts'
 import { nearest } from '../support/suggest.ts'
 import { quote } from '../support/text.ts'
-import type { Tool } from '../wire/mcp.ts'
-import type { Spell } from './answer.ts'
+import type { FormatCall } from './answer.ts'
 import type { Backend } from './backend.ts'
+import type { LoadOptions } from './catalog-loader.ts'
 import type { Context } from './context.ts'
-import type { DiscoveryOptions } from './discovery.ts'
-import { whyInactive, whyInvalid } from './roster.ts'
+import { whyInactive, whyInvalid } from './registry.ts'
 
 export interface Found {
   backend: Backend
@@ -27,17 +27,17 @@ interface Reading {
 
 /** Finds the one tool that a name means, or throws an error that says what to write instead. */
 export async function lookUp(
-  { roster, discovery, spell, host }: Context,
+  { registry, catalogLoader, formatCall, host }: Context,
   name: ToolName,
-  options: DiscoveryOptions,
+  options: LoadOptions,
 ): Promise<Found> {
-  const scope = name.server === undefined ? roster.backends : [roster.get(name.server)]
+  const scope = name.server === undefined ? registry.backends : [registry.get(name.server)]
   const prefixed = scope.flatMap((backend): Reading[] => {
     const rest = afterServer(name.tool, backend.name)
     return rest === undefined ? [] : [{ backend, rest }]
   })
   const bare = scope.map((backend): Reading => ({ backend, rest: name.tool }))
-  const inactive = roster.inactive.find((server) => afterServer(name.tool, server.name) !== undefined)
+  const inactive = registry.inactive.find((server) => afterServer(name.tool, server.name) !== undefined)
   if (inactive && prefixed.length === 0 && name.server === undefined) throw new Error(whyInactive(inactive))
 
   // A server's prefix wins, so that no other server can take over a name that a search has shown.
@@ -47,20 +47,23 @@ export async function lookUp(
     if (readings.some((reading) => reading.backend === backend && match(reading, name.tool)))
       options.onListed?.(backend)
   }
-  await discovery.list(concerned, { signal: options.signal, onListed })
+  await catalogLoader.list(concerned, { signal: options.signal, onListed })
 
   const matchAll = (all: Reading[]): Found[] => all.flatMap((reading) => match(reading, name.tool) ?? [])
   let found = matchAll(name.server === undefined ? readings : bare)
   if (found.length === 0) found = matchAll(name.server === undefined ? ownPrefix(bare, concerned) : prefixed)
-  const gaps = discovery.gaps(concerned)
+  const gaps = catalogLoader.gaps(concerned)
   if (found.length === 0) {
     // Unless a server was named, the tool may be that of one which is off, or which the host runs itself.
     const isOpen = prefixed.length === 0 && name.server === undefined
-    const elsewhere = isOpen ? [...whyInvalid(roster.inactive), ...(host.statusNotes?.() ?? [])] : []
-    const unknown = unknownTool(name.tool, readings, spell, elsewhere.length === 0)
+    const elsewhere = isOpen ? [...whyInvalid(registry.inactive), ...(host.statusNotes?.() ?? [])] : []
+    const unknown = unknownTool(name.tool, readings, formatCall, elsewhere.length === 0)
     throw new Error([unknown, ...gaps, ...elsewhere].join('\n'))
   }
-  if (found.length === 1 && !concerned.some((backend) => !backend.catalog && discovery.isPending(backend))) {
+  if (
+    found.length === 1 &&
+    !concerned.some((backend) => !backend.catalog && catalogLoader.isPending(backend))
+  ) {
     return found[0] as Found
   }
   const verdict = found.length > 1 ? 'is ambiguous' : 'may be ambiguous'
@@ -98,9 +101,14 @@ function spellings(found: Found[]): string {
   )
 }
 
-function unknownTool(typed: string, readings: Reading[], spell: Spell, mayBeStale: boolean): string {
+function unknownTool(
+  typed: string,
+  readings: Reading[],
+  formatCall: FormatCall,
+  mayBeStale: boolean,
+): string {
   for (const { backend, rest } of readings) {
-    if (backend.catalog?.offer.tools.some(({ name }) => name === rest) && !isAllowed(backend.config, rest)) {
+    if (backend.catalog?.lists.tools.some(({ name }) => name === rest) && !isAllowed(backend.config, rest)) {
       return `${quote(typed)} is excluded by the config of server "${backend.name}", so it cannot be used.`
     }
   }
@@ -118,9 +126,9 @@ function unknownTool(typed: string, readings: Reading[], spell: Spell, mayBeStal
   return [
     `There is no known tool ${quote(typed)}.`,
     similar.length > 0 && `Did you mean ${nearestFirst(typed, similar)}?`,
-    `Find one with ${spell({ search: 'what you need' })}.`,
+    `Find one with ${formatCall({ search: 'what you need' })}.`,
     only?.backend.catalog &&
-      `If the server has changed, ${spell({ connect: only.backend.name })} lists it again.`,
+      `If the server has changed, ${formatCall({ connect: only.backend.name })} lists it again.`,
   ]
     .filter(Boolean)
     .join(' ')

@@ -1,8 +1,8 @@
 import { matchesTool } from '../catalog/patterns.ts'
 import type { ServerConfig } from '../config/types.ts'
+import type { Tool } from '../protocol/mcp.ts'
 import { nearest } from '../support/suggest.ts'
 import { quote } from '../support/text.ts'
-import type { Tool } from '../wire/mcp.ts'
 
 /** A warning for each filter that matches no tool, but nearly names one. Others may be there for a later version. */
 export function misspeltFilters(config: ServerConfig, tools: readonly Tool[] = []): string[] {

@@ -1,7 +1,7 @@
 import type { OutputGuardConfig } from '../config/types.ts'
+import { type ContentBlock, isTextBlock, textBlock } from '../protocol/mcp.ts'
 import { isObject } from '../support/json.ts'
 import { quote } from '../support/text.ts'
-import { type ContentBlock, isTextBlock, textBlock } from '../wire/mcp.ts'
 import { isNotice, mcpCall, notice } from './answer.ts'
 import { type SavedOutput, SavedOutputs } from './saved-outputs.ts'
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
+import { stringifyExact, tryParseExact } from '../protocol/digits.ts'
+import { type ContentBlock, isTextBlock, type ToolResult, textBlock } from '../protocol/mcp.ts'
 import { asText, isObject } from '../support/json.ts'
 import { oneLine } from '../support/text.ts'
 import { whyNotWritten } from '../support/write-whole.ts'
-import { stringifyExact, tryParseExact } from '../wire/digits.ts'
-import { type ContentBlock, isTextBlock, type ToolResult, textBlock } from '../wire/mcp.ts'
 import { saveMedia } from './media-files.ts'
 
 // A result in words, for a reader that takes text only: a text-only model, or a terminal.

@@ -1,13 +1,13 @@
 import { qualifiedName } from '../catalog/names.ts'
+import type { Prompt } from '../protocol/mcp.ts'
 import { nearest } from '../support/suggest.ts'
 import { oneLine, quote } from '../support/text.ts'
-import type { Prompt } from '../wire/mcp.ts'
 import type { Backend } from './backend.ts'
+import type { LoadOptions } from './catalog-loader.ts'
 import type { Context } from './context.ts'
-import type { DiscoveryOptions } from './discovery.ts'
 import { afterServer } from './lookup.ts'
-import type { Roster } from './roster.ts'
-import { admits, GET_PROMPT, refuseIfExcluded } from './stand-ins.ts'
+import { admits, GET_PROMPT, refuseIfExcluded } from './pseudo-tools.ts'
+import type { ServerRegistry } from './registry.ts'
 
 export interface FoundPrompt {
   backend: Backend
@@ -17,11 +17,11 @@ export interface FoundPrompt {
 }
 
 export function promptsOf(backend: Backend): FoundPrompt[] {
-  const prompts = backend.catalog?.offer.prompts ?? []
+  const prompts = backend.catalog?.lists.prompts ?? []
   return prompts.map((prompt) => ({ backend, prompt, name: qualifiedName(backend.name, prompt.name) }))
 }
 
-export function allPrompts({ backends }: Roster): Prompt[] {
+export function allPrompts({ backends }: ServerRegistry): Prompt[] {
   return backends
     .filter((backend) => admits(backend, GET_PROMPT))
     .flatMap(promptsOf)
@@ -30,14 +30,14 @@ export function allPrompts({ backends }: Roster): Prompt[] {
 
 /** Finds the one prompt that a name means. It may be spelt in any way that a tool's may. */
 export async function lookUpPrompt(
-  { roster, discovery, spell }: Context,
+  { registry, catalogLoader, formatCall }: Context,
   { name: typed, server }: { name: string; server?: string },
-  options: DiscoveryOptions,
+  options: LoadOptions,
 ): Promise<FoundPrompt> {
-  const scope = server === undefined ? roster.backends : [roster.get(server)]
+  const scope = server === undefined ? registry.backends : [registry.get(server)]
   const prefixed = scope.filter(({ name }) => afterServer(typed, name) !== undefined)
   const concerned = prefixed.length > 0 ? prefixed : scope
-  await discovery.list(concerned, concerned.length === 1 ? options : { signal: options.signal })
+  await catalogLoader.list(concerned, concerned.length === 1 ? options : { signal: options.signal })
   const known = concerned.flatMap(promptsOf)
   const found = known.filter(
     ({ backend, prompt, name }) =>
@@ -55,9 +55,11 @@ export async function lookUpPrompt(
     typed,
     known.map(({ name }) => name),
   )
-  const advice = meant ? `Did you mean ${meant}?` : `${spell({ search: '', only: 'prompts' })} lists them.`
+  const advice = meant
+    ? `Did you mean ${meant}?`
+    : `${formatCall({ search: '', only: 'prompts' })} lists them.`
   throw new Error(
-    [`There is no known prompt ${quote(typed)}. ${advice}`, ...discovery.gaps(concerned)].join('\n'),
+    [`There is no known prompt ${quote(typed)}. ${advice}`, ...catalogLoader.gaps(concerned)].join('\n'),
   )
 }
 

@@ -1,6 +1,6 @@
-import { type Ranking, type SearchableServer, SearchIndex } from '../catalog/search/index.ts'
+import { type Ranking, type SearchableServer, SearchIndex } from '../search/index.ts'
+import type { ServerRegistry } from './registry.ts'
 import type { SearchRequest } from './request.ts'
-import type { Roster } from './roster.ts'
 
 interface Built {
   catalogs: readonly SearchableServer[]
@@ -11,9 +11,9 @@ interface Built {
 const indexes = new WeakMap<SearchableServer, Built>()
 
 /** Ranks the tools that are known now. */
-export function rank({ backends }: Roster, request: SearchRequest): Promise<Ranking> {
+export function rank({ backends }: ServerRegistry, request: SearchRequest): Promise<Ranking> {
   return rankAmong(
-    backends.flatMap(({ catalog }) => catalog ?? []),
+    backends.flatMap((backend) => backend.catalog ?? backend.refresh().catalog ?? []),
     request,
   )
 }
@@ -30,13 +30,13 @@ export async function rankAmong(
     return { hits, confident: hits.length > 0 }
   }
   if (regex) {
-    const hits = (await import('../catalog/search/regex.ts')).searchByRegex(inScope, query)
+    const hits = (await import('../search/regex.ts')).searchByRegex(inScope, query)
     return { hits, confident: hits.length > 0 }
   }
   return indexOf(catalogs).search(query, server)
 }
 
-/** Rosters that hold the same catalogs, as the hub's sessions do, share one index. */
+/** Registries that hold the same catalogs, as the hub's sessions do, share one index. */
 function indexOf(catalogs: readonly SearchableServer[]): SearchIndex {
   let previous: Built | undefined
   for (const catalog of catalogs) {

@@ -1,5 +1,5 @@
+import { tryParseExact } from '../protocol/digits.ts'
 import { asText, isObject, type JsonObject } from '../support/json.ts'
-import { tryParseExact } from '../wire/digits.ts'
 
 // One field of a request, in any of the forms in which models write it.
 

@@ -20,6 +20,8 @@ export interface CallRequest {
   tool: string
   server?: string
   args: JsonObject
+  /** The token of a reset that the caller has read of. */
+  afterReset?: string
 }
 
 export interface ReadRequest {
@@ -69,6 +71,7 @@ const OPTIONS = [
   'offset',
   'only',
   'status',
+  'afterReset',
 ]
 const KNOWN = new Set<string>([...ACTIONS, ...OPTIONS])
 
@@ -103,7 +106,7 @@ export function parseRequest(raw: unknown, mayUnwrap = true): Request {
         action,
         `Put the tool's arguments inside "args": {"tool":${quote(tool)},"args":{...}}.`,
       )
-      return { action: 'call', tool, server, args: argsOf(input) }
+      return { action: 'call', tool, server, args: argsOf(input), afterReset: text('afterReset') }
     }
     case 'resource':
     case 'prompt': {

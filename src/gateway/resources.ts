@@ -1,10 +1,10 @@
+import type { Resource, ResourceTemplate } from '../protocol/mcp.ts'
 import { quote } from '../support/text.ts'
-import type { Resource, ResourceTemplate } from '../wire/mcp.ts'
 import type { Backend } from './backend.ts'
+import type { LoadOptions } from './catalog-loader.ts'
 import type { Context } from './context.ts'
-import type { DiscoveryOptions } from './discovery.ts'
-import type { Roster } from './roster.ts'
-import { admits, READ_RESOURCE, refuseIfExcluded } from './stand-ins.ts'
+import { admits, READ_RESOURCE, refuseIfExcluded } from './pseudo-tools.ts'
+import type { ServerRegistry } from './registry.ts'
 
 // A resource keeps its URI, since results link to it. Only one that two servers claim is given its server's name.
 const QUALIFIED = /^lazy-mcp:\/\/([^/]+)\//
@@ -17,7 +17,7 @@ export interface Located {
   prefix: string
 }
 
-export function allResources({ backends }: Roster): Resource[] {
+export function allResources({ backends }: ServerRegistry): Resource[] {
   const claims = new Map<string, number>()
   for (const { uri } of backends.flatMap(resourcesOf)) claims.set(uri, (claims.get(uri) ?? 0) + 1)
   return backends.filter(isReadable).flatMap((backend) =>
@@ -29,7 +29,7 @@ export function allResources({ backends }: Roster): Resource[] {
   )
 }
 
-export function allTemplates({ backends }: Roster): ResourceTemplate[] {
+export function allTemplates({ backends }: ServerRegistry): ResourceTemplate[] {
   const contested = contestedStems(backends)
   return backends.filter(isReadable).flatMap((backend) =>
     templatesOf(backend).map((template) => ({
@@ -46,7 +46,7 @@ export function allTemplates({ backends }: Roster): ResourceTemplate[] {
 export async function locate(
   context: Context,
   request: { uri: string; server?: string },
-  options: DiscoveryOptions,
+  options: LoadOptions,
 ): Promise<Located> {
   const located = await findOwner(context, request, options)
   refuseIfExcluded(located.backend, READ_RESOURCE)
@@ -58,20 +58,21 @@ function isReadable(backend: Backend): boolean {
 }
 
 async function findOwner(
-  { roster, discovery, spell }: Context,
+  { registry, catalogLoader, formatCall }: Context,
   { uri, server }: { uri: string; server?: string },
-  options: DiscoveryOptions,
+  options: LoadOptions,
 ): Promise<Located> {
   const [prefix = '', name = server] = QUALIFIED.exec(uri) ?? []
-  if (name !== undefined) return { backend: roster.get(name), uri: uri.slice(prefix.length), prefix }
-  const { backends } = roster
+  if (name !== undefined)
+    return { backend: registry.get(name).refresh(), uri: uri.slice(prefix.length), prefix }
+  const { backends } = registry.refresh()
   let owners = claimants(backends, uri)
   if (owners.length === 0) {
-    await discovery.list(backends, { signal: options.signal })
+    await catalogLoader.list(backends, { signal: options.signal })
     owners = claimants(backends, uri)
   }
   // A server need not list all that it can read.
-  const serving = backends.filter(({ catalog }) => catalog?.offer.serves?.resources)
+  const serving = backends.filter(({ catalog }) => catalog?.lists.serves?.resources)
   if (owners.length === 0 && serving.length === 1) owners = serving
   const [backend] = owners
   if (backend && owners.length === 1) return { backend, uri, prefix }
@@ -79,18 +80,18 @@ async function findOwner(
     const spellings = owners.map((owner) => quote(qualify(owner, uri))).join(' or ')
     throw new Error(`Several servers have ${quote(uri)}, so nothing was read. Use ${spellings}.`)
   }
-  const advice = `Find one with ${spell({ search: 'what you need' })}, or name its server: ${spell({ resource: 'URI', server: 'NAME' })}.`
+  const advice = `Find one with ${formatCall({ search: 'what you need' })}, or name its server: ${formatCall({ resource: 'URI', server: 'NAME' })}.`
   throw new Error(
-    [`There is no known resource ${quote(uri)}. ${advice}`, ...discovery.gaps(backends)].join('\n'),
+    [`There is no known resource ${quote(uri)}. ${advice}`, ...catalogLoader.gaps(backends)].join('\n'),
   )
 }
 
 export function resourcesOf({ catalog }: Backend): Resource[] {
-  return catalog?.offer.resources ?? []
+  return catalog?.lists.resources ?? []
 }
 
 export function templatesOf({ catalog }: Backend): ResourceTemplate[] {
-  return catalog?.offer.resourceTemplates ?? []
+  return catalog?.lists.resourceTemplates ?? []
 }
 
 /** Those that list the URI, or else linked to it, or else have the template that fits the most of it. */

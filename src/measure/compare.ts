@@ -1,5 +1,5 @@
+import type { DirectTool } from '../gateway/direct-tools.ts'
 import type { Gateway } from '../gateway/gateway.ts'
-import type { DirectTool } from '../gateway/promotions.ts'
 import { addCosts, type Cost, type Start, sum } from './cost.ts'
 import { type NamedTools, nativeToolsOf } from './definitions.ts'
 import { type SearchCost, sampleSearches } from './searches.ts'
@@ -35,7 +35,7 @@ export async function compare(
   own: Start,
   task: Task,
 ): Promise<{ servers: ServerComparison[]; total: Totals }> {
-  const direct = gateway.promotions.list()
+  const direct = gateway.directTools.list()
   const { definition } = gateway
   const ownCost = costOf([{ name: definition.name, tool: definition }], own)
   const sides: Sides[] = []

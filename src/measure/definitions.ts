@@ -1,7 +1,7 @@
 import type { Catalog } from '../catalog/catalog.ts'
 import { nativeName } from '../catalog/names.ts'
-import { stringifyExact } from '../wire/digits.ts'
-import type { Tool } from '../wire/mcp.ts'
+import { stringifyExact } from '../protocol/digits.ts'
+import type { Tool } from '../protocol/mcp.ts'
 
 export type NamedTools = readonly { name: string; tool: Tool }[]
 
@@ -14,6 +14,6 @@ export function definitionsOf(tools: NamedTools): string {
 }
 
 /** A server's tools in a native client, which has no filters. */
-export function nativeToolsOf({ name, offer }: Catalog): NamedTools {
-  return offer.tools.map((tool) => ({ name: nativeName(name, tool.name), tool }))
+export function nativeToolsOf({ name, lists }: Catalog): NamedTools {
+  return lists.tools.map((tool) => ({ name: nativeName(name, tool.name), tool }))
 }

@@ -4,7 +4,7 @@ import { Gateway } from '../gateway/gateway.ts'
 import { messageOf } from '../support/errors.ts'
 import { makeTemporaryFolder } from '../support/temporary-folder.ts'
 import { finishesWithin } from '../support/time.ts'
-import { neverKeepUnsaved } from '../upstream/auth/unsaved.ts'
+import { neverKeepUnsaved } from '../transport/auth/unsaved.ts'
 import { bounded } from './bounded.ts'
 import type { ServerComparison, Totals } from './compare.ts'
 import { tryOwnProcess } from './own-process.ts'
@@ -78,7 +78,7 @@ async function measureIn(config: Config, trials: Trials, options: MeasureOptions
   )
   const gateway = new Gateway({ ...config, servers, inactive: [] }, host)
   try {
-    await gateway.discovery.list(gateway.roster.backends)
+    await gateway.catalogLoader.list(gateway.registry.backends)
     return { tokenizer, task, ...(await compare(gateway, tried, own, task)), failed }
   } finally {
     await gateway.close()

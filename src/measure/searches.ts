@@ -1,8 +1,8 @@
 import type { Catalog } from '../catalog/catalog.ts'
 import type { SearchData } from '../gateway/actions/search.ts'
+import type { DirectTool } from '../gateway/direct-tools.ts'
 import type { Gateway } from '../gateway/gateway.ts'
-import type { DirectTool } from '../gateway/promotions.ts'
-import { type Tool, textOf } from '../wire/mcp.ts'
+import { type Tool, textOf } from '../protocol/mcp.ts'
 import { sum } from './cost.ts'
 import { type Size, sizeOfText, sizeOfTools } from './size.ts'
 
@@ -47,7 +47,7 @@ async function searchFor(gateway: Gateway, tool: Tool, direct: readonly DirectTo
   if (result.isError) throw new Error(`a search failed: ${textOf(result.content)}`)
   const answer = sizeOfText(textOf(gateway.guard.apply(result.content)))
   const call = sizeOfText(JSON.stringify({ name: gateway.definition.name, arguments: input }))
-  const promoted = gateway.promotions
+  const promoted = gateway.directTools
     .list()
     .filter((one) =>
       (data as SearchData).hits.some((hit) => hit.server === one.server && hit.tool === one.tool.name),

@@ -4,9 +4,9 @@ import type { ServerConfig } from '../config/types.ts'
 import { Backend, type BackendHost } from '../gateway/backend.ts'
 import { expandHome } from '../support/folders.ts'
 import { finishesWithin } from '../support/time.ts'
-import { runnerOf } from '../upstream/runner/recognize.ts'
-// Loaded now, or the first server's start time would include our loading of the SDK.
-import '../upstream/session/session.ts'
+// Loaded now, or the first remote server's start time would include our loading of the SDK.
+import '../transport/http/http-transport.ts'
+import { runnerOf } from '../transport/runner/recognize.ts'
 import { bounded } from './bounded.ts'
 import type { Start } from './cost.ts'
 import { residentBytes } from './memory.ts'
@@ -65,18 +65,17 @@ async function startOnce(
   onStop: (stop: Promise<void>) => void,
 ): Promise<Trial> {
   const backend = new Backend(config, host, () => {})
-  const release = backend.upstream.hold()
   try {
     const launchedAt = performance.now()
-    const { link, startedAt } = await backend.upstream.wake('listing')
-    await finishesWithin(backend.upstream.relisting ?? Promise.resolve(), RELIST_WAIT_MS)
-    const memoryBytes = link.pid === undefined ? null : await residentBytes(link.pid)
+    const { transport, readyAt = launchedAt, lister, idle } = await backend.wake('listing')
+    idle.holdLasting()
+    await finishesWithin(Promise.all(lister.changes), RELIST_WAIT_MS)
+    const memoryBytes = transport?.pid === undefined ? null : await residentBytes(transport.pid)
     return {
       catalog: backend.catalog as Catalog,
-      native: { startMs: Math.round(startedAt - launchedAt), memoryBytes },
+      native: { startMs: Math.round(readyAt - launchedAt), memoryBytes },
     }
   } finally {
-    release()
     onStop(backend.close())
   }
 }

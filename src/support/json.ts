@@ -40,3 +40,8 @@ export function mapKeys(value: unknown, replace: (key: string) => string): unkno
     Object.entries(value).map(([key, item]) => [replace(key), mapKeys(item, replace)]),
   )
 }
+
+/** A replacer with which equal values give one JSON text. */
+export function inKeyOrder(_key: string, value: unknown): unknown {
+  return isObject(value) ? Object.fromEntries(sortedEntries(value)) : value
+}

@@ -96,8 +96,8 @@ export class Secrets {
   }
 
   /** Whether the text holds a secret that `conceal` has no slot for. */
-  isUnconcealable(text: string): boolean {
-    return [...this.#fetched].some((spelling) => text.includes(spelling))
+  isUnconcealable(text: string, minLength = 0): boolean {
+    return [...this.#fetched].some((spelling) => spelling.length >= minLength && text.includes(spelling))
   }
 
   /** Swaps the certain secrets in JSON text for slots, which `reveal` fills again in a later launch. */

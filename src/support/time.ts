@@ -1,5 +1,7 @@
 /** Node fires a longer timer at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1
+const LATE_MS = 100
+const AFTER_SUSPEND_MS = 5000
 
 /** A timeout as users write it, where 0 means none, in the form that timers take. */
 export function timerMs(ms: number): number {
@@ -13,12 +15,12 @@ export function timerMs(ms: number): number {
 export function finishesWithin(work: Promise<unknown>, ms: number, signal?: AbortSignal): Promise<boolean> {
   return new Promise((resolve, reject) => {
     const settle = (finish: () => void): void => {
-      clearTimeout(timer)
+      clear()
       signal?.removeEventListener('abort', abort)
       finish()
     }
     const abort = (): void => settle(() => reject(signal?.reason))
-    const timer = setTimeout(() => settle(() => resolve(false)), Math.min(ms, MAX_TIMER_MS))
+    const clear = setDeadline(ms, () => settle(() => resolve(false)))
     work.then(
       () => settle(() => resolve(true)),
       (error: unknown) => settle(() => reject(error)),
@@ -26,6 +28,27 @@ export function finishesWithin(work: Promise<unknown>, ms: number, signal?: Abor
     if (signal?.aborted) abort()
     else signal?.addEventListener('abort', abort)
   })
+}
+
+/** The wait before a stream of notifications is opened again. */
+export function reopenDelayMs(failures: number): number {
+  return Math.min(30_000, 1000 * 2 ** failures)
+}
+
+/**
+ * A timer for giving up on an answer. One that fires late was held up by a suspend or a busy host, and so was the
+ * answer, which may be in the pipe. The wait then starts again, once. Returns the function that clears it.
+ */
+export function setDeadline(ms: number, onDue: () => void): () => void {
+  const dueAt = performance.now() + ms
+  let timer = setTimeout(
+    () => {
+      if (performance.now() - dueAt < LATE_MS) onDue()
+      else timer = setTimeout(onDue, Math.min(ms, AFTER_SUSPEND_MS))
+    },
+    Math.min(ms, MAX_TIMER_MS),
+  )
+  return () => clearTimeout(timer)
 }
 
 export function sleep(ms: number): Promise<void> {

@@ -1,6 +1,5 @@
-import type { ServerConfig } from '../config/types.ts'
+import type { UpstreamConfig } from '../config/types.ts'
 import { formatDuration, plural } from '../support/text.ts'
-import { accountOf } from './auth/credentials.ts'
 
 /** When a server may start again after trouble: `failureBackoffMs` and `reconnect`. */
 export class Recovery {
@@ -10,9 +9,8 @@ export class Recovery {
   /** Crashes, and failed restarts, since the server last proved healthy. */
   #strikes = 0
   #gaveUp = false
-  #account?: string
 
-  constructor(private readonly config: Pick<ServerConfig, 'failureBackoffMs' | 'reconnect' | 'launch'>) {}
+  constructor(private readonly config: () => UpstreamConfig) {}
 
   started(): void {
     this.lastError = undefined
@@ -25,33 +23,33 @@ export class Recovery {
 
   startFailed(cause: string): void {
     this.lastError = cause
-    this.#backoffUntil = performance.now() + this.config.failureBackoffMs
+    this.#backoffUntil = performance.now() + this.config().failureBackoffMs
     this.#strikes++
   }
 
   crashed(cause: string, uptimeMs: number): void {
     this.lastError = cause
-    this.#strikes = uptimeMs >= this.config.reconnect.maxDelayMs ? 1 : this.#strikes + 1
+    this.#strikes = uptimeMs >= this.config().reconnect.maxDelayMs ? 1 : this.#strikes + 1
     this.#gaveUp = this.#isExhausted()
   }
 
-  /** An explicit `connect` wipes the slate. */
-  forgive(): void {
+  /** What went wrong says nothing about now, as after `connect`, an edit or a sign-in. */
+  reset(): void {
     this.#backoffUntil = 0
     this.#strikes = 0
     this.#gaveUp = false
   }
 
   /** Why no automatic start may happen now. */
-  obstacle(): string | undefined {
-    // What went wrong before a sign-in says nothing about now.
-    const account = accountOf(this.config.launch)
-    if (account !== (this.#account ?? account)) this.forgive()
-    this.#account = account
+  backoff(): string | undefined {
     const wait = this.#backoffUntil - performance.now()
-    if (wait > 0) return `failed to start, and is not retried for another ${formatDuration(wait)}`
+    return wait > 0 ? `failed to start, and is not retried for another ${formatDuration(wait)}` : undefined
+  }
+
+  /** Why it stays off until `connect`. A proxied server's client has no such way out, and is not held to this. */
+  crashLimit(): string | undefined {
     if (!this.#gaveUp) return undefined
-    return this.config.reconnect.enabled
+    return this.config().reconnect.enabled
       ? `crashed ${plural(this.#strikes, 'time')} in a row (reconnect.maxAttempts), and is not restarted`
       : 'crashed, and reconnect.enabled is false'
   }
@@ -59,12 +57,12 @@ export class Recovery {
   /** The wait before restarting a server that should always run, or undefined when its attempts are used up. */
   restartDelayMs(): number | undefined {
     if (this.#isExhausted()) return undefined
-    const { initialDelayMs, maxDelayMs } = this.config.reconnect
+    const { initialDelayMs, maxDelayMs } = this.config().reconnect
     const delay = Math.min(maxDelayMs, initialDelayMs * 2 ** (this.#strikes - 1))
     return Math.max(delay, this.#backoffUntil - performance.now())
   }
 
   #isExhausted(): boolean {
-    return !this.config.reconnect.enabled || this.#strikes > this.config.reconnect.maxAttempts
+    return !this.config().reconnect.enabled || this.#strikes > this.config().reconnect.maxAttempts
   }
 }

@@ -1,71 +1,101 @@
-import type { JsonObject } from '../support/json.ts'
-import type { Session } from './session/session.ts'
+import { type Envelope, fieldAt, readEnvelopes, toLine } from '../protocol/envelope.ts'
+import { EMPTY, type Outcome } from '../protocol/outcome.ts'
+import { type Listen, listen } from './listen.ts'
+import type { Run } from './run.ts'
 
-export type OnUpdate = (params: JsonObject & { uri: string }) => void
+export type OnUpdate = (notification: Envelope) => void
 
 interface Watched {
   listeners: Set<OnUpdate>
-  /** Resolves with the function that ends it on the server. */
-  opened: Promise<() => unknown>
-  release(): void
+  /** On the latest run. */
+  open: Listen
 }
 
 /** The resources that clients watch on one server. It keeps running for them, and a new run takes them over. */
 export class Subscriptions {
   readonly #watched = new Map<string, Watched>()
 
-  constructor(
-    private readonly timeoutMs: number,
-    private readonly hold: () => () => void,
-  ) {}
+  constructor(private readonly timeoutMs: () => number) {}
 
   get size(): number {
     return this.#watched.size
   }
 
-  /** Returns the function that ends this listener's subscription. */
-  async add(session: Session, uri: string, listener: OnUpdate): Promise<() => void> {
-    const watched = this.#watched.get(uri) ?? {
-      listeners: new Set(),
-      opened: session.subscribe(uri, this.timeoutMs),
-      release: this.hold(),
-    }
+  /** Gives the server's answer. Without a result, the listener is not kept. */
+  async add(run: Run, uri: string, listener: OnUpdate): Promise<Outcome> {
+    const watched = this.#watched.get(uri) ?? { listeners: new Set(), open: this.#open(run, uri, false) }
     this.#watched.set(uri, watched)
     watched.listeners.add(listener)
-    const remove = (): void => {
-      watched.listeners.delete(listener)
-      if (watched.listeners.size > 0 || this.#watched.get(uri) !== watched) return
+    const outcome = await watched.open.opened
+    if (outcome.result === undefined) this.remove(uri, listener)
+    return outcome
+  }
+
+  remove(uri: string, listener: OnUpdate): Outcome {
+    const watched = this.#watched.get(uri)
+    if (watched?.listeners.delete(listener) && watched.listeners.size === 0) {
       this.#watched.delete(uri)
-      watched.opened.then((end) => end()).catch(() => 'it has ended already')
-      watched.release()
+      watched.open.end()
     }
-    await watched.opened.catch((error: unknown) => {
-      remove()
-      throw error
-    })
-    return remove
+    return EMPTY
   }
 
-  renew(session: Session): void {
-    for (const [uri, watched] of this.#watched) {
-      watched.opened = session.subscribe(uri, this.timeoutMs)
-      // The resource may have changed while no server ran.
-      watched.opened.then(() => this.deliver({ uri })).catch(() => 'the next run tries again')
+  removeAll(listener: OnUpdate): void {
+    for (const uri of this.#watched.keys()) this.remove(uri, listener)
+  }
+
+  /** Returns the function that renews, on a new run, the subscriptions that there are now. */
+  carryOver(run: Run): () => void {
+    const carried = [...this.#watched]
+    return () => {
+      for (const [uri, watched] of carried.filter(([uri, watched]) => this.#watched.get(uri) === watched)) {
+        watched.open = this.#open(run, uri, true)
+        // The resource may have changed while no server ran.
+        void watched.open.opened.then(({ result }) => result && this.deliver(updateOf(uri)))
+      }
     }
   }
 
-  /** An update may be about a part of the resource that is watched. */
-  deliver({ _meta, uri, ...params }: JsonObject): void {
+  /** An update may name a part of the resource that is watched: `a/b/c` for `a/b`, though not `a/bc`. */
+  deliver(notification: Envelope): void {
+    const uri = fieldAt(notification, ['params', 'uri'])
     if (typeof uri !== 'string') return
-    const exact = this.#watched.get(uri)
-    const concerned = exact
-      ? [exact]
-      : [...this.#watched].flatMap(([key, one]) => (uri.startsWith(key) ? one : []))
-    for (const { listeners } of concerned) for (const listener of listeners) listener({ ...params, uri })
+    const concerns = (whole: string): boolean =>
+      uri === whole || (uri.startsWith(whole) && /[/?#:]/.test(uri.slice(whole.length - 1, whole.length + 1)))
+    const concerned = [...this.#watched].flatMap(([whole, { listeners }]) =>
+      concerns(whole) ? [...listeners] : [],
+    )
+    for (const listener of new Set(concerned)) listener(notification)
   }
 
   clear(): void {
-    for (const { release } of this.#watched.values()) release()
     this.#watched.clear()
   }
+
+  #open(run: Run, uri: string, skipsQueue: boolean): Listen {
+    const release = run.idle.holdLasting()
+    const timeoutMs = this.timeoutMs()
+    const { opened, end } =
+      run.lister.listing?.era === 'modern'
+        ? listen(run, { resourceSubscriptions: [uri] }, timeoutMs, (update) =>
+            this.deliver(update ?? updateOf(uri)),
+          )
+        : {
+            opened: run.ask('resources/subscribe', { uri }, { skipsQueue, timeoutMs }),
+            end: () =>
+              void opened.then(({ result }) => void (result && run.ask('resources/unsubscribe', { uri }))),
+          }
+    return {
+      opened,
+      end() {
+        end()
+        release()
+      },
+    }
+  }
+}
+
+function updateOf(uri: string): Envelope {
+  return readEnvelopes(toLine({ method: 'notifications/resources/updated', params: { uri } }))
+    .envelopes[0] as Envelope
 }

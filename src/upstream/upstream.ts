@@ -1,246 +1,305 @@
-import type { ServerConfig, Variables } from '../config/types.ts'
+import { setImmediate } from 'node:timers/promises'
+import { isDeepStrictEqual } from 'node:util'
+import { identify } from '../catalog/identity.ts'
+import type { Listing } from '../catalog/listing.ts'
+import { Listings } from '../catalog/listings.ts'
+import type { Launch, UpstreamConfig, Variables } from '../config/types.ts'
+import type { Envelope } from '../protocol/envelope.ts'
+import { changeMethod, LIST_KINDS, type ListKind } from '../protocol/mcp.ts'
+import type { Question } from '../protocol/peer.ts'
 import { messageOf } from '../support/errors.ts'
 import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
 import { finishesWithin, MAX_TIMER_MS } from '../support/time.ts'
-import {
-  changeMethod,
-  type Era,
-  LIST_KINDS,
-  type ListKind,
-  type Notification,
-  type Offer,
-} from '../wire/mcp.ts'
-import type { Abilities } from './abilities.ts'
-import { Audience } from './audience.ts'
-import type { Clients } from './caller.ts'
-import { IdleRule } from './idle.ts'
+import { accountOf } from '../transport/auth/credentials.ts'
+import { secretsOf } from '../transport/environment.ts'
+import type { LaunchContext, Transport } from '../transport/transport.ts'
+import { idleMsOf } from './idle.ts'
+import { endWatch, watchMs } from './late-tools.ts'
 import { Recovery } from './recovery.ts'
-import { type OpenChannel, type Run, startRun } from './run.ts'
-import { StaleLists } from './stale-lists.ts'
+import { type Ending, Run } from './run.ts'
 import { Subscriptions } from './subscriptions.ts'
 
-/** A terminal command closes right after its call, and the lists that were asked for behind it are nearly in. */
-const LAST_LISTING_MS = 100
+/** How long calls in flight may go on under the account before. */
+const SIGN_IN_DRAIN_MS = 2000
 
 export type UpstreamState = 'asleep' | 'starting' | 'running' | 'failed'
 
 export interface UpstreamHost {
+  /** The environment that the server inherits. */
   inherited: Variables
-  secrets(): Secrets
+  cacheFolder: string
   log: Log
-  logFailure?: Log
-  openChannel?: OpenChannel
-  clients: Clients
-  /** Called before each start. Tells the era that the server spoke last time, and whether its lists are known. */
-  beforeStart(): Promise<{ knownEra?: Era; isListed: boolean }>
-  /** Takes each listing. `opening` is true for the first one of a run. */
-  onOffer(offer: Offer, declared: Abilities, opening: boolean): void
+  /** The listings that some run of this process is reading for the first time. */
+  firstListings?: Map<string, Promise<unknown>>
+  connect(upstream: Upstream, run: Run, context: LaunchContext): Promise<Transport>
+  /** Takes each failed start and crash. */
+  onFailure?(upstream: Upstream, what: string): void
 }
 
-/** One server's sleep and wake. There is never more than one run of it at a time. */
-export class Upstream {
-  readonly recovery: Recovery
-  readonly audience: Audience
-  readonly subscriptions: Subscriptions
-  readonly #idle = new IdleRule(
-    () => (this.#wanted ? this.config.idleMs || Number.POSITIVE_INFINITY : 0),
-    () => void this.stop(),
-  )
-  readonly #closing = new AbortController()
-  #run?: Run
-  #starting?: Promise<Run>
-  #stopped: Promise<unknown> = Promise.resolve()
-  readonly #staleLists = new StaleLists({
-    run: () => this.#run,
-    relist: (run, kinds) => this.relist(run, kinds),
-    hold: () => (this.#wanted ? undefined : this.hold()),
-  })
-  /** False for a run that was started only to read its tools. */
-  #wanted = false
-  /** Cuts short the stop of a run that nobody used, which has no state to save. */
-  #hurryStop?: () => Promise<void>
-  #restartTimer?: NodeJS.Timeout
+/** All that differs between the modes. */
+export interface Policy {
+  /** Returns the work that brings a new run, once it is launched, to where its client believes the server is. */
+  open(run: Run): () => Promise<void>
+  answer(question: Question, run: Run): void
+  /** Whether one client gets every message as it is. Otherwise we read them, and a flood stops the server. */
+  isTransparent?: boolean
+  /** Whether a start may fail by design, and so is not reported. */
+  isProbe?: boolean
+}
 
+export interface Listener {
+  /** A notification that belongs to no request and to no list. */
+  onGeneral?(message: Envelope): void
+  onListChanged?(listing: Listing, kind: ListKind): void
+  /** What is recorded of the server, or whether it runs, may be another now. */
+  onUpdate?(): void
+}
+
+/** One server's sleep and wake. There is never more than one process of it at a time. */
+export class Upstream {
+  readonly recovery = new Recovery(() => this.config)
+  readonly subscriptions = new Subscriptions(() => this.config.toolCallTimeoutMs)
+  readonly listeners = new Set<Listener>()
+  readonly listings = new Listings({
+    keyOf: (variant) => {
+      const { inherited, cacheFolder: folder } = this.host
+      // Taken now, since a run that began before an edit must still hide the secrets of its own entry.
+      const secrets = this.#secrets
+      return { folder, identity: identify(this.config.launch, inherited, variant + this.#account), secrets }
+    },
+    onChange: () => this.#tell(),
+    onUnsaved: (error) => {
+      if (!this.#hasCacheFailed)
+        this.host.log(`the catalog of "${this.config.name}" is not cached: ${messageOf(error)}`)
+      this.#hasCacheFailed = true
+    },
+  })
+  /** From its launch, and so before it is ready. */
+  run?: Run
+  /** Whether it is restarted after a failure with no call to ask for that. */
+  isKeptAlive = false
+  #account: string
+  #secrets: () => Secrets
+  /** Resolves when the processes of all earlier runs have ended. */
+  #gone: Promise<unknown>
+  #restartTimer?: NodeJS.Timeout
+  #hasCacheFailed = false
+  #isClosed = false
+
+  /** `predecessorGone` is the stop of this server under an earlier owner, which no start may overlap. */
   constructor(
-    readonly config: ServerConfig,
+    public config: UpstreamConfig,
     private readonly host: UpstreamHost,
+    readonly policy: Policy,
+    predecessorGone: Promise<unknown> = Promise.resolve(),
   ) {
-    this.recovery = new Recovery(config)
-    this.audience = new Audience(config.name, host.clients, () => this.hold())
-    this.subscriptions = new Subscriptions(config.toolCallTimeoutMs, () => this.hold())
+    this.#account = accountOf(config.launch)
+    this.#secrets = this.#lazySecrets()
+    this.#gone = predecessorGone
   }
 
   get state(): UpstreamState {
-    if (this.#run) return 'running'
-    if (this.#starting) return 'starting'
+    if (this.run) return this.run.readyAt === undefined ? 'starting' : 'running'
     return this.recovery.lastError ? 'failed' : 'asleep'
   }
 
-  get run(): Run | undefined {
-    return this.#run
+  get secrets(): Secrets {
+    return this.#secrets()
   }
 
-  /** Pending while a change that the server announced is being read. */
-  get relisting(): Promise<void> | undefined {
-    return this.#staleLists.reading
+  /** Starts the server unless it runs, and returns at once. What is given to the run waits for its start. */
+  wake(): Run {
+    if (this.#isClosed) throw new Error('was closed. Try again.')
+    this.followSignIn()
+    const backoff = this.run ? undefined : this.recovery.backoff()
+    if (backoff) throw new Error(`${backoff}: ${this.recovery.lastError}`)
+    return this.run ?? this.#start()
   }
 
-  get startsAtLoad(): boolean {
-    return this.config.lifecycle === 'eager' || this.config.lifecycle === 'keep-alive'
+  /** Like `wake`, for a listing that is not on record. Other sessions can then wait for it, and start nothing. */
+  wakeToList(listing: Listing): Run {
+    const run = this.wake()
+    const { firstListings } = this.host
+    const key = this.config.name + listing.variant
+    if (firstListings && !listing.isListed && !firstListings.has(key)) {
+      const read = Promise.race([run.lister.surveyed, run.ended]).then(() => setImmediate())
+      firstListings.set(
+        key,
+        read.then(() => firstListings.delete(key)),
+      )
+    }
+    return run
   }
 
-  /** Nothing stops the server as idle until the returned function is called. */
-  hold(): () => void {
-    return this.#idle.hold()
+  /** Loads what others have stored of a listing. Gives a promise only while another session is still reading it. */
+  catchUp(listing: Listing): Promise<void> | undefined {
+    if (this.run) return undefined
+    listing.load()
+    const reading = this.host.firstListings?.get(this.config.name + listing.variant)
+    return reading?.then(() => listing.load())
   }
 
-  /** Starts the server unless it runs. After a `listing` alone, it stops as soon as nothing holds it. */
-  async wake(purpose: 'use' | 'listing'): Promise<Run> {
-    if (this.#closing.signal.aborted) throw new Error('is being unloaded. Try again.')
-    const obstacle = this.#run || this.#starting ? undefined : this.recovery.obstacle()
-    if (obstacle) throw new Error(`${obstacle}: ${this.recovery.lastError}`)
-    this.#wanted ||= purpose === 'use'
-    if (this.#run) return this.#run
-    this.#starting ??= this.#start()
-    return this.#starting
+  /** Whether this is the server of that entry. */
+  runs({ name, launch }: UpstreamConfig): boolean {
+    return (
+      !this.#isClosed &&
+      name === this.config.name &&
+      isDeepStrictEqual(whatRuns(launch), whatRuns(this.config.launch))
+    )
   }
 
-  /** Reads the lists of a running server again. */
-  async relist(run: Run, kinds?: readonly ListKind[]): Promise<void> {
-    const offer = await run.session.readOffer(this.config.startupTimeoutMs, kinds)
-    if (this.#run === run) this.host.onOffer(offer, run.session.abilities, false)
+  /** `login` and `logout` run in other processes. */
+  followSignIn(): void {
+    if (accountOf(this.config.launch) !== this.#account) this.#relaunch(SIGN_IN_DRAIN_MS)
   }
 
-  /** Replaces a run that began before its client was known, unless it may hold state. */
-  redeclare(): void {
-    if (!this.#run || !this.#isOutdated(this.#run) || this.audience.hasVisits) return
-    const isWanted = this.#wanted
-    this.#retire(this.#run, this.#run.link.kill())
-    if (isWanted) this.wake('use').catch(() => 'it is logged, and shown in status')
+  /** Takes an edited entry. Only a new launch restarts the server, once its calls are done or after `drainMs`. */
+  reconfigure(config: UpstreamConfig, drainMs?: number): void {
+    const isSame = this.runs(config)
+    this.config = config
+    if (isSame) this.run?.idle.restart()
+    else this.#relaunch(drainMs)
   }
 
-  /** Ends the current run. Resolves when its processes are gone. */
-  async stop(): Promise<void> {
-    if (this.#run) this.#retire(this.#run, this.#run.link.stop())
-    await this.#stopped
+  /** Ends the current run, once its requests are answered or after `drainMs`. New ones wait for the next run. */
+  async stop(drainMs = 0): Promise<void> {
+    const { run } = this
+    if (run) {
+      this.#detach(run)
+      const drained = finishesWithin(Promise.race([run.idle.drained(), run.ended]), drainMs)
+      if (drainMs === 0) run.end('stopped')
+      this.#gone = Promise.all([this.#gone, drained.then(() => run.end('stopped'))]).then(() => run.gone)
+    }
+    await this.#gone
   }
 
-  /** Forgets a run that the server has dropped. Calls still on it learn that by themselves, and then it closes. */
+  /** Forgets a remote session that the server has dropped. Its calls learn that by themselves, and then it closes. */
   discard(run: Run): void {
-    if (this.#run !== run) return
-    this.#retire(run, Promise.resolve())
-    void this.#idle.drained().then(() => run.link.kill())
+    if (this.run !== run) return
+    this.#detach(run)
+    void run.idle.drained().then(() => run.end('stopped'))
   }
 
-  /** Lets calls in flight finish, then stops for good. */
-  async close(): Promise<void> {
-    this.#closing.abort(new Error('it was unloaded'))
+  /** Stops it for good. Resolves when its processes are gone. */
+  close(drainMs?: number): Promise<void> {
+    this.#isClosed = true
     clearTimeout(this.#restartTimer)
     this.subscriptions.clear()
-    await this.#idle.drained()
-    if (this.relisting) await finishesWithin(this.relisting, LAST_LISTING_MS)
-    // A pending idle timer would keep a closed gateway in memory.
-    this.#wanted = false
-    this.hold()()
-    await this.stop()
+    return this.stop(drainMs)
   }
 
-  async #start(): Promise<Run> {
-    const { host } = this
-    const release = this.hold()
+  #start(): Run {
+    const { host, policy, secrets, config } = this
     clearTimeout(this.#restartTimer)
-    try {
-      void this.#hurryStop?.()
-      await this.#stopped
-      const { run, offer } = await this.#launch()
-      this.#run = run
-      this.recovery.started()
-      host.onOffer(offer, run.session.abilities, true)
-      this.subscriptions.renew(run.session)
-      this.#staleLists.read()
-      void run.link.ended.then((cause) => this.#noteEnd(run, cause))
-      return run
-    } catch (error) {
-      this.#wanted = false
-      this.recovery.startFailed(host.secrets().mask(messageOf(error)))
-      this.#recover('failed to start')
-      throw new Error(`failed to start: ${this.recovery.lastError}`)
-    } finally {
-      this.#starting = undefined
-      release()
-    }
-  }
-
-  async #launch(): Promise<{ run: Run; offer: Offer }> {
-    const { config, host, audience } = this
-    const { knownEra, isListed } = await host.beforeStart()
-    audience.beginRun()
-    const started = await startRun(config, {
-      inherited: host.inherited,
-      openChannel: host.openChannel,
-      secrets: host.secrets(),
-      knownEra,
-      audience,
-      // A call does not wait for lists that the catalog has already.
-      kinds: isListed ? ['tools'] : LIST_KINDS,
-      signal: this.#closing.signal,
-      echo: config.debug ? (line) => host.log(`[${config.name}] ${line}`) : undefined,
-      onNotification: (notification) => this.#hear(notification),
-      warn: (message) => host.log(host.secrets().mask(`server "${config.name}": ${message}`)),
-      onAbandoned: (stopped) => {
-        this.#stopped = stopped
+    const run: Run = new Run({
+      name: config.name,
+      secrets,
+      listings: this.listings,
+      idleMs: () => idleMsOf(this.config, run.uses, run.lister.listing && watchMs(run.lister.listing)),
+      onQuestion: (question) => {
+        if (!policy.isTransparent) run.transport?.noteUnasked?.(question.request.bytes)
+        policy.answer(question, run)
       },
+      onGeneral: (message) => this.#hear(message, run),
+      onListChanged: (listing, kind) => {
+        for (const listener of this.listeners) listener.onListChanged?.(listing, kind)
+      },
+      onReady: () => {
+        this.recovery.started()
+        this.#tell()
+      },
+      onExpired: () => this.discard(run),
+      onOver: (ending) => this.#noteEnd(run, ending),
     })
-    if (isListed) for (const kind of started.run.session.otherKinds) this.#staleLists.add(kind)
-    if (!this.#isOutdated(started.run)) return started
-    await started.run.link.kill()
-    return this.#launch()
+    const echo = (line: string): void => void (this.config.debug && host.log(`[${config.name}] ${line}`))
+    const previousGone = this.#gone
+    const launch = async (signal: AbortSignal): Promise<Transport> => {
+      await previousGone
+      signal.throwIfAborted()
+      this.listings.refreshKeys()
+      return host.connect(this, run, {
+        inherited: host.inherited,
+        secrets,
+        signal,
+        echo: config.debug ? echo : undefined,
+      })
+    }
+    this.run = run
+    const renew = this.subscriptions.carryOver(run)
+    const opening = policy.open(run)
+    run.start(launch, () => opening().then(renew), config.startupTimeoutMs)
+    return run
   }
 
-  /** A legacy server learns what the client can answer only once, in the handshake. */
-  #isOutdated({ session }: Run): boolean {
-    return session.era === 'legacy' && !session.isUsed && session.abilities !== this.host.clients.abilities
-  }
-
-  #hear({ method, params = {} }: Notification): void {
+  #hear(message: Envelope, run: Run): void {
+    const { id, method, bytes } = message
     const changed = LIST_KINDS.find((kind) => method === changeMethod(kind))
-    if (changed) {
-      this.#staleLists.add(changed)
-      this.#staleLists.read()
-    } else if (method === 'notifications/resources/updated') this.subscriptions.deliver(params)
-    else if (method === 'notifications/message') this.audience.log(params, this.host.secrets())
-    else if (method === 'notifications/elicitation/complete') this.host.clients.resident?.onUrlDone?.(params)
+    if (!this.policy.isTransparent) {
+      // An answer to no request may well say why one of them will time out.
+      if (method === undefined) return void run.transport?.noteStray?.(bytes)
+      run.transport?.noteUnasked?.(bytes)
+      if (method === 'notifications/resources/updated') return void this.subscriptions.deliver(message)
+    } else if (method === undefined && id != null) return
+    if (changed && run.lister.takeChange(changed, message)) return
+    for (const listener of this.listeners) listener.onGeneral?.(message)
   }
 
-  #noteEnd(run: Run, cause: string): void {
-    if (this.#run !== run) return
-    this.#retire(run, run.link.kill())
-    this.recovery.crashed(`${cause}.${run.link.lastOutput()}`, performance.now() - run.startedAt)
-    this.#recover('stopped by itself')
+  #relaunch(drainMs = MAX_TIMER_MS): void {
+    this.run?.lister.stop()
+    this.#account = accountOf(this.config.launch)
+    this.#secrets = this.#lazySecrets()
+    this.recovery.reset()
+    this.listings.invalidate()
+    void this.stop(drainMs)
+    this.#tell()
+    if (this.subscriptions.size > 0 && !this.run && !this.#isClosed) this.#start().uses.add('proxied read')
   }
 
-  #retire(run: Run, stopped: Promise<void>): void {
-    run.life.stateLost = run.link.holdsState()
-    this.#hurryStop = this.#wanted || run.link.kind === 'http' ? undefined : run.link.kill
-    this.#run = undefined
-    this.#wanted = false
-    this.#staleLists.clear()
-    this.#stopped = stopped
+  #detach(run: Run): void {
+    this.run = undefined
+    run.abandonState()
+    run.idle.releaseLasting()
+    this.#tell()
   }
 
-  /** Logs trouble, and schedules the restart of a server that should always run. */
-  #recover(what: string): void {
-    if (this.#closing.signal.aborted) return
-    this.host.logFailure?.(`server "${this.config.name}" ${what}: ${this.recovery.lastError}`)
-    const delay =
-      this.startsAtLoad || this.subscriptions.size > 0 ? this.recovery.restartDelayMs() : undefined
+  #noteEnd(run: Run, ending: Ending): void {
+    if (this.run !== run) return
+    this.#gone = Promise.all([this.#gone, run.gone]).then(() => {})
+    const { listing } = run.lister
+    if (listing && ending === 'idle' && run.uses.size === 1) endWatch(this.listings, listing)
+    this.#detach(run)
+    const { readyAt } = run
+    if (ending !== 'failed' || (readyAt === undefined && run.mayFail)) return
+    const error = `${run.endedBy}.${run.lastOutput()}`
+    if (readyAt === undefined) this.recovery.startFailed(error)
+    else this.recovery.crashed(error, performance.now() - readyAt)
+    if (readyAt !== undefined) this.host.onFailure?.(this, 'stopped by itself')
+    else if (!this.policy.isProbe) this.host.onFailure?.(this, 'failed to start')
+    const delay = this.isKeptAlive || this.subscriptions.size > 0 ? this.recovery.restartDelayMs() : undefined
     if (delay === undefined) return
     const restart = (): void => {
-      this.#wanted = true
-      this.#starting = this.#start()
-      this.#starting.catch(() => 'it is logged, and retried from here')
+      for (const use of run.uses) (this.run ?? this.#start()).uses.add(use)
     }
     this.#restartTimer = setTimeout(restart, Math.min(delay, MAX_TIMER_MS)).unref()
   }
+
+  #tell(): void {
+    for (const listener of this.listeners) listener.onUpdate?.()
+  }
+
+  /** Finding them takes a pass over the environment, which a sleeping server is spared. */
+  #lazySecrets(): () => Secrets {
+    const { launch, variables } = this.config
+    let secrets: Secrets | undefined
+    return () => {
+      secrets ??= secretsOf(launch, this.host.inherited, variables)
+      return secrets
+    }
+  }
+}
+
+/** The settings for `envFrom` decide only whether a start is refused. */
+function whatRuns(launch: Launch): object {
+  return { ...launch, allowEmpty: undefined, envFromTimeoutMs: undefined }
 }

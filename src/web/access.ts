@@ -1,4 +1,4 @@
-import type { Outcome } from '../server/ui/protocol.ts'
+import type { Outcome } from '../dashboard/protocol.ts'
 import { type Api, toApi } from './api.ts'
 
 // The token is kept for this tab and this port alone. A cookie would go to every port of the machine.

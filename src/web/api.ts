@@ -1,5 +1,5 @@
-import type { Calls, Outcome } from '../server/ui/protocol.ts'
-import { t } from './language.ts'
+import { t } from '../dashboard/language.ts'
+import type { Calls, Outcome } from '../dashboard/protocol.ts'
 
 export type Api = <Name extends keyof Calls>(
   call: Name,

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact'
 import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks'
+import { setLanguage, t } from '../dashboard/language.ts'
 import { httpApi, keepToken } from './access.ts'
 import { Builder } from './builder/builder.tsx'
 import { Button, Icon, Notice } from './controls.tsx'
 import { Dashboard } from './dashboard/dashboard.tsx'
-import { setLanguage, t } from './language.ts'
 
 /** Who serves the page. `file` is nobody. */
 export type Host = 'file' | 'ui' | 'hub'

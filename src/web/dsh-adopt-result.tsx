@@ -1,6 +1,6 @@
 import { render } from 'preact'
+import { setLanguage, t } from '../dashboard/language.ts'
 import { Button, Dialog, styleSheet } from './controls.tsx'
-import { setLanguage, t } from './language.ts'
 import base from './styles/base.css'
 
 /** Shows what `/mcp-adopt` answered. DSH shows no command's result in a session that has had no message yet. */

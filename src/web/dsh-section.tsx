@@ -1,12 +1,12 @@
 import { render } from 'preact'
 import manifest from '../../package.json' with { type: 'json' }
+import { setLanguage, t } from '../dashboard/language.ts'
+import type { Outcome } from '../dashboard/protocol.ts'
 import { type Connection, sendToPlugin } from '../dsh/compat/settings-client.ts'
-import type { Outcome } from '../server/ui/protocol.ts'
 import { toApi } from './api.ts'
 import { styleSheet } from './controls.tsx'
 import { Dashboard } from './dashboard/dashboard.tsx'
 import { showAdoptResult } from './dsh-adopt-result.tsx'
-import { setLanguage, t } from './language.ts'
 import base from './styles/base.css'
 import dashboard from './styles/dashboard.css'
 

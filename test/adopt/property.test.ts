@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { stringify } from 'yaml'
-import { FORMATS } from '../../src/adopt/clients/formats/index.ts'
+import { FORMATS } from '../../src/clients/formats/index.ts'
 import { JS_TAG } from '../../src/config/syntax.ts'
 import { expect, test } from '../support/test.ts'
 import { inHome, parsed, read, snapshot, writeInProcess } from './support.ts'

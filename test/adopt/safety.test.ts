@@ -1,8 +1,9 @@
 import { chmodSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs'
 import { commit } from '../../src/adopt/commit.ts'
-import { applyChanges } from '../../src/adopt/files/apply.ts'
-import { Draft } from '../../src/adopt/files/draft.ts'
 import { planRun } from '../../src/adopt/plan-run.ts'
+import { maskedDiff } from '../../src/clients/preview/diff.ts'
+import { applyChanges } from '../../src/config-edit/apply.ts'
+import { Draft } from '../../src/config-edit/draft.ts'
 import { expect, test } from '../support/test.ts'
 import { adopt, adoptJson, CONFIG, inHome, parsed, RECORD, read, snapshot } from './support.ts'
 
@@ -115,7 +116,7 @@ test('a draft can be edited, shown and applied on its own', async ({ w }) => {
   const file = w.write('config.yml', '# Mine\nservers: []\n')
   const draft = new Draft(file, 'config')
   draft.set(['servers', 0], { serverName: 's', env: { TOKEN: 'hunter2' } })
-  expect(draft.diff()).toContain('+  env: {TOKEN: "[hidden]"}')
+  expect(maskedDiff(draft.before, draft.value)).toContain('+  env: {TOKEN: "[hidden]"}')
   await inHome(w, () => applyChanges([draft.change()!], { purpose: 'save' }))
   expect(read(file)).toBe('# Mine\nservers:\n  - serverName: s\n    env:\n      TOKEN: hunter2\n')
 })

@@ -4,7 +4,7 @@ import { vi } from 'vitest'
 import { commit } from '../../src/adopt/commit.ts'
 import type { AdoptOptions } from '../../src/adopt/plan.ts'
 import { planRun } from '../../src/adopt/plan-run.ts'
-import { parseDocument, type SyntaxName } from '../../src/adopt/text/document.ts'
+import { parseDocument, type SyntaxName } from '../../src/config-edit/text/document.ts'
 import type { RunOptions, Workspace } from '../support/workspace.ts'
 
 const MAC = process.platform === 'darwin'

@@ -2,9 +2,9 @@ import { applyPatch } from 'diff'
 import { build } from 'esbuild'
 import fc from 'fast-check'
 import { stringify } from 'yaml'
-import { editDocument, parseDocument, type SyntaxName } from '../../src/adopt/text/document.ts'
-import { setIn } from '../../src/adopt/text/values.ts'
 import { hunksBetween } from '../../src/adopt/undo/hunks.ts'
+import { editDocument, parseDocument, type SyntaxName } from '../../src/config-edit/text/document.ts'
+import { setIn } from '../../src/config-edit/text/values.ts'
 import { ROOT } from '../support/paths.ts'
 import { expect, test } from '../support/test.ts'
 
@@ -148,10 +148,15 @@ test('hunks stay small when changes are spread over a long text', () => {
 })
 
 test('the formats and the editors run in a browser', async () => {
-  const entries = ['clients/formats/index', 'clients/wrapping', 'clients/to-server', 'text/document']
+  const entries = [
+    'clients/formats/index',
+    'clients/wrapping',
+    'clients/to-server',
+    'config-edit/text/document',
+  ]
   const { errors } = await build({
     absWorkingDir: ROOT,
-    entryPoints: entries.map((name) => `src/adopt/${name}.ts`),
+    entryPoints: entries.map((name) => `src/${name}.ts`),
     bundle: true,
     platform: 'browser',
     write: false,

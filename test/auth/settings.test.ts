@@ -1,6 +1,6 @@
 import { isIP } from 'node:net'
 import { resolveConfig } from '../../src/config/resolve.ts'
-import { whyOutOfReach } from '../../src/upstream/auth/reach.ts'
+import { whyOutOfReach } from '../../src/transport/auth/reach.ts'
 import { expect, test } from '../support/test.ts'
 
 const resolve = (fields: object) =>

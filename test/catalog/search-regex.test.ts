@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from 'vitest'
-import { searchByRegex } from '../../src/catalog/search/regex.ts'
+import { searchByRegex } from '../../src/search/regex.ts'
 
 const inputSchema = { type: 'object' }
 const tools = [

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest'
-import { serverTopic } from '../../src/catalog/search/server-topic.ts'
+import { serverTopic } from '../../src/search/server-topic.ts'
 
 const tools = ['list_invoices', 'get_invoice', 'createRefund', 'acme_status'].map((name) => ({
   name,

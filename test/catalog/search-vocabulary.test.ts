@@ -1,9 +1,9 @@
 import { Converter } from 'opencc-js/cn2t'
 import { expect, it } from 'vitest'
-import { Lexicon } from '../../src/catalog/search/lexicon.ts'
-import { termsOf } from '../../src/catalog/search/text/terms.ts'
-import { compileVocabulary } from '../../src/catalog/search/vocabulary/compile.ts'
-import { VOCABULARY } from '../../src/catalog/search/vocabulary/index.ts'
+import { Lexicon } from '../../src/search/lexicon.ts'
+import { termsOf } from '../../src/search/text/terms.ts'
+import { compileVocabulary } from '../../src/search/vocabulary/compile.ts'
+import { VOCABULARY } from '../../src/search/vocabulary/index.ts'
 
 const lines = VOCABULARY.flatMap((file) => file.split('\n')).filter((line) => /^[^#]/.test(line))
 

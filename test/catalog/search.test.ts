@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
-import { type SearchableServer, SearchIndex } from '../../src/catalog/search/index.ts'
-import { Lexicon } from '../../src/catalog/search/lexicon.ts'
-import { compileVocabulary } from '../../src/catalog/search/vocabulary/compile.ts'
+import { type SearchableServer, SearchIndex } from '../../src/search/index.ts'
+import { Lexicon } from '../../src/search/lexicon.ts'
+import { compileVocabulary } from '../../src/search/vocabulary/compile.ts'
 
 function server(name: string, tools: Record<string, string>): SearchableServer {
   const inputSchema = { type: 'object' }

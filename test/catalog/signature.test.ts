@@ -2,7 +2,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js'
 import fc from 'fast-check'
 import { describe, expect, it } from 'vitest'
 import { hitLine, signature, summary } from '../../src/catalog/signature.ts'
-import { parseExact, restoreDigits } from '../../src/wire/digits.ts'
+import { parseExact, restoreDigits } from '../../src/protocol/digits.ts'
 
 const string = { type: 'string' }
 const number = { type: 'number' }

@@ -11,7 +11,7 @@ import { join } from 'node:path'
 import { identify } from '../../src/catalog/identity.ts'
 import { recordCatalog } from '../../src/catalog/record.ts'
 import { readCatalog } from '../../src/catalog/store.ts'
-import { secretsOf } from '../../src/upstream/environment.ts'
+import { secretsOf } from '../../src/transport/environment.ts'
 import { expect, test } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
 

@@ -7,15 +7,12 @@ const savingAfter = (ms: number) => `
   const exit = process.exit
   process.exit = () => setTimeout(() => exit(require('fs').writeFileSync('saved', '')), ${ms})`
 
-test.for([
-  ['waits for a server that may have something to save', 'wipe', 300, true],
-  ['of a read-only tool does not wait for a server that lingers', 'echo', 1800, false],
-] as const)('call %s', async ([, tool, ms, saves], { w }) => {
+test.for(['wipe', 'echo'])('call of %s gives the server time to save its work', async (tool, { w }) => {
   const entry = w.scripted('s')
-  const preload = w.write('slow.cjs', savingAfter(ms))
+  const preload = w.write('slow.cjs', savingAfter(300))
   const config = w.config([{ ...entry, args: ['--require', preload, ...entry.args] }])
   expect(await w.cli(['call', `s__${tool}`, '--config', config])).toMatchObject({ code: 0 })
-  expect(existsSync(w.path('saved'))).toBe(saves)
+  expect(existsSync(w.path('saved'))).toBe(true)
   expect(w.starts('s').map(isAlive)).toEqual([false])
 })
 

@@ -10,7 +10,12 @@ test.for([
   ['2025-11-25', 30],
   ['2026-07-28', 37],
 ] as const)('/mcp/SERVER passes every required server scenario of %s', async ([revision, count], { w }) => {
-  const entry = { serverName: 'fixture', command: process.execPath, args: [fixture('conformance-server.js')] }
+  const entry = {
+    serverName: 'fixture',
+    command: process.execPath,
+    args: [fixture('conformance-server.js')],
+    stateless: true,
+  }
   const hub = await startHub(w, [entry], ['--no-auth'])
   const { code, stdout } = await w.run([
     NEWER_NODE!,

@@ -122,7 +122,10 @@ test('a server gets the scrubbed environment, and !!js values', async ({ dsh, w 
   expect(results.map((text) => JSON.parse(text).value)).toEqual(['t', undefined, undefined, 'p'])
 })
 
-test('a live edit takes effect, leaves no old process, and does not hide a reset', async ({ dsh, w }) => {
+test('a live edit restarts only the server whose launch it changes, and tells of that reset', async ({
+  dsh,
+  w,
+}) => {
   dsh.followEdits()
   const kept = w.scripted('kept')
   dsh.configure([w.scripted('edited', {}, { env: { MODE: 'old' } }), kept])
@@ -130,16 +133,17 @@ test('a live edit takes effect, leaves no old process, and does not hide a reset
     ['mcp', { tool: 'edited__env', args: { name: 'MODE' } }],
     ['mcp', { tool: 'kept__wipe' }],
     async () => {
-      dsh.configure([w.scripted('edited', {}, { env: { MODE: 'new' } }), kept])
-      await eventually(() => expect([...w.starts('edited'), ...w.starts('kept')].filter(isAlive)).toEqual([]))
+      dsh.configure([w.scripted('edited', {}, { env: { MODE: 'new' } }), { ...kept, idleTimeout: 7 }])
+      await eventually(() => expect(w.starts('edited').filter(isAlive)).toEqual([]))
       return ['mcp', { tool: 'edited__env', args: { name: 'MODE' } }]
     },
     ['mcp', { tool: 'kept__wipe' }],
   ])
   expect(code).toBe(0)
-  expect([results[0], results[2]].map((text) => JSON.parse(text).value)).toEqual(['old', 'new'])
-  expect(results[3]).toContain('its state was reset')
-  expect(w.starts('edited').filter(isAlive)).toEqual([])
+  expect(JSON.parse(results[0]).value).toBe('old')
+  expect(results[2]).toMatch(/"value":"new".*\n\[Server "edited" was restarted/)
+  expect([results[3], w.starts('kept').length]).toEqual(['wiped', 1])
+  expect([...w.starts('edited'), ...w.starts('kept')].filter(isAlive)).toEqual([])
 })
 
 test('a call in flight survives a live edit', async ({ dsh, w }) => {

@@ -1,13 +1,11 @@
 import { setImmediate as turn } from 'node:timers/promises'
 import fc from 'fast-check'
-import { identify } from '../../src/catalog/identity.ts'
 import { resolveConfig } from '../../src/config/resolve.ts'
 import { Gateway } from '../../src/gateway/gateway.ts'
-import { Relay } from '../../src/relay/relay.ts'
-import { serveOverLines } from '../../src/server/line-transport.ts'
-import { Secrets } from '../../src/support/secrets.ts'
-import type { ServerChannel } from '../../src/upstream/channel.ts'
-import { readEnvelopes } from '../../src/wire/envelope.ts'
+import { readEnvelopes } from '../../src/protocol/envelope.ts'
+import { serveOverLines } from '../../src/serve/line-transport.ts'
+import type { Transport } from '../../src/transport/transport.ts'
+import { proxyOver } from '../support/in-process.ts'
 import { eventually, expect, test } from '../support/test.ts'
 import { answers, fromClient, fromServer, OPENING, RESULTS, write } from './messages.ts'
 import { runs, UNPRINTABLE } from './support.ts'
@@ -28,29 +26,21 @@ const CALL = {
 }
 let caches = 0
 
-const FACES = {
-  relay(folder: string, launch: () => Promise<ServerChannel>, send: (line: Buffer) => void) {
-    const shelf = (variant: string) => ({
-      folder,
-      identity: identify(config.servers[0].launch, {}, variant),
-      secrets: () => new Secrets(),
-    })
-    const relay = new Relay({ send, launch, shelf, log() {}, idleMs: () => undefined })
-    return { receive: (line: Buffer) => relay.receive(line), close: () => relay.rest(0) }
-  },
-  gateway(cacheFolder: string, openChannel: () => Promise<ServerChannel>, send: (line: Buffer) => void) {
-    const gateway = new Gateway(config, { inherited: {}, cacheFolder, log() {}, openChannel })
+const MODES = {
+  proxy: proxyOver,
+  gateway(cacheFolder: string, openTransport: () => Promise<Transport>, send: (line: Buffer) => void) {
+    const gateway = new Gateway(config, { inherited: {}, cacheFolder, log() {}, openTransport })
     const { receive, end } = serveOverLines(gateway, send)
     return { receive, close: () => Promise.resolve(end()).then(() => gateway.close()) }
   },
 }
 
 /** Plays the steps, then makes one more request, which must be answered. Gives that answer. */
-async function converse(face: string, cache: string, script: object, steps: any[], last: object = CALL) {
+async function converse(mode: string, cache: string, script: object, steps: any[], last: object = CALL) {
   const escaped: unknown[] = []
   const note = (error: unknown) => escaped.push(error)
   let deliver: ((line: Buffer) => void) | undefined
-  const launch = async (): Promise<ServerChannel> => {
+  const launch = async (): Promise<Transport> => {
     let stop!: () => Promise<void>
     const ended = new Promise<string>((resolve) => {
       stop = async () => resolve('it was stopped')
@@ -71,7 +61,6 @@ async function converse(face: string, cache: string, script: object, steps: any[
     return {
       ended,
       stop,
-      kill: stop,
       send,
       read: (line) => (deliver = line),
       noteStray() {},
@@ -79,7 +68,7 @@ async function converse(face: string, cache: string, script: object, steps: any[
     }
   }
   let answer: string | undefined
-  const host = FACES[face](cache, launch, (line: Buffer) => {
+  const host = MODES[mode](cache, launch, (line: Buffer) => {
     if (line.includes('"id":"last"')) answer = line.toString()
   })
   process.on('unhandledRejection', note).on('uncaughtException', note)
@@ -102,15 +91,15 @@ async function converse(face: string, cache: string, script: object, steps: any[
 const opening = OPENING.map((client) => ({ client }))
 const right = Object.fromEntries(Object.entries(RESULTS).map(([method, result]) => [method, { result }]))
 
-for (const face of Object.keys(FACES)) {
-  test(`the ${face} outlives messages of any shape from both sides, and still answers`, ({ w }) =>
+for (const mode of Object.keys(MODES)) {
+  test(`the ${mode} outlives messages of any shape from both sides, and still answers`, ({ w }) =>
     fc.assert(
       fc.asyncProperty(
         answers,
         fc.boolean(),
         fc.array(step, { maxLength: 12, size: 'max' }),
         async (script, opens, steps) => {
-          await converse(face, w.path(`cache-${caches++}`), script, opens ? [...opening, ...steps] : steps)
+          await converse(mode, w.path(`cache-${caches++}`), script, opens ? [...opening, ...steps] : steps)
         },
       ),
       { ...runs(100), endOnFailure: true },
@@ -122,9 +111,9 @@ for (const face of Object.keys(FACES)) {
     { params: [] },
     { extra: 1 },
     { params: { _meta: { a: 'DEEP' } } },
-  ])(`the ${face} answers a request with %j`, async (fields, { w }) => {
+  ])(`the ${mode} answers a request with %j`, async (fields, { w }) => {
     const last = { jsonrpc: '2.0', id: 'last', method: 'tools/list', ...fields }
-    expect(await converse(face, w.cache, right, opening, last)).toMatch(/result|error/)
+    expect(await converse(mode, w.cache, right, opening, last)).toMatch(/result|error/)
   })
 
   test.for([
@@ -132,7 +121,7 @@ for (const face of Object.keys(FACES)) {
     [{ result: { content: [{ type: 'text', text: 'made' }], task: { taskId: UNPRINTABLE } } }, /made/],
     [{ result: { content: [{ type: 'text', text: 't' }], other: 'DEEP' } }, /\[\[\[|nests too deeply/],
     [{ error: { code: 7, message: UNPRINTABLE } }, /toString/],
-  ] as const)(`the ${face} passes on, or explains, the answer %j`, async ([answer, expected], { w }) => {
-    expect(await converse(face, w.cache, { ...right, 'tools/call': answer }, opening)).toMatch(expected)
+  ] as const)(`the ${mode} passes on, or explains, the answer %j`, async ([answer, expected], { w }) => {
+    expect(await converse(mode, w.cache, { ...right, 'tools/call': answer }, opening)).toMatch(expected)
   })
 }

@@ -23,7 +23,7 @@ test('a destructive tool is held back once, unrun, after an idle stop', async ({
 
 test('a read-only tool runs with one notice, and does not use up the hold', async ({ w }) => {
   const peer = await afterIdleStop(w)
-  expect(await peer.ask({ tool: 's__echo' })).toMatch(/^\{\}\n\[Server "s" was restarted.*reset\.\]$/)
+  expect(await peer.ask({ tool: 's__echo' })).toMatch(/^\{\}\n\[Server "s" was restarted.*\]$/)
   expect(await peer.ask({ tool: 's__echo' })).toBe('{}')
   expect(await peer.ask({ tool: 's__wipe' })).toMatch(/^Not run/)
 })

@@ -96,6 +96,8 @@ test('past the limits of sessions and servers, the refusal names the option', as
   await first.call('echo')
   await eventually(() => expect(readdirSync(w.cache).join()).toContain('.catalog'))
   const second = await hub.client('s').open()
+  void first.call('sleep', { ms: 60_000 }).catch(() => 'its session ends')
+  await eventually(() => expect(w.received('s', 'tools/call')).toHaveLength(2))
   expect(await second.call('echo')).toContain('raise --max-servers')
   expect(await hub.client('s').initialize()).toMatchObject({
     status: 503,

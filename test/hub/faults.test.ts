@@ -87,7 +87,7 @@ test('a server that ignores the probe is declined with 400', { timeout: 60_000 }
 })
 
 test("one client's initialize cannot change the era for the modern ones", async ({ w }) => {
-  const client = (await startHub(w, [w.scripted('s', BOTH_ERAS)])).client('s')
+  const client = (await startHub(w, [w.scripted('s', BOTH_ERAS, { stateless: true })])).client('s')
   const { status } = await client.modern('initialize', { protocolVersion: '2025-11-25', capabilities: {} })
   expect((await client.modern('server/discover')).answer).toHaveProperty('result')
   expect(status).toBe(404)
@@ -106,7 +106,7 @@ test("a shared server's logs and notices reach no session, whatever it asks for"
 })
 
 test("a cancelled modern request's log does not reach the next one", async ({ w }) => {
-  const hub = await startHub(w, [w.scripted('s', BOTH_ERAS)])
+  const hub = await startHub(w, [w.scripted('s', BOTH_ERAS, { stateless: true })])
   const _meta = { 'io.modelcontextprotocol/logLevel': 'debug' }
   const logged = async () => {
     const client = hub.client('s')

@@ -102,14 +102,14 @@ test.for([
   ['both', { stateless: true }, 200],
   ['modern', {}, 200],
 ] as const)(
-  'Claude Code is sent to a session of its own where it can have one: %s, %j',
+  'a modern client is sent to a session of its own where it can have one, whatever its name: %s, %j',
   async ([eras, fields, status], { w }) => {
     const args = [fixture('sdk-server.js'), eras, w.path('s.log')]
     const hub = await startHub(w, [{ serverName: 's', command: process.execPath, args, ...fields }])
     const _meta = { 'io.modelcontextprotocol/clientInfo': { name: 'claude-code', version: '2' } }
     expect((await hub.client('s').modern('server/discover', { _meta })).status).toBe(status)
     if (status === 400) expect(w.starts('s').filter(isAlive)).toEqual([])
-    expect((await hub.client('s').modern('server/discover')).status).toBe(200)
+    expect((await hub.client('s').modern('server/discover')).status).toBe(status)
   },
 )
 

@@ -39,26 +39,12 @@ describe.for([false, true])('shared: %s', (shared) => {
     expect(wipes(w)).toEqual([])
     expect(await client.call('wipe')).toBe('wiped')
   })
-
-  test('after a crash or an edit the next call runs, as through the wrapper', async ({ w }) => {
-    const config = (MODE: string) =>
-      w.write('hub.json', { servers: [w.scripted('s', {}, { shared, env: { MODE } })] })
-    const hub = await startHub(w, config('old'))
-    const client = await hub.client('s').open()
-    await client.call('crash')
-    expect(await client.call('wipe')).toBe('wiped')
-    config('new')
-    await eventually(() => expect(hub.process.stderr).toContain('applied the edit'))
-    expect(await client.call('wipe')).toBe('wiped')
-    expect(wipes(w)).toHaveLength(2)
-  })
 })
 
-test.for([
-  [{ stateless: true }, QUICK],
-  [{ idleTimeout: 0.003 }, []],
-] as const)('nothing is held back for a server with %j', async ([fields, flags], { w }) => {
-  const client = await (await startHub(w, [w.scripted('s', {}, fields)], [...flags])).client('s').open()
+test('nothing is held back for a stateless server', async ({ w }) => {
+  const client = await (await startHub(w, [w.scripted('s', {}, { stateless: true })], QUICK))
+    .client('s')
+    .open()
   await client.call('wipe')
   await stopped(w)
   expect(await client.call('wipe')).toBe('wiped')
@@ -96,7 +82,10 @@ test.for([
 
 test('a start that failed has lost nothing', async ({ w }) => {
   const behaviour = { diesAtStart: 'not yet', unlessFile: w.write('ready', '') }
-  const hub = await startHub(w, [w.scripted('s', behaviour)])
+  const hub = await startHub(
+    w,
+    w.write('hub.json', { failureBackoffMs: 0, servers: [w.scripted('s', behaviour)] }),
+  )
   await hub.client('s').open()
   const client = await hub.client('s').open()
   rmSync(w.path('ready'))

@@ -15,7 +15,9 @@ test('a call fails when its SSE stream ends, and the next opens a new session', 
     stream = response
     transport = new SSEServerTransport('/messages', response)
     const server = new McpServer({ name: 'sse', version: '1' })
-    server.registerTool('hello', {}, () => ({ content: [{ type: 'text', text: 'hello' }] }))
+    server.registerTool('hello', { annotations: { readOnlyHint: true } }, () => ({
+      content: [{ type: 'text', text: 'hello' }],
+    }))
     server.registerTool('drop', {}, () => new Promise(() => setTimeout(() => stream.end(), 100)))
     return server.connect(transport)
   })
@@ -23,7 +25,7 @@ test('a call fails when its SSE stream ends, and the next opens a new session', 
   expect((await hub.client('r').modern('server/discover')).status).toBe(400)
   const client = await hub.client('r').open()
   expect(await client.call('drop')).toMatch(/closed its event stream.*may have run/)
-  expect(await client.call('hello')).toBe('hello')
+  expect(await client.call('hello')).toMatch(/^hello\n.*was restarted/)
 })
 
 test.for([false, true])('login and logout apply from the next request, shared: %s', async (shared, { w }) => {

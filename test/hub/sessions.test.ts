@@ -101,7 +101,7 @@ test('a modern request is declined for an unshared legacy server, and never reac
 test('modern requests with one id each get their own progress, headers are checked, and closing cancels', async ({
   w,
 }) => {
-  const hub = await startHub(w, [sdkEntry(w, 'both')])
+  const hub = await startHub(w, [{ ...sdkEntry(w, 'both'), stateless: true }])
   const waits = ['a', 'b'].map((progressToken) => {
     const [client, abort] = [hub.client('s'), new AbortController()]
     client
@@ -195,7 +195,7 @@ test('a remote server is relayed, also across its restart', async ({ w }) => {
   )
   await everythingOverHttp(w, server.port)
   expect(await Promise.all(['c', 'd'].map((message) => client.call('echo', { message })))).toEqual([
-    'Echo: c',
+    expect.stringMatching(/^Echo: c\n\[Server "r" was restarted/),
     'Echo: d',
   ])
 })

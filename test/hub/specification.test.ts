@@ -28,7 +28,9 @@ test("a task's progress and status reach the session that made it, on a shared s
 })
 
 test('a listen that the server tears down ends with a result that names it', async ({ w }) => {
-  const hub = await startHub(w, [w.scripted('s', { answers: { ...MODERN, 'subscriptions/listen': null } })])
+  const hub = await startHub(w, [
+    w.scripted('s', { answers: { ...MODERN, 'subscriptions/listen': null } }, { stateless: true }),
+  ])
   const notifications = { resourceSubscriptions: ['a://a'] }
   const listening = hub.client('s').modern('subscriptions/listen', { notifications }, {}, undefined, 'mine')
   const requestId = await eventually(() => w.received('s', 'subscriptions/listen')[0].id)
@@ -52,7 +54,9 @@ test('a mirrored integer is compared as a number, and a header must be ASCII', a
   const tools = [
     { name: 'echo', inputSchema: { type: 'object', properties: { a: { 'x-mcp-header': 'A' } } } },
   ]
-  const client = (await startHub(w, [w.scripted('s', { answers: MODERN, tools })])).client('s')
+  const client = (
+    await startHub(w, [w.scripted('s', { answers: MODERN, tools }, { stateless: true })])
+  ).client('s')
   const statusFor = async (a: unknown, header: string) => {
     const body = {
       id: 1,

@@ -21,7 +21,7 @@ function installed(w: Workspace, args: string[]) {
 
 test('all that is loaded after the start is named by its content, so two builds cannot mix', () => {
   const chunks = readdirSync(join(ROOT, 'dist/chunks'))
-  expect(chunks.filter((name) => !/-[0-9A-Z]{8}\.(?:js|sh)$/.test(name))).toEqual([])
+  expect(chunks.filter((name) => !/-[0-9A-Z]{8}\.(?:js|js\.map|sh)$/.test(name))).toEqual([])
   const entries = readdirSync(join(ROOT, 'dist')).filter((name) => /\.c?js$/.test(name))
   const imported = [...entries, ...chunks.map((name) => `chunks/${name}`)].flatMap((name) =>
     [...readFileSync(join(ROOT, 'dist', name), 'utf8').matchAll(/(?:import\(|from ?)"(\.\.?\/[^"]+)"/g)].map(

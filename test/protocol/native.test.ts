@@ -1,7 +1,7 @@
 import { InMemoryTransport } from '@modelcontextprotocol/client'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
-import { createMcpServer } from '../../src/server/mcp-server.ts'
-import { watchesOf } from '../../src/server/watches.ts'
+import { createMcpServer } from '../../src/serve/mcp-server.ts'
+import { Watches } from '../../src/serve/watches.ts'
 import { isAlive } from '../support/processes.ts'
 import { describe, eventually, expect, test } from '../support/test.ts'
 import { connect, ERAS, gatewayOver, PAIRS, sdkClient, whole } from './support.ts'
@@ -71,10 +71,11 @@ describe.for(PAIRS)('a $client client and a $server server', ({ client: era, ser
     const entry = whole(w, 's', server, { idleTimeout: 0.001, reconnect: { initialDelayMs: 10 } })
     const gateway = gatewayOver(w, [entry])
     const [near, far] = InMemoryTransport.createLinkedPair()
-    serveStdio((context) => createMcpServer(gateway, context.era), { transport: far })
+    const watches = new Watches(gateway)
+    serveStdio((context) => createMcpServer(gateway, watches, context.era), { transport: far })
     const deliver = far.onmessage!
     far.onmessage = (message) => {
-      watchesOf(gateway).see(message)
+      watches.see(message)
       deliver(message)
     }
     const client = sdkClient(era)

@@ -141,7 +141,7 @@ describe('two conversations on one process', () => {
   function conversation(name: string, more = {}) {
     const asked: string[] = []
     const answer = async ({ params }) => asked.push(params.message) && { action: 'accept', content: { name } }
-    return { asked, identity: {}, respondent: { abilities: ['form'], answer }, ...more } as any
+    return { asked, identity: {}, handlers: { capabilities: ['form'], answer }, ...more } as any
   }
 
   test('a legacy question goes to neither while both call, and to each in turn', async ({ w }) => {
@@ -181,7 +181,7 @@ describe('two conversations on one process', () => {
       await neighbour
       return { action: 'cancel' }
     }
-    const a = conversation('a', { respondent: { abilities: ['form'], answer } })
+    const a = conversation('a', { handlers: { capabilities: ['form'], answer } })
     const neighbour = gateway.handle({ tool: 's__print', args: { text, afterFile: w.path('go') } }, a)
     await eventually(() => expect(w.received('s', 'tools/call')).toHaveLength(1))
     await gateway.handle({ tool: 's__ask', args: form() }, a)
@@ -228,8 +228,8 @@ describe('two conversations on one process', () => {
 
   const inWorkspace = (w, name: string, more = {}) => {
     w.write(`${name}/file`, name)
-    const respondent = { abilities: ['roots'], roots: [{ uri: pathToFileURL(w.path(name)).href }] }
-    return conversation(name, { respondent, ...more })
+    const handlers = { capabilities: ['roots'], roots: [{ uri: pathToFileURL(w.path(name)).href }] }
+    return conversation(name, { handlers, ...more })
   }
 
   test('calls from two workspaces take turns, each with its own roots', async ({ w }) => {
@@ -240,7 +240,7 @@ describe('two conversations on one process', () => {
       callers.map((caller) => gateway.handle({ tool: 's__ask', args: { method: 'roots/list' } }, caller)),
     )
     expect(answers.map(({ result }) => JSON.parse(textOf(result)).result.roots)).toEqual(
-      callers.map(({ respondent }) => respondent.roots),
+      callers.map(({ handlers }) => handlers.roots),
     )
   })
 

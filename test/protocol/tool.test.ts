@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { hasValidHeaders } from '../../src/upstream/session/header-annotations.ts'
+import { hasValidHeaders } from '../../src/protocol/header-annotations.ts'
 import { expect, test } from '../support/test.ts'
 import { ERAS, whole } from './support.ts'
 

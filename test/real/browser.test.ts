@@ -26,9 +26,8 @@ test('a form is filled and photographed, with an idle stop in between', async ({
 
   const held = await gateway.ask({ tool: 'chrome__fill', args: { uid: stale.field, value: 'tea' } })
   expect(held).toMatch(/^Not run: .* its state was reset/)
-  // A model takes a moment to read that.
-  await new Promise((resolve) => setTimeout(resolve, 500))
-  await use(gateway, 'new_page', { url })
+  const [, afterReset] = /"afterReset":"(\w+)"/.exec(held)!
+  await use(gateway, 'new_page', { url }, afterReset)
   const { field, button } = await readForm(gateway)
   await use(gateway, 'fill_form', { elements: [{ uid: field, value: '绿茶' }] })
   const { content } = await use(gateway, 'take_screenshot')
@@ -119,8 +118,8 @@ async function startShop(w: Workspace) {
   return { url: `http://127.0.0.1:${(shop.address() as AddressInfo).port}/`, orders }
 }
 
-async function use(gateway: Peer, tool: string, args: object = {}) {
-  const result = await gateway.mcp({ tool: `chrome__${tool}`, args })
+async function use(gateway: Peer, tool: string, args: object = {}, afterReset?: string) {
+  const result = await gateway.mcp({ tool: `chrome__${tool}`, args, afterReset })
   expect(result.isError, textOf(result)).toBeFalsy()
   return result
 }

@@ -29,6 +29,7 @@ test('an edit restarts only the servers whose entry changed, and the client is t
   ])
   await eventually(() => expect(peer.notifications('notifications/tools/list_changed')).toHaveLength(1))
   expect((await peer.request('tools/list')).result.tools[0].description).toContain('added, edited, kept.')
+  expect(await peer.ask({ tool: 'edited__wipe' })).toMatch(/^Not run/)
   for (const server of ['kept', 'edited']) expect(await peer.ask({ server, tool: 'wipe' })).toBe('wiped')
   expect(await peer.ask({ tool: 'edited__env', args: { name: 'MODE' } })).toContain('"value":"new"')
   const lives = () => ['kept', 'edited', 'removed', 'added'].map((name) => w.starts(name).map(isAlive))
@@ -104,7 +105,8 @@ test.for(Object.keys(REPLACEMENTS))('a config is still followed after %s', async
 test('an edit loses no call, even one that waits for the start of its server', async ({ w }) => {
   const entry = (MODE: string) => w.scripted('s', { waitsForFile: w.path('go') }, { env: { MODE } })
   const { peer, edit } = await serve(w, [entry('first')])
-  const mode = async () => JSON.parse(await peer.ask({ tool: 's__env', args: { name: 'MODE' } })).value
+  const mode = async () =>
+    JSON.parse((await peer.ask({ tool: 's__env', args: { name: 'MODE' } })).split('\n')[0]).value
   const duringListing = mode()
   await eventually(() => expect(w.starts('s')).toHaveLength(1))
   await edit([entry('second')])

@@ -1,20 +1,20 @@
-// One face's soak, as a program, so that it can have a mount namespace. It prints its figures as JSON.
+// One mode's soak, as a program, so that it can have a mount namespace. It prints its figures as JSON.
 import { readdirSync } from 'node:fs'
 import { isAlive, processTree } from '../support/processes.ts'
-import { FACES } from './faces.ts'
+import { MODES } from './modes.ts'
 import { Site, until } from './site.ts'
 import { Traffic } from './traffic.ts'
 
-const { face: name, calls, servers, rounds, seed, limitMs, disk, dshHome } = JSON.parse(process.argv[2])
+const { mode: name, calls, servers, rounds, seed, limitMs, disk, dshHome } = JSON.parse(process.argv[2])
 const site = new Site(servers, disk)
 
 async function soak() {
   const began = performance.now()
-  const face = await FACES[name](site, dshHome)
-  const traffic = new Traffic(face, site.names)
+  const mode = await MODES[name](site, dshHome)
+  const traffic = new Traffic(mode, site.names)
   const edit = () => {
     site.revise()
-    face.onEdit?.()
+    mode.onEdit?.()
   }
   const isEdited = async () =>
     (await traffic.call('s0', 'look', 'answer'))?.includes(`revision ${site.revision}.`)
@@ -22,32 +22,32 @@ async function soak() {
   for (let round = 0; round < rounds && traffic.faults.length === 0; round++) {
     site.setDiskFull(round % 3 === 1)
     await traffic.round(seed + round, calls / rounds, edit)
-    if (face.hasConfig) await until('the edit is in use', isEdited)
+    if (mode.hasConfig) await until('the edit is in use', isEdited)
     await until('every server has stopped as idle', () => site.hasNoServer())
-    usages.push(await site.usage(face.pids))
+    usages.push(await site.usage(mode.pids))
   }
   // By then all code has been loaded and compiled.
   const early = usages[Math.floor(usages.length / 3)]
   let late = usages.at(-1)!
   await until('no descriptor is left', async () => {
-    late = await site.usage(face.pids)
+    late = await site.usage(mode.pids)
     return late.descriptors <= early.descriptors
   })
 
   // The hosts are closed while servers run.
   await Promise.all(site.names.map((server) => traffic.call(server, 'look', 'answer')))
-  const family = face.pids.flatMap((pid) => processTree(pid))
-  await face.close()
+  const family = mode.pids.flatMap((pid) => processTree(pid))
+  await mode.close()
   await until('no process is left', async () => !family.some(({ pid }) => isAlive(pid)) && site.hasNoServer())
 
   const runs = site.runs()
   return {
-    hosts: face.pids.length,
+    hosts: mode.pids.length,
     ...traffic.audit(runs),
     ...traffic.injected,
     starts: runs.get('start'),
-    heapKib: usages.map(({ bytes }) => Math.round(bytes / 1024 / face.pids.length)),
-    growthKib: Math.round((late.bytes - early.bytes) / 1024 / face.pids.length),
+    heapKib: usages.map(({ bytes }) => Math.round(bytes / 1024 / mode.pids.length)),
+    growthKib: Math.round((late.bytes - early.bytes) / 1024 / mode.pids.length),
     descriptors: [early.descriptors, late.descriptors],
     seconds: Math.round((performance.now() - began) / 1000),
     halfWritten: readdirSync(site.w.env.LAZY_MCP_CACHE_DIR!, { recursive: true, encoding: 'utf8' }).filter(

@@ -14,12 +14,17 @@ while (my $line = <STDIN>) {
   if ($line =~ /"token":(\d+),"act":"(\w+)"/) {
     syswrite($log, "$1\n");
     exit 3 if $2 eq 'crash';
-    next if $2 eq 'hang';
-    $result = qq({"content":[{"type":"text","text":"ran $1 at revision $revision."}]});
+    if ($2 eq 'hang') {
+      # Progress that does not advance must not keep the call open.
+      print qq({"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":$id,"progress":1}}\n) x 3 if $line =~ /progressToken/;
+      next;
+    }
+    $result = qq({"content":[{"type":"text","text":"ran $1 at revision $revision. Process $$."}]});
   } elsif ($line =~ /"initialize"/) {
-    $result = '{"protocolVersion":"2025-11-25","capabilities":{"tools":{}},"serverInfo":{"name":"soak","version":"1"}}';
+    $result = '{"protocolVersion":"2025-11-25","capabilities":{"tools":{"listChanged":true}},"serverInfo":{"name":"soak","version":"1"}}';
   } elsif ($line =~ m{"tools/list"}) {
     $result = qq({"tools":[{"name":"look",$tool,"annotations":{"readOnlyHint":true}},{"name":"change",$tool}]});
   }
   print qq({"jsonrpc":"2.0","id":$id,"result":$result}\n);
+  print qq({"jsonrpc":"2.0","method":"notifications/tools/list_changed"}\n) if $line =~ m{"tools/list"};
 }

@@ -38,14 +38,14 @@ export class Site {
     return ['perl', join(import.meta.dirname, 'server.pl'), this.w.folder, name]
   }
 
-  /** Each revision changes every third entry, from the first on. */
+  /** Each revision changes the launch of every third entry, from the first on, and a setting of all. */
   get config() {
     const servers = this.names.map((serverName, at) => {
       const [command, ...args] = this.command(serverName)
       const env = { REVISION: String(at % 3 === 0 ? this.revision : 0) }
       return { serverName, command, args, env, idleTimeout: IDLE_MINUTES, toolCallTimeoutMs: 1500 }
     })
-    return { servers }
+    return { servers, idleTimeout: this.revision }
   }
 
   /** Edits the config, and what the servers list, so that each catalog must be written again. */

@@ -5,7 +5,7 @@ import { inject } from 'vitest'
 import { DSH_NODE } from '../support/dsh.ts'
 import { ROOT } from '../support/paths.ts'
 import { test } from '../support/test.ts'
-import { FACES } from './faces.ts'
+import { MODES } from './modes.ts'
 
 const IS_FULL = process.env.SOAK === 'full'
 const SIZE = IS_FULL
@@ -18,25 +18,26 @@ const MOUNT = ['unshare', '-rm', 'sh', '-c', 'mount -t tmpfs -o size=4m tmpfs "$
 /** Only Linux lets a user mount a disk of their own. CI never goes without one. */
 const HAS_DISK = Boolean(process.env.CI) || spawnSync('unshare', ['-rm', 'true']).status === 0
 
-for (const face of Object.keys(FACES)) {
+for (const mode of Object.keys(MODES)) {
   test
-    .skipIf(face === 'dsh' && !DSH_NODE)
+    .skipIf(mode === 'dsh' && !DSH_NODE)
     .concurrent(
-      `${face}: no call is lost or run twice, nothing is left, and memory is flat`,
+      `${mode}: no call is lost or run twice, nothing is left, and memory is flat`,
       { timeout: SIZE.limitMs + 60_000 },
       async ({ w, expect }) => {
         const disk = HAS_DISK ? w.path('disk') : undefined
         if (disk) mkdirSync(disk)
         const seed = Number(process.env.SEED ?? 1)
-        const plan = JSON.stringify({ ...SIZE, face, seed, disk, dshHome: inject('dshHome') })
+        const plan = JSON.stringify({ ...SIZE, mode, seed, disk, dshHome: inject('dshHome') })
         const program = [process.execPath, '--import', 'tsx', join(import.meta.dirname, 'run.ts'), plan]
         const { stdout, stderr } = await w.run(disk ? [...MOUNT, disk, ...program] : program, { cwd: ROOT })
-        if (IS_FULL) console.log(face, stdout)
+        if (IS_FULL) console.log(mode, stdout)
         expect(stdout, stderr).not.toBe('')
         const figures = JSON.parse(stdout)
         expect(figures.faults).toEqual([])
         expect(figures.halfWritten).toEqual([])
         expect(figures.answered).toBeGreaterThan(SIZE.calls / 2)
+        expect(figures.held).toBeGreaterThan(0)
         expect(figures.growthKib).toBeLessThan(MAX_GROWTH_KIB)
       },
     )

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import fc from 'fast-check'
 import { finishesWithin } from '../../src/support/time.ts'
-import type { Call, Face } from './faces.ts'
+import type { Call, Mode } from './modes.ts'
 import { PATIENCE_MS } from './site.ts'
 
 const LANES = 16
@@ -16,10 +16,12 @@ export class Traffic {
   readonly faults: string[] = []
   readonly injected = { crash: 0, hang: 0, cancel: 0 }
   readonly #fates = new Map<number, Fate>()
+  /** For each caller and server: the calls that were held back, and the processes on which a change ran. */
+  readonly #states = new Map<string, { holds: number; changed: Set<string> }>()
   #tokens = 0
 
   constructor(
-    private readonly face: Face,
+    private readonly mode: Mode,
     private readonly names: string[],
   ) {}
 
@@ -40,7 +42,7 @@ export class Traffic {
         const turn = (at + dice[0]) % period
         if (turn === 0) await this.call(server, tool, 'crash')
         else if (turn === period >> 1)
-          hanging.push(this.call(server, tool, 'hang', this.face.hasTimeout ? undefined : 200))
+          hanging.push(this.call(server, tool, 'hang', this.mode.hasTimeout ? undefined : 200))
         else if (turn % 50 === 1) await this.call(server, tool, die % 2 ? 'hang' : 'answer', die % 5)
         else await this.call(server, tool, 'answer')
       }
@@ -51,7 +53,8 @@ export class Traffic {
 
   async call(server: string, tool: string, act: Call['args']['act'], cancelAfterMs?: number) {
     const token = this.#tokens++
-    const { answer, cancel } = this.face.send({ server, tool, args: { token, act } })
+    const call = { server, tool, args: { token, act } }
+    const { answer, cancel } = this.mode.send(call)
     if (act !== 'answer') this.injected[act]++
     if (cancelAfterMs !== undefined) {
       answer.catch(() => 'nobody waits for it')
@@ -60,11 +63,24 @@ export class Traffic {
       this.injected.cancel++
       return void this.#fates.set(token, 'cancelled')
     }
-    if (!(await finishesWithin(answer, PATIENCE_MS))) return void this.faults.push(`${token} was lost`)
-    const text = await answer
+    const answering = answer.then((first) => this.#repeatIfHeld(call, first))
+    if (!(await finishesWithin(answering, PATIENCE_MS))) return void this.faults.push(`${token} was lost`)
+    const text = await answering
     if (text.includes(`ran ${token} at`)) this.#fates.set(token, 'answered')
     else if (EXPLAINED.test(text)) this.#fates.set(token, SAYS_NOT_RUN.test(text) ? 'refused' : 'failed')
     else this.faults.push(`${token} (${act}) got: ${text}`)
+    return text
+  }
+
+  async #repeatIfHeld(call: Call, first: string) {
+    const key = `${call.server} for caller ${this.mode.callerOf?.(call) ?? 0}`
+    const state = this.#states.get(key) ?? { holds: 0, changed: new Set() }
+    this.#states.set(key, state)
+    const isHeld = first.includes('state was reset (')
+    if (isHeld) state.holds++
+    const text = isHeld ? await this.mode.send(call, 'again').answer : first
+    const [, process] = /Process (\d+)/.exec(text) ?? []
+    if (process && call.tool === 'change') state.changed.add(process)
     return text
   }
 
@@ -77,6 +93,12 @@ export class Traffic {
       if (!allowed[fate].includes(count)) this.faults.push(`${token} was ${fate}, and ran ${count} times`)
       fates[fate]++
     }
-    return { calls: this.#tokens, ...fates }
+    let held = 0
+    for (const [key, { holds, changed }] of this.#states) {
+      if (changed.size > holds + 1)
+        this.faults.push(`${key}: ${changed.size} processes were changed, after ${holds} holds`)
+      held += holds
+    }
+    return { calls: this.#tokens, ...fates, held }
   }
 }

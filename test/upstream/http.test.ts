@@ -149,15 +149,17 @@ test.for([400, 500, 'silence'] as const)(
   },
 )
 
-test('after a restart, refused calls share one new session and run once each', async ({ w }) => {
+test('after a restart, twins that were sent together are all held, and their repeats share one new session', async ({
+  w,
+}) => {
   const { state, entry } = await faultyServer(w)
   const peer = await w.serve([entry])
   await peer.ask({ connect: 'h' })
   state.session += 100
   const answers = await Promise.all([1, 2, 3].map(() => peer.ask({ tool: 'h__hello' })))
-  for (const answer of answers) expect(answer).toMatch(/^hi/)
+  expect(answers).toEqual(Array(3).fill(expect.stringMatching(/^Not run/)))
+  expect(await Promise.all([1, 2, 3].map(() => peer.ask({ tool: 'h__hello' })))).toEqual(['hi', 'hi', 'hi'])
   expect([state.count('initialize'), state.count('tools/call')]).toEqual([2, 3])
-  expect(await peer.ask({ tool: 'h__hello' })).toBe('hi')
 })
 
 test('a tool that is marked destructive is not repeated on a new session', async ({ w }) => {
@@ -342,7 +344,7 @@ test('an SSE stream that ends fails its call once, and the next call has a new s
 test('the hub fails a call whose SSE stream ends, and opens a new session', async ({ w }) => {
   const client = await (await startHub(w, [(await faultySseServer(w)).entry])).client('s').open()
   expect(await client.call('drop')).toContain('closed its event stream')
-  expect(await client.call('mirror')).toBe('hi')
+  expect(await client.call('mirror')).toMatch(/^hi\n.*was restarted/)
 })
 
 test('over SSE, neither a redirect nor an endpoint takes headers to another origin', async ({ w }) => {

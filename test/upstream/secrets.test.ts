@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { secretsOf } from '../../src/upstream/environment.ts'
+import { secretsOf } from '../../src/transport/environment.ts'
 
 const secretsWith = (inherited: Record<string, string>, args: string[] = []) =>
   secretsOf({ transport: 'stdio', command: 'server', args, env: {}, envFrom: {} } as any, inherited)

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
-import { FORMATS } from '../../src/adopt/clients/formats/index.ts'
-import type { ClientName } from '../../src/adopt/clients/names.ts'
-import { parseDocument } from '../../src/adopt/text/document.ts'
+import { FORMATS } from '../../src/clients/formats/index.ts'
+import type { ClientName } from '../../src/clients/names.ts'
+import { parseDocument } from '../../src/config-edit/text/document.ts'
 import { writeOutput } from '../../src/web/model/output.ts'
 import { readPaste } from '../../src/web/model/paste.ts'
 

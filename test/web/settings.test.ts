@@ -24,7 +24,7 @@ test("a person's search promotes no tool into the model's list", async ({ w }) =
   const { gateway, ask } = mount(w, w.scripted('a', {}, { directTools: 'search' }))
   w.onDispose(() => gateway.close())
   expect((await ask('search', { query: 'echo' })).value.hits[0].name).toBe('a__echo')
-  expect(gateway.promotions.list()).toEqual([])
+  expect(gateway.directTools.list()).toEqual([])
 })
 
 test('Stop is refused during a call', async ({ w }) => {

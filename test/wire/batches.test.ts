@@ -1,8 +1,8 @@
-import { dormant } from '../relay/support.ts'
+import { dormant } from '../proxy/support.ts'
 import { describe, eventually, expect, test } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
 
-const FACES = {
+const MODES = {
   wrapper: {
     open: (w: Workspace) => dormant(w),
     call: (name: string, args = {}) => ({ name, arguments: args }),
@@ -15,8 +15,8 @@ const FACES = {
 const message = (fields: object) => ({ jsonrpc: '2.0', ...fields })
 const invalid = (id: unknown) => ({ id, error: { code: -32600 } })
 
-describe.for(Object.keys(FACES))('%s', (face) => {
-  const { open, call } = FACES[face]
+describe.for(Object.keys(MODES))('%s', (mode) => {
+  const { open, call } = MODES[mode]
 
   test('a batch gets one array, with an error for each item that is no message', async ({ w }) => {
     const peer = await open(w)

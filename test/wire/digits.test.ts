@@ -1,5 +1,5 @@
 import fc from 'fast-check'
-import { parseExact, stringifyExact, toPlainValue } from '../../src/wire/digits.ts'
+import { parseExact, stringifyExact, toPlainValue } from '../../src/protocol/digits.ts'
 import { expect, test } from '../support/test.ts'
 
 test('any JSON with long integers comes out as it went in', () => {

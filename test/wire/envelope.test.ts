@@ -1,6 +1,6 @@
 import fc from 'fast-check'
-import { readEnvelopes, withId } from '../../src/wire/envelope.ts'
-import { fieldsOf, itemsOf } from '../../src/wire/spans.ts'
+import { readEnvelopes, withId } from '../../src/protocol/envelope.ts'
+import { fieldsOf, itemsOf } from '../../src/protocol/spans.ts'
 import { expect, test } from '../support/test.ts'
 
 const json = fc

@@ -1,7 +1,7 @@
 import { MANAGED_SERVER, managedAsNative, NATIVE_CLIENT, NATIVE_MANAGER } from '../../config/dsh-names.ts'
 import { isExpression } from '../../config/syntax.ts'
+import { asMap } from '../../config-edit/text/values.ts'
 import { isObject } from '../../support/json.ts'
-import { asMap } from '../text/values.ts'
 import type { Row } from './rows.ts'
 
 /** The servers that DSH's manager runs, as the native rows that they amount to. Any other row stays as it is. */

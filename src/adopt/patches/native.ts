@@ -1,9 +1,9 @@
 import { checkServer } from '../../config/check.ts'
 import { NATIVE_CLIENT, NATIVE_FIELDS, withoutNativeTuning } from '../../config/dsh-names.ts'
 import { isExpression } from '../../config/syntax.ts'
+import { asMap, getIn } from '../../config-edit/text/values.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import type { Excuse } from '../plan.ts'
-import { asMap, getIn } from '../text/values.ts'
 import { asNativeRows } from './managed.ts'
 import { groupsOf, type Row } from './rows.ts'
 

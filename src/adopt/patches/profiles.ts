@@ -4,16 +4,16 @@ import { basename, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import spawn from 'cross-spawn'
 import manifest from '../../../package.json' with { type: 'json' }
+import { entriesOf } from '../../clients/places.ts'
 import { NATIVE_MANAGER, ROW_ID } from '../../config/dsh-names.ts'
 import { dshHome, isDesktop, readDump } from '../../config/dsh-profile.ts'
+import { Draft, targetOf } from '../../config-edit/draft.ts'
+import { asList, asMap } from '../../config-edit/text/values.ts'
 import { messageOf, UsageError } from '../../support/errors.ts'
 import { expandHome } from '../../support/folders.ts'
 import { programOnPath } from '../../support/programs.ts'
 import { forShell } from '../../support/text.ts'
-import { entriesOf } from '../clients/places.ts'
-import { Draft, targetOf } from '../files/draft.ts'
 import type { AdoptOptions, Plan } from '../plan.ts'
-import { asList, asMap } from '../text/values.ts'
 
 export const PACKAGE = manifest.name
 /** The packages that we replace, and the row that takes the place of each. */

@@ -1,7 +1,7 @@
 import type { Path } from '../../config/types.ts'
+import type { Draft } from '../../config-edit/draft.ts'
+import { asList } from '../../config-edit/text/values.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
-import type { Draft } from '../files/draft.ts'
-import { asList } from '../text/values.ts'
 
 /** A row or a patch, in a file that we may edit. */
 export interface Place {

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import * as v from 'valibot'
+import { dataFolder } from '../../config-edit/data-folder.ts'
 import { UsageError } from '../../support/errors.ts'
-import { dataFolder } from '../files/data-folder.ts'
 
 const VERSION = 1
 

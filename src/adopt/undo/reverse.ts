@@ -1,7 +1,7 @@
+import { unwrapEntry, wordsOf } from '../../clients/wrapping.ts'
 import type { Path } from '../../config/types.ts'
-import { unwrapEntry, wordsOf } from '../clients/wrapping.ts'
-import type { Draft } from '../files/draft.ts'
-import { asList, asMap, identityOf, isSame } from '../text/values.ts'
+import type { Draft } from '../../config-edit/draft.ts'
+import { asList, asMap, identityOf, isSame } from '../../config-edit/text/values.ts'
 import type { Step } from './record.ts'
 import { findPlace } from './steps.ts'
 

@@ -1,6 +1,6 @@
 import type { Path } from '../../config/types.ts'
-import type { Draft } from '../files/draft.ts'
-import { asList, identityOf } from '../text/values.ts'
+import type { Draft } from '../../config-edit/draft.ts'
+import { asList, identityOf } from '../../config-edit/text/values.ts'
 import type { Segment, Step } from './record.ts'
 
 // Each edit that adopt makes, returning the step that records it.

@@ -1,9 +1,9 @@
 // A moved server that the user has since deleted or switched off must not come back to life in its old place.
 import * as v from 'valibot'
 import { flag } from '../../config/fields.ts'
-import type { Draft } from '../files/draft.ts'
+import type { Draft } from '../../config-edit/draft.ts'
+import { asList, asMap, identityOf, isSame } from '../../config-edit/text/values.ts'
 import type { Plan } from '../plan.ts'
-import { asList, asMap, identityOf, isSame } from '../text/values.ts'
 import type { Adoption, Step } from './record.ts'
 import { findPlace } from './steps.ts'
 

@@ -1,5 +1,5 @@
+import { toPlainValue } from '../../protocol/digits.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
-import { toPlainValue } from '../../wire/digits.ts'
 import { listOf } from './keywords.ts'
 import type { Alternative } from './reader.ts'
 

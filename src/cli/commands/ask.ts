@@ -1,14 +1,13 @@
 import { text as readAll } from 'node:stream/consumers'
 import type { Answer } from '../../gateway/answer.ts'
 import { Gateway } from '../../gateway/gateway.ts'
-import { configProblems } from '../../gateway/roster.ts'
+import { configProblems } from '../../gateway/registry.ts'
+import { stringifyExact, tryParseExact } from '../../protocol/digits.ts'
+import type { Progress } from '../../protocol/mcp.ts'
 import { UsageError } from '../../support/errors.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { logToStderr } from '../../support/product.ts'
-import { finishesWithin } from '../../support/time.ts'
-import { neverKeepUnsaved } from '../../upstream/auth/unsaved.ts'
-import { stringifyExact, tryParseExact } from '../../wire/digits.ts'
-import type { Progress } from '../../wire/mcp.ts'
+import { neverKeepUnsaved } from '../../transport/auth/unsaved.ts'
 import { asCommand } from '../advice.ts'
 import { connectReport, resourceReport, resultReport, searchReport, statusReport } from '../reports.ts'
 import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
@@ -16,8 +15,6 @@ import { exitOnSignals } from '../signals.ts'
 import { print, showActivity } from '../terminal.ts'
 
 // The commands that are one use of the `mcp` tool.
-
-const READER_GRACE_MS = 25
 
 interface Options extends ConfigOptions {
   json?: boolean
@@ -85,17 +82,12 @@ async function ask(
   const config = await loadConfig(options)
   // Status lists these itself.
   if (report !== statusReport) for (const problem of configProblems(config)) logToStderr(problem)
-  const gateway = new Gateway(config, { ...hostFor(options), spell: asCommand, takesAnyCatalog: true })
+  const gateway = new Gateway(config, { ...hostFor(options), formatCall: asCommand, takesAnyCatalog: true })
   exitOnSignals()
   neverKeepUnsaved()
   const activity = showActivity(title)
-  let mayHaveWritten = false
   const answer = await gateway.handle(input, {
     identity: gateway,
-    authorize({ tool, args }, run) {
-      mayHaveWritten ||= tool.annotations?.readOnlyHint !== true
-      return run(args)
-    },
     onProgress: (step) => activity.update(inWords(step)),
   })
   activity.end()
@@ -105,16 +97,7 @@ async function ask(
   else if (failed) print(resultReport(answer), process.stderr)
   else print(await report(answer))
   if (failed) process.exitCode = 1
-  await (mayHaveWritten ? gateway.close() : closeSoon(gateway))
-}
-
-/** Many servers linger after their stdin ends. One that has nothing to save is signalled sooner. */
-async function closeSoon(gateway: Gateway): Promise<void> {
-  const links = gateway.roster.backends.flatMap(({ upstream }) => upstream.run?.link ?? [])
-  const closed = gateway.close()
-  if (!(await finishesWithin(closed, READER_GRACE_MS)))
-    await Promise.all(links.filter(({ kind }) => kind === 'stdio').map((link) => link.kill()))
-  await closed
+  await gateway.close()
 }
 
 function inWords({ progress, total, message }: Progress): string {

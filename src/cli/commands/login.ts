@@ -6,11 +6,11 @@ import { messageOf, UsageError } from '../../support/errors.ts'
 import { logToStderr } from '../../support/product.ts'
 import { Secrets } from '../../support/secrets.ts'
 import { plural } from '../../support/text.ts'
-import { credentialsFile, type OAuthLaunch, usesOAuth } from '../../upstream/auth/credentials.ts'
-import { credentialsNamed, readSignIn, standIn } from '../../upstream/auth/left-behind.ts'
-import { type AskUser, signIn } from '../../upstream/auth/sign-in.ts'
-import { describeFailure, hideSignIn, revoke } from '../../upstream/auth/tokens.ts'
-import { removeCredentials } from '../../upstream/auth/update.ts'
+import { credentialsFile, type OAuthLaunch, usesOAuth } from '../../transport/auth/credentials.ts'
+import { credentialsNamed, readSignIn, standIn } from '../../transport/auth/left-behind.ts'
+import { type AskUser, signIn } from '../../transport/auth/sign-in.ts'
+import { describeFailure, hideSignIn, revoke } from '../../transport/auth/tokens.ts'
+import { removeCredentials } from '../../transport/auth/update.ts'
 import { asCommand } from '../advice.ts'
 import { resultReport } from '../reports.ts'
 import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'
@@ -68,9 +68,9 @@ async function find(
   config: Config,
   options: ConfigOptions,
 ): Promise<{ gateway: Gateway; backend: Backend; launch: OAuthLaunch }> {
-  const gateway = new Gateway(config, { ...hostFor(options), spell: asCommand })
+  const gateway = new Gateway(config, { ...hostFor(options), formatCall: asCommand })
   try {
-    const backend = gateway.roster.get(server)
+    const backend = gateway.registry.get(server)
     const { launch } = backend.config
     if (usesOAuth(launch)) return { gateway, backend, launch }
     const why =

@@ -1,5 +1,5 @@
 import type { Config } from '../../config/types.ts'
-import { configProblems } from '../../gateway/roster.ts'
+import { configProblems } from '../../gateway/registry.ts'
 import { measureServers } from '../../measure/measure.ts'
 import { commandConfig, packageConfig } from '../../measure/one-server.ts'
 import type { Task } from '../../measure/task.ts'

@@ -1,5 +1,5 @@
 import { Gateway } from '../../gateway/gateway.ts'
-import { serveOnStdio } from '../../server/stdio.ts'
+import { serveOnStdio } from '../../serve/stdio.ts'
 import { logToStderr } from '../../support/product.ts'
 import { followingFor } from '../following.ts'
 import { type ConfigOptions, hostFor, loadConfig } from '../setup.ts'

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander'
-import { CLIENT_NAMES } from '../../adopt/clients/names.ts'
+import { CLIENT_NAMES } from '../../clients/names.ts'
 import { addCommand } from '../command.ts'
 
 export function defineAdopt(program: Command): void {

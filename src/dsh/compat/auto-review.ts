@@ -1,4 +1,4 @@
-import { textBlock } from '../../wire/mcp.ts'
+import { textBlock } from '../../protocol/mcp.ts'
 import type { DshContext, ExecutionResult, NestedCall } from './host.ts'
 
 /**

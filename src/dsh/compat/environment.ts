@@ -1,5 +1,5 @@
 import type { Variables } from '../../config/types.ts'
-import { scrubbedEnvironment } from '../../upstream/environment.ts'
+import { scrubbedEnvironment } from '../../transport/environment.ts'
 import type { DshContext } from './host.ts'
 import { importFromHost } from './host-module.ts'
 

@@ -1,5 +1,5 @@
+import type { ContentBlock } from '../../protocol/mcp.ts'
 import type { JsonObject } from '../../support/json.ts'
-import type { ContentBlock } from '../../wire/mcp.ts'
 
 // The parts of DSH that we use. They are written out because we depend on no package of DSH: a second copy of
 // one crashes the turn, and a name that a newer DSH has dropped stops its boot.
@@ -125,7 +125,12 @@ export interface DshContext {
   /** `uid` turns null when the row is gone for good, and stays when it is about to be applied again. */
   fiber?: {
     uid: number | null
-    entry?: { _dispose?: unknown; parent: { tree: { import(name: string): Promise<object> } } }
+    /** An edit replaces its `options` before the row is disposed of. */
+    entry?: {
+      options: { config?: unknown }
+      _dispose?: unknown
+      parent: { tree: { import(name: string): Promise<object> } }
+    }
   }
   tools: {
     register(definition: ToolDefinition): () => void

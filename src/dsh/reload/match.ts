@@ -25,8 +25,8 @@ export function candidatesOf(entries: Entry[], gateway: Gateway | undefined): Ca
   })
   // The rows that users add come last in a profile, and are the ones that a cut list should keep.
   return [
-    ...(gateway?.roster.backends.map(({ name }) => server(name, false)) ?? []),
-    ...(gateway?.roster.inactive.map(({ name }) => server(name, true)) ?? []),
+    ...(gateway?.registry.backends.map(({ name }) => server(name, false)) ?? []),
+    ...(gateway?.registry.inactive.map(({ name }) => server(name, true)) ?? []),
     ...entries.toReversed().map((entry) => ({
       id: entry.id,
       module: moduleOf(entry),

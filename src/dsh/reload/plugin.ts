@@ -1,5 +1,5 @@
+import { textBlock } from '../../protocol/mcp.ts'
 import { messageOf } from '../../support/errors.ts'
-import { textBlock } from '../../wire/mcp.ts'
 import { rootOf } from '../compat/cordis.ts'
 import type { DshContext } from '../compat/host.ts'
 import { CallGate } from './call-gate.ts'

@@ -106,14 +106,14 @@ async function reloadGatewayServer(
   { ctx, gate, settings, execution }: Scene,
 ): Promise<object> {
   const gateway = gatewayOf(ctx) as Gateway
-  const backend = gateway.roster.get(serverName)
+  const backend = gateway.registry.get(serverName)
   const phase = (): string => SERVER_PHASES[backend.upstream.state]
   const [module, strategy, previousPhase] = [PRODUCT.name, 'soft', phase()]
   if (dry_run) {
     const wouldReload = { entryId: id, module, phase: previousPhase, serverName }
     return { dryRun: true, wouldReload, strategy, wouldRestart: [id] }
   }
-  const before = backend.catalog?.tools ?? []
+  const before = backend.refresh().catalog?.tools ?? []
   const covers = (tool: string): boolean => isToolOf(serverName, tool)
   await gate.during({ covers, timeoutMs: settings.timeoutMs, signal: execution.signal }, () =>
     restartServer(gateway, backend),

@@ -1,18 +1,18 @@
 import { describeTool } from '../../catalog/describe.ts'
 import { qualifiedName } from '../../catalog/names.ts'
-import { restoreDigits } from '../../wire/digits.ts'
-import type { Tool } from '../../wire/mcp.ts'
+import { restoreDigits } from '../../protocol/digits.ts'
+import type { Tool } from '../../protocol/mcp.ts'
 import { type Answer, type Caller, textAnswer } from '../answer.ts'
 import type { Context } from '../context.ts'
 import { lookUp, type ToolName } from '../lookup.ts'
-import type { Roster } from '../roster.ts'
+import type { ServerRegistry } from '../registry.ts'
 
 /** The start of any line but the first that begins as a hit does. */
 const LIKE_A_HIT = /\n(?=[^\S\n]*[\w-]{1,32}(?:__[\w-]|:[\w-]{1,64}\())/g
 
 export async function describe(context: Context, request: ToolName, { signal }: Caller): Promise<Answer> {
   const { backend, tool } = await lookUp(context, request, { signal })
-  const name = shownName(context.roster, backend.name, tool)
+  const name = shownName(context.registry, backend.name, tool)
   const text = restoreDigits(describeTool(name, tool)).replace(LIKE_A_HIT, '\n> ')
   return textAnswer(text, { ...tool, name, server: backend.name, tool: tool.name })
 }
@@ -21,7 +21,7 @@ export async function describe(context: Context, request: ToolName, { signal }: 
  * The name to pass as `tool`. It is `server:tool` where `server__tool` could be read as another server's:
  * the tool `b__c` of `a` must not pass for the tool `c` of `a__b`.
  */
-export function shownName({ backends }: Roster, server: string, tool: Tool): string {
+export function shownName({ backends }: ServerRegistry, server: string, tool: Tool): string {
   const name = qualifiedName(server, tool.name)
   const isContested = backends.some(
     (other) =>

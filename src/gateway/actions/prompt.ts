@@ -1,13 +1,12 @@
+import { stringifyExact } from '../../protocol/digits.ts'
+import { type ContentBlock, textBlock, toBlocks } from '../../protocol/mcp.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { quote } from '../../support/text.ts'
-
-import { stringifyExact } from '../../wire/digits.ts'
-import { type ContentBlock, textBlock, toBlocks } from '../../wire/mcp.ts'
 import type { Answer, Caller } from '../answer.ts'
 import type { Context } from '../context.ts'
 import { argumentList, lookUpPrompt } from '../prompts.ts'
+import { GET_PROMPT } from '../pseudo-tools.ts'
 import type { PromptRequest } from '../request.ts'
-import { GET_PROMPT } from '../stand-ins.ts'
 import { findAndRun } from './call.ts'
 
 export function getPrompt(context: Context, request: PromptRequest, caller: Caller): Promise<Answer> {
@@ -25,13 +24,8 @@ export function getPrompt(context: Context, request: PromptRequest, caller: Call
       backend,
       tool: GET_PROMPT,
       args: { name: prompt.name, arguments: given },
-      async send(session, params, visit) {
-        const { messages } = await session.request(
-          'prompts/get',
-          params,
-          backend.config.toolCallTimeoutMs,
-          visit,
-        )
+      async send({ request }, params) {
+        const { messages } = await request('prompts/get', params)
         return { content: [messages].flat().filter(isObject).flatMap(toContent) }
       },
     }

@@ -1,12 +1,12 @@
+import { toPlainValue } from '../../protocol/digits.ts'
 import { asText, isObject, type JsonObject } from '../../support/json.ts'
 import { quote } from '../../support/text.ts'
-import { toPlainValue } from '../../wire/digits.ts'
 import type { Answer, Caller } from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import type { Context } from '../context.ts'
+import { READ_RESOURCE } from '../pseudo-tools.ts'
 import type { ReadRequest } from '../request.ts'
 import { locate, resourcesOf, templatesOf } from '../resources.ts'
-import { READ_RESOURCE } from '../stand-ins.ts'
 import { findAndRun } from './call.ts'
 
 export function read(context: Context, request: ReadRequest, caller: Caller): Promise<Answer> {
@@ -18,14 +18,8 @@ export function read(context: Context, request: ReadRequest, caller: Caller): Pr
       backend,
       tool: READ_RESOURCE,
       args: { uri: hide(uri) },
-      async send(session, args, visit) {
-        const params = { uri: args.uri === hide(uri) ? uri : args.uri }
-        const { contents } = await session.request(
-          'resources/read',
-          params,
-          backend.config.toolCallTimeoutMs,
-          visit,
-        )
+      async send({ request }, args) {
+        const { contents } = await request('resources/read', { uri: args.uri === hide(uri) ? uri : args.uri })
         const parts = [contents].flat().filter(isObject)
         return {
           content: parts.map((part) => ({

@@ -1,18 +1,18 @@
 import type { Catalog } from '../../catalog/catalog.ts'
 import { isAllowed } from '../../catalog/patterns.ts'
-import type { SearchableServer } from '../../catalog/search/index.ts'
 import { summary } from '../../catalog/signature.ts'
+import type { Listed, Tool } from '../../protocol/mcp.ts'
+import type { SearchableServer } from '../../search/index.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { oneLine, plural } from '../../support/text.ts'
-import type { Listed, Tool } from '../../wire/mcp.ts'
-import type { Spell } from '../answer.ts'
+import type { FormatCall } from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import { argumentList, promptsOf } from '../prompts.ts'
+import { GET_PROMPT, READ_RESOURCE } from '../pseudo-tools.ts'
 import { rankAmong } from '../ranking.ts'
 import type { SearchRequest } from '../request.ts'
 import type { OtherKind } from '../request-fields.ts'
 import { resourcesOf, templatesOf } from '../resources.ts'
-import { GET_PROMPT, READ_RESOURCE } from '../stand-ins.ts'
 
 // Resources and prompts are ranked apart from tools, so that they change no tool's place.
 
@@ -38,22 +38,22 @@ export async function rankOthers(
 }
 
 /** It starts with `-`, so that it is never taken for a tool. */
-export function otherLine(other: Other, spell: Spell): string {
+export function otherLine(other: Other, formatCall: FormatCall): string {
   const text = summary(other) || oneLine(other.name, 100)
   const takes = other.takes && ` with args ${other.takes}`
-  return `- ${other.kind === 'prompts' ? 'Prompt' : 'Resource'} ${spell(other.input)}${takes}: ${text}`
+  return `- ${other.kind === 'prompts' ? 'Prompt' : 'Resource'} ${formatCall(other.input)}${takes}: ${text}`
 }
 
 /** Says how to see the hits that an answer left out. */
 export function moreLines(
   others: readonly Other[],
   { query, server, regex }: SearchRequest,
-  spell: Spell,
+  formatCall: FormatCall,
 ): string[] {
   return (['resources', 'prompts'] as const).flatMap((only) => {
     const count = others.filter(({ kind }) => kind === only).length
     const input = { search: oneLine(query, 200), server, only, regex: regex || undefined }
-    return count > 0 ? `(Also ${plural(count, only.slice(0, -1))}: ${spell(input)})` : []
+    return count > 0 ? `(Also ${plural(count, only.slice(0, -1))}: ${formatCall(input)})` : []
   })
 }
 

@@ -1,10 +1,10 @@
 import type { Catalog } from '../../catalog/catalog.ts'
 import { qualifiedName } from '../../catalog/names.ts'
-import { serverTopic } from '../../catalog/search/server-topic.ts'
 import { DEFAULT_LIMIT, hitLine, signature, summary } from '../../catalog/signature.ts'
+import { restoreDigits } from '../../protocol/digits.ts'
+import { serverTopic } from '../../search/server-topic.ts'
 import { formatDuration, oneLine, plural } from '../../support/text.ts'
-import { restoreDigits } from '../../wire/digits.ts'
-import { type Answer, type Caller, type Spell, textAnswer } from '../answer.ts'
+import { type Answer, type Caller, type FormatCall, textAnswer } from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import type { Context } from '../context.ts'
 import { rank } from '../ranking.ts'
@@ -32,19 +32,19 @@ export type SearchData = {
 
 /** Only a hit's line starts with a name. Every other line starts with `(` or `-`. */
 export async function search(context: Context, request: SearchRequest, { signal }: Caller): Promise<Answer> {
-  const { roster, discovery, promotions, spell } = context
-  const scope = request.server === undefined ? roster.backends : [roster.get(request.server)]
+  const { registry, catalogLoader, directTools, formatCall } = context
+  const scope = request.server === undefined ? registry.backends : [registry.get(request.server)]
   // A server that has kept one answer waiting delays another only when nothing else answers it.
-  const overdue = scope.filter((backend) => discovery.isOverdue(backend))
-  await discovery.list(
+  const overdue = scope.filter((backend) => catalogLoader.isOverdue(backend))
+  await catalogLoader.list(
     scope.filter((backend) => !overdue.includes(backend)),
     { signal },
   )
   if (request.only) return searchOthers(context, scope, request)
-  let ranking = await rank(roster, request)
+  let ranking = await rank(registry, request)
   if (!ranking.confident && overdue.length > 0) {
-    await discovery.list(overdue, { signal })
-    ranking = await rank(roster, request)
+    await catalogLoader.list(overdue, { signal })
+    ranking = await rank(registry, request)
   }
 
   const { offset, query, includeSchemas } = request
@@ -52,26 +52,26 @@ export async function search(context: Context, request: SearchRequest, { signal 
   const total = ranking.hits.length
   const page = ranking.hits
     .slice(offset, offset + limit)
-    .map(({ server, tool }) => ({ name: shownName(roster, server, tool), server, tool }))
-  const promoted = promotions.noteShown(
+    .map(({ server, tool }) => ({ name: shownName(registry, server, tool), server, tool }))
+  const promoted = directTools.noteShown(
     page.map((hit) => ({ ...hit, name: qualifiedName(hit.server, hit.tool.name) })),
   )
-  const guided = roster.find(page[0]?.server ?? '')
+  const guided = registry.find(page[0]?.server ?? '')
 
-  const others = await rankOthers(roster.backends, request)
+  const others = await rankOthers(registry.backends, request)
   const worthShowing = others.confident && offset === 0 ? others.hits : []
   const shown = query ? worthShowing.slice(0, ranking.confident ? OTHERS_BESIDE_TOOLS : DEFAULT_LIMIT) : []
   const isAnswered = ranking.confident || worthShowing.length > 0
 
   const notes = [
-    ...pageNotes(total, request, spell),
-    ...shown.map((other) => otherLine(other, spell)),
-    ...(query && ranking.confident ? [] : moreLines(worthShowing.slice(shown.length), request, spell)),
+    ...pageNotes(total, request, formatCall),
+    ...shown.map((other) => otherLine(other, formatCall)),
+    ...(query && ranking.confident ? [] : moreLines(worthShowing.slice(shown.length), request, formatCall)),
     promoted.length > 0 && `(Now also tools of your own: ${promoted.join(', ')})`,
     guided?.catalog?.instructions?.trim() &&
-      `(Server's usage notes: ${spell({ instructions: guided.name })})`,
-    ...(isAnswered ? [] : overview(scope, query, total, spell)),
-    ...discovery.gaps(scope),
+      `(Server's usage notes: ${formatCall({ instructions: guided.name })})`,
+    ...(isAnswered ? [] : overview(scope, query, total, formatCall)),
+    ...catalogLoader.gaps(scope),
     ...(isAnswered || request.server !== undefined ? [] : misconfigured(context)),
   ].filter((note) => typeof note === 'string' && note !== '') as string[]
 
@@ -91,14 +91,14 @@ async function searchOthers(
   scope: readonly Backend[],
   request: SearchRequest,
 ): Promise<Answer> {
-  const { roster, discovery, spell } = context
+  const { registry, catalogLoader, formatCall } = context
   const { offset, only, query } = request
-  const { hits } = await rankOthers(roster.backends, request)
+  const { hits } = await rankOthers(registry.backends, request)
   const notes = [
-    ...hits.slice(offset, offset + limitOf(request)).map((other) => otherLine(other, spell)),
-    ...pageNotes(hits.length, request, spell),
+    ...hits.slice(offset, offset + limitOf(request)).map((other) => otherLine(other, formatCall)),
+    ...pageNotes(hits.length, request, formatCall),
     ...(hits.length === 0 ? [`(No ${only} ${query ? 'match' : 'are known'}.)`] : []),
-    ...discovery.gaps(scope),
+    ...catalogLoader.gaps(scope),
   ]
   const data: SearchData = { hits: [], total: hits.length, offset, notes }
   return textAnswer(notes.join('\n'), data)
@@ -108,27 +108,27 @@ function limitOf({ limit, query }: SearchRequest): number {
   return Math.min(MAX_LIMIT, Math.max(1, limit ?? (query ? DEFAULT_LIMIT : MAX_LIMIT)))
 }
 
-function pageNotes(total: number, request: SearchRequest, spell: Spell): string[] {
+function pageNotes(total: number, request: SearchRequest, formatCall: FormatCall): string[] {
   const next = request.offset + limitOf(request)
-  if (total > next) return [`(${total - next} more: repeat with ${spell({ offset: next })})`]
+  if (total > next) return [`(${total - next} more: repeat with ${formatCall({ offset: next })})`]
   return total > 0 && request.offset >= total
     ? [`("offset" is past the last of ${plural(total, 'hit')}.)`]
     : []
 }
 
 /** What there is to search, so that the next search succeeds. */
-function overview(scope: readonly Backend[], query: string, total: number, spell: Spell): string[] {
+function overview(scope: readonly Backend[], query: string, total: number, formatCall: FormatCall): string[] {
   const known = scope.flatMap((backend) => (backend.catalog ? [{ backend, catalog: backend.catalog }] : []))
   const verdict = query && (total > 0 ? 'No close match. ' : 'No tool matches. ')
   if (known.length === 0) return [`(${verdict}No server's tools are known.)`]
   const topicLength = Math.max(20, Math.floor(OVERVIEW_CHARACTERS / known.length))
   return [
-    `(${verdict}Try other words, or list a server with ${spell({ search: '', server: 'NAME' })}:)`,
+    `(${verdict}Try other words, or list a server with ${formatCall({ search: '', server: 'NAME' })}:)`,
     ...known.map(({ backend, catalog }) => {
       const age = Date.now() - (backend.listedAt ?? 0)
       const old =
         age > OLD_CATALOG_MS
-          ? ` [This list is ${formatDuration(age)} old; ${spell({ connect: backend.name })} refreshes it.]`
+          ? ` [This list is ${formatDuration(age)} old; ${formatCall({ connect: backend.name })} refreshes it.]`
           : ''
       return `- ${backend.name} (${plural(catalog.tools.length, 'tool')}): ${topicOf(catalog, topicLength)}${old}`
     }),
@@ -143,9 +143,9 @@ function topicOf(catalog: Catalog, length: number): string {
   return text
 }
 
-function misconfigured({ roster, spell }: Context): string[] {
-  const names = roster.inactive.filter(({ problem }) => problem).map(({ name }) => name)
+function misconfigured({ registry, formatCall }: Context): string[] {
+  const names = registry.inactive.filter(({ problem }) => problem).map(({ name }) => name)
   return names.length > 0
-    ? [`(Off for a config error: ${names.join(', ')}. ${spell({})} gives the cause.)`]
+    ? [`(Off for a config error: ${names.join(', ')}. ${formatCall({})} gives the cause.)`]
     : []
 }

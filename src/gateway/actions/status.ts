@@ -23,25 +23,25 @@ export type Status = {
 }
 
 /** Starts nothing. */
-export function readStatus({ roster, config, host }: Context): Status {
-  const active = roster.backends.map((backend): ServerStatus => {
-    const { name, upstream, catalog, listedAt } = backend
+export function readStatus({ registry, config, host }: Context): Status {
+  const active = registry.backends.map((backend): ServerStatus => {
+    const { name, upstream, catalog, listedAt } = backend.refresh()
     return {
       name,
       state: upstream.state,
       lifecycle: backend.config.lifecycle,
       tools: catalog?.tools.length ?? null,
       catalogAgeMs: listedAt === undefined ? null : Math.max(0, Math.round(Date.now() - listedAt)),
-      pid: upstream.run?.link.pid,
+      pid: upstream.run?.transport?.pid,
       error: upstream.recovery.lastError,
     }
   })
-  const inactive = roster.inactive.map(({ name, problem }): ServerStatus => {
+  const inactive = registry.inactive.map(({ name, problem }): ServerStatus => {
     return { name, state: problem ? 'invalid' : 'disabled', tools: null, catalogAgeMs: null, error: problem }
   })
   const warnings = [
     ...config.warnings,
-    ...roster.backends.flatMap((backend) => misspeltFilters(backend.config, backend.catalog?.offer.tools)),
+    ...registry.backends.flatMap((backend) => misspeltFilters(backend.config, backend.catalog?.lists.tools)),
     ...(host.statusNotes?.() ?? []),
   ]
   return { servers: [...active, ...inactive], cache: host.cacheFolder, warnings }
@@ -54,7 +54,7 @@ export function status(context: Context, server?: string): Answer {
     ...data.warnings.map((warning) => `Warning: ${warning}`),
     `Cache: ${data.cache}`,
     // A model that sends only a server's name most often wants its tools.
-    ...(server ? [`${context.spell({ search: '', server })} lists that server's tools.`] : []),
+    ...(server ? [`${context.formatCall({ search: '', server })} lists that server's tools.`] : []),
   ]
   return textAnswer(lines.join('\n'), data)
 }

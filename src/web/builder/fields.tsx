@@ -1,8 +1,8 @@
 import type { ComponentChildren, JSX } from 'preact'
 import { useId, useLayoutEffect, useRef } from 'preact/hooks'
 import { isExpression } from '../../config/syntax.ts'
+import { t } from '../../dashboard/language.ts'
 import { Button } from '../controls.tsx'
-import { t } from '../language.ts'
 
 export interface BoxProps {
   value: unknown

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact'
+import { t } from '../../dashboard/language.ts'
 import { Notice } from '../controls.tsx'
-import { t } from '../language.ts'
 
 export const REMARKS_SHOWN = 6
 

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
+import { t } from '../../dashboard/language.ts'
 import { messageOf } from '../../support/errors.ts'
 import { Button, Dialog, Notice } from '../controls.tsx'
-import { t } from '../language.ts'
 import { readPaste, type Sheet } from '../model/paste.ts'
 
 export function PasteDialog(props: { onPaste(sheet: Sheet): void; onClose(): void }): JSX.Element {

@@ -1,6 +1,6 @@
-import { FORMATS } from '../../adopt/clients/formats/index.ts'
-import type { ClientName } from '../../adopt/clients/names.ts'
-import { type Text, t } from '../language.ts'
+import { FORMATS } from '../../clients/formats/index.ts'
+import type { ClientName } from '../../clients/names.ts'
+import { type Text, t } from '../../dashboard/language.ts'
 import { isClient, type Target } from '../model/output.ts'
 
 const OURS: Record<Exclude<Target, ClientName>, [title: Text, file: string, place: Text]> = {

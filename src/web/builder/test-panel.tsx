@@ -1,12 +1,12 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
-import type { TestReport, TriedTool } from '../../server/ui/protocol.ts'
+import { holdsExpression } from '../../dashboard/form/expressions.ts'
+import { formatBytes, formatCount, t } from '../../dashboard/language.ts'
+import type { TestReport, TriedTool } from '../../dashboard/protocol.ts'
 import type { JsonObject } from '../../support/json.ts'
 import type { Api } from '../api.ts'
 import { Button, Code, Figure, Notice, type Task, useTask } from '../controls.tsx'
-import { formatBytes, formatCount, t } from '../language.ts'
 import { type Entry, toServer } from '../model/entry.ts'
-import { holdsExpression } from '../model/expressions.ts'
 
 const TOOLS_SHOWN = 50
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact'
+import { formatBytes, t } from '../../dashboard/language.ts'
+import type { BoardState } from '../../dashboard/protocol.ts'
 import { sum } from '../../measure/cost.ts'
-import type { BoardState } from '../../server/ui/protocol.ts'
-import { formatBytes, t } from '../language.ts'
 
 const NAMED_SERVERS = 4
 

@@ -1,9 +1,9 @@
 import type { JSX } from 'preact'
 import { useState } from 'preact/hooks'
-import type { SearchAnswer } from '../../server/ui/protocol.ts'
+import { formatBytes, formatCount, t } from '../../dashboard/language.ts'
+import type { SearchAnswer } from '../../dashboard/protocol.ts'
 import type { Api } from '../api.ts'
 import { Icon, Notice, useTask } from '../controls.tsx'
-import { formatBytes, formatCount, t } from '../language.ts'
 
 /** It searches on Enter only, since a search starts the servers that have no catalog. */
 export function Search({ api }: { api: Api }): JSX.Element {

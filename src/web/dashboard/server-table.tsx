@@ -1,9 +1,9 @@
 import type { JSX } from 'preact'
 import { useEffect } from 'preact/hooks'
-import type { BoardState, ServerAction, ServerRow } from '../../server/ui/protocol.ts'
+import { formatAge, formatBytes, formatCount, type Text, t } from '../../dashboard/language.ts'
+import type { BoardState, ServerAction, ServerRow } from '../../dashboard/protocol.ts'
 import type { Api } from '../api.ts'
 import { Button, useTask } from '../controls.tsx'
-import { formatAge, formatBytes, formatCount, type Text, t } from '../language.ts'
 
 const STATES: Record<string, Text | undefined> = {
   asleep: 'Asleep',

@@ -1,10 +1,10 @@
 import { parse } from 'shell-quote'
-import { unwrapEntry } from '../../adopt/clients/wrapping.ts'
-import { asList, asMap, compact } from '../../adopt/text/values.ts'
+import { unwrapEntry } from '../../clients/wrapping.ts'
 import { nameOfPackage } from '../../config/package-name.ts'
 import { joinParts, readClientText } from '../../config/references.ts'
+import { asList, asMap, compact } from '../../config-edit/text/values.ts'
+import { t } from '../../dashboard/language.ts'
 import type { JsonObject } from '../../support/json.ts'
-import { t } from '../language.ts'
 import { idleTimeoutOf } from './paste-client.ts'
 
 /** No shell word holds a NUL, so it marks where a variable stood. */

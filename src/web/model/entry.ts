@@ -1,10 +1,10 @@
-import type { ClientName } from '../../adopt/clients/names.ts'
-import { compact } from '../../adopt/text/values.ts'
+import type { ClientName } from '../../clients/names.ts'
 import { isExpression } from '../../config/syntax.ts'
 import { escapeReferences } from '../../config/variables.ts'
+import { compact } from '../../config-edit/text/values.ts'
+import { FORM_FIELDS, LOCAL_FIELDS, REMOTE_FIELDS, transportOf } from '../../dashboard/form/form-fields.ts'
+import { mapTexts, referencesIn, splitText } from '../../dashboard/form/references.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
-import { FORM_FIELDS, LOCAL_FIELDS, REMOTE_FIELDS, transportOf } from './form-fields.ts'
-import { mapTexts, referencesIn, splitText } from './references.ts'
 
 export type Pair = [name: string, value: unknown]
 

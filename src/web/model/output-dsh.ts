@@ -1,14 +1,14 @@
 import * as v from 'valibot'
-import { asMap, compact } from '../../adopt/text/values.ts'
 import { NATIVE_CLIENT, NATIVE_FIELDS, ROW_ID } from '../../config/dsh-names.ts'
 import { reconnectSchema, serverSchema } from '../../config/schema.ts'
 import { isExpression } from '../../config/syntax.ts'
+import { asMap, compact } from '../../config-edit/text/values.ts'
+import { toExpression } from '../../dashboard/form/expressions.ts'
+import { mapTexts } from '../../dashboard/form/references.ts'
+import { t } from '../../dashboard/language.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { MAX_TIMER_MS, timerMs } from '../../support/time.ts'
-import { t } from '../language.ts'
 import { type Entry, nameOf } from './entry.ts'
-import { toExpression } from './expressions.ts'
-import { mapTexts } from './references.ts'
 import type { Remarks } from './remarks.ts'
 
 export function ourRow(servers: JsonObject[], settings: JsonObject): JsonObject {

@@ -1,13 +1,13 @@
-import type { ClientFormat } from '../../adopt/clients/format.ts'
-import { FORMATS } from '../../adopt/clients/formats/index.ts'
-import type { ClientName } from '../../adopt/clients/names.ts'
-import { lazyRole, unwrapEntry, wordsOf } from '../../adopt/clients/wrapping.ts'
-import { asList, asMap, compact } from '../../adopt/text/values.ts'
+import type { ClientFormat } from '../../clients/format.ts'
+import { FORMATS } from '../../clients/formats/index.ts'
+import type { ClientName } from '../../clients/names.ts'
+import { lazyRole, unwrapEntry, wordsOf } from '../../clients/wrapping.ts'
 import { joinParts, readClientText } from '../../config/references.ts'
 import { serverSchema } from '../../config/schema.ts'
+import { asList, asMap, compact } from '../../config-edit/text/values.ts'
+import { mapTexts } from '../../dashboard/form/references.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { type Entry, toEntry } from './entry.ts'
-import { mapTexts } from './references.ts'
 
 /** The clients' names for what the form holds. Any other field of theirs is kept as it is. */
 const IN_THE_FORM = [

@@ -1,11 +1,11 @@
-import { getIn } from '../../adopt/text/values.ts'
 import { checkServer } from '../../config/check.ts'
 import { isReference } from '../../config/references.ts'
 import { isExpression } from '../../config/syntax.ts'
 import type { Path, Problem } from '../../config/types.ts'
+import { getIn } from '../../config-edit/text/values.ts'
+import { splitText } from '../../dashboard/form/references.ts'
 import type { JsonObject } from '../../support/json.ts'
 import { type Entry, EXPRESSION_KEY, nameOf, toServer } from './entry.ts'
-import { splitText } from './references.ts'
 
 const checked = new WeakMap<Entry, Problem[]>()
 

@@ -1,4 +1,4 @@
-import { t } from '../language.ts'
+import { t } from '../../dashboard/language.ts'
 
 /** What must be said beside an output. A fault means that it would not work. */
 export class Remarks {

@@ -1,9 +1,9 @@
-import { asList, asMap, setIn } from '../../adopt/text/values.ts'
 import { isReference, joinParts, type Part } from '../../config/references.ts'
 import { isExpression } from '../../config/syntax.ts'
+import { asList, asMap, setIn } from '../../config-edit/text/values.ts'
+import { splitText } from '../../dashboard/form/references.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { Secrets } from '../../support/secrets.ts'
-import { splitText } from './references.ts'
 
 const HIDDEN = /\[hidden ([^\]]+)\]/
 

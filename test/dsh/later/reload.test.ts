@@ -43,7 +43,7 @@ test('a row that is down is not reported as reloaded until it runs', async ({ ds
   ])
   for (const text of results.slice(0, 2)) expect(text).toMatch(/bad state.*old code does not run either/)
   expect(results[2]).toContain('is down since a failed reload')
-  expect(JSON.parse(results[3])).toMatchObject({ previousPhase: 'failed', phase: 'active' })
+  expect(JSON.parse(results[3])).toMatchObject({ previousPhase: 'not-loaded', phase: 'active' })
 })
 
 test('a computed secret is hidden, and a computed serverName is found', async ({ dsh, w }) => {

@@ -1,0 +1,88 @@
+import pLimit from 'p-limit'
+import { oneLine } from '../support/text.ts'
+import { finishesWithin } from '../support/time.ts'
+import type { FormatCall } from './answer.ts'
+import type { Backend } from './backend.ts'
+
+const WAIT_MS = 10_000
+const AT_ONCE = 4
+/** After this long a start gives up its turn, so that hung servers cannot keep the others waiting. */
+const TURN_MS = 2000
+
+export interface LoadOptions {
+  signal?: AbortSignal
+  /** Sees each server just after it was listed, while it still runs. */
+  onListed?(backend: Backend): void
+}
+
+/** Starts the servers that have no catalog, a few at a time, reads their tools, and lets them stop again. */
+export class CatalogLoader {
+  readonly #limit = pLimit(AT_ONCE)
+  readonly #pending = new Map<Backend, { listed: Promise<void>; watchers: LoadOptions[] }>()
+  readonly #overdue = new WeakSet<Backend>()
+
+  constructor(private readonly formatCall: FormatCall) {}
+
+  /** Waits up to 10 s. Servers that take longer go on starting. */
+  async list(backends: readonly Backend[], options: LoadOptions = {}): Promise<void> {
+    const unknown = backends.filter((backend) => !backend.refresh().isListed)
+    const changing = backends.flatMap(({ upstream }) => upstream.run?.lister.changes ?? [])
+    if (changing.length > 0) await finishesWithin(Promise.all(changing), TURN_MS, options.signal)
+    if (unknown.length === 0) return
+    await finishesWithin(
+      Promise.all(unknown.map((backend) => this.#join(backend, options))),
+      WAIT_MS,
+      options.signal,
+    )
+    for (const backend of unknown) if (this.#pending.has(backend)) this.#overdue.add(backend)
+  }
+
+  /** Whether an earlier answer has already waited in vain for this server. */
+  isOverdue(backend: Backend): boolean {
+    return this.#overdue.has(backend)
+  }
+
+  isPending(backend: Backend): boolean {
+    return this.#pending.has(backend)
+  }
+
+  /** One line for each server whose tools are not known. */
+  gaps(backends: readonly Backend[]): string[] {
+    return backends
+      .filter((backend) => !backend.catalog)
+      .map((backend) => {
+        const { name, upstream } = backend
+        if (this.isPending(backend)) {
+          return `(Server "${name}" is still starting, so its tools are not known yet. Try again shortly.)`
+        }
+        const cause = oneLine(upstream.recovery.lastError ?? 'no cause is known', 400)
+        return `(Server "${name}" failed, so its tools are not known: ${cause} ${this.formatCall({ connect: name })} retries.)`
+      })
+  }
+
+  #join(backend: Backend, watcher: LoadOptions): Promise<void> {
+    const pending = this.#pending.get(backend) ?? { listed: this.#listInTurn(backend), watchers: [] }
+    pending.watchers.push(watcher)
+    this.#pending.set(backend, pending)
+    return pending.listed
+  }
+
+  async #listInTurn(backend: Backend): Promise<void> {
+    let listed: Promise<void> | undefined
+    await this.#limit(() => {
+      listed = this.#listOne(backend)
+      return finishesWithin(listed, TURN_MS)
+    })
+    await listed
+    this.#pending.delete(backend)
+    this.#overdue.delete(backend)
+  }
+
+  async #listOne(backend: Backend): Promise<void> {
+    // The upstream keeps the cause of a failure, and `gaps` reports it.
+    const run = await backend.list().catch(() => undefined)
+    if (!run) return
+    await finishesWithin(Promise.all(run.lister.changes), TURN_MS)
+    for (const watcher of this.#pending.get(backend)?.watchers ?? []) watcher.onListed?.(backend)
+  }
+}

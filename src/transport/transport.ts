@@ -1,0 +1,34 @@
+import type { Variables } from '../config/types.ts'
+import type { NoAnswer } from '../protocol/failures.ts'
+import type { Secrets } from '../support/secrets.ts'
+
+/** One run of a server as lines of JSON-RPC in both directions, whatever carries them. */
+export interface Transport {
+  readonly pid?: number
+  send(line: Buffer): void
+  /** Starts delivery. Call it once, before anything is awaited. `fail` takes a request that will get no answer. */
+  read(deliver: (line: Buffer) => void, fail: (id: unknown, failure: NoAnswer) => void): void
+  /** The id of the request that a server's question came with, where the transport tells. */
+  causeOf?(questionId: unknown): unknown
+  /** Takes a line that was not a message. */
+  noteStray?(line: Buffer): void
+  /** Counts a line that answers no request towards the flood limit. */
+  noteUnasked?(line: Buffer): void
+  /** Whether the server may keep state that ends with this transport. A process always may. */
+  holdsState?(): boolean
+  /** Resolves when the server has gone, with the cause. */
+  readonly ended: Promise<string>
+  /** What it last printed, ready to follow an error message. */
+  lastOutput?(): string
+  /** Resolves when nothing of it is left. */
+  stop(): Promise<void>
+}
+
+export interface LaunchContext {
+  inherited: Variables
+  secrets: Secrets
+  /** Takes each line of stderr and of stray stdout, with secrets masked. */
+  echo?: (line: string) => void
+  /** Abandons the start. */
+  signal: AbortSignal
+}
