@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { sha256 } from './hash.ts'
 
 /** Changes whenever a body's shape does. Files of another format are ignored, and in time replaced. */
-const FORMAT = 'lazy-mcp cache 1'
+const FORMAT = 'lazy-mcp cache 2'
 
 /** The names of all files that we keep in the cache folder, with the suffix of a write that was cut short. */
 export const CACHE_FILE_NAME = /^[0-9a-f]{32}\.(?:catalog|rules|starts)(?:\..+\.tmp)?$/

@@ -1,3 +1,4 @@
+// Finds out, from one start to the next, which inherited variables can change a server's lists.
 import { sha256 } from './hash.ts'
 import type { LaunchIdentity } from './identity.ts'
 import { catalogFile, type Rules } from './store.ts'

@@ -1,3 +1,4 @@
+// The patterns of `includeTools`, `excludeTools` and the like.
 import type { ServerConfig } from '../config/types.ts'
 import { nativeName, qualifiedName } from './names.ts'
 

@@ -1,3 +1,4 @@
+// Names a launch's files in the cache, and reads them.
 import { hasSlots, type Secrets } from '../support/secrets.ts'
 import { readSealed } from './cache-file.ts'
 import { sha256 } from './hash.ts'

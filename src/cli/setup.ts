@@ -1,3 +1,4 @@
+// Loads the config and the host's settings for a command.
 import { loadConfigFile } from '../config/file.ts'
 import type { Config } from '../config/types.ts'
 import type { GatewayHost } from '../gateway/context.ts'

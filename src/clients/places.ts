@@ -1,3 +1,4 @@
+// Where each client keeps its config and rule files, on each system.
 import { existsSync, readdirSync } from 'node:fs'
 import { homedir } from 'node:os'
 import { dirname, join } from 'node:path'

@@ -1,3 +1,4 @@
+// Puts our wrapper before an entry's command, and recognises one that has it.
 import { asList } from '../config-edit/text/values.ts'
 import type { JsonObject } from '../support/json.ts'
 

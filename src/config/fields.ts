@@ -1,3 +1,4 @@
+// The schema's building blocks, which take values as people type them.
 import * as v from 'valibot'
 import { isObject } from '../support/json.ts'
 

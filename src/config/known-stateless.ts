@@ -1,6 +1,6 @@
 // Widely used servers that keep nothing in their process from one call to the next, as their sources show.
 import { basename } from 'node:path'
-import type { Launch } from './types.ts'
+import type { Launch, StdioLaunch } from './types.ts'
 
 /** Each package, with the command that it installs. */
 const PACKAGES: Record<string, string> = {
@@ -29,10 +29,16 @@ const PLAIN_FLAG = /^(?:-[yq]|--yes|--quiet)$/
 
 /** Goes by the program that runs, never by the entry's name or by what the server calls itself. */
 export function isKnownStateless(launch: Launch): boolean {
-  if (launch.transport !== 'stdio') return false
-  // In this mode, GitHub's server keeps the toolsets that calls have turned on.
-  const settings = [...launch.args, ...Object.keys({ ...process.env, ...launch.env, ...launch.envFrom })]
-  if (settings.some((setting) => /dynamic.toolsets/i.test(setting))) return false
+  return launch.transport === 'stdio' && runsKnownPackage(launch) && !hasDynamicToolsets(launch)
+}
+
+/** In this mode, GitHub's server keeps the toolsets that calls have turned on. */
+function hasDynamicToolsets({ args, env, envFrom }: StdioLaunch): boolean {
+  const settings = [args, ...[process.env, env, envFrom].map(Object.keys)].flat()
+  return settings.some((setting) => /dynamic.toolsets/i.test(setting))
+}
+
+function runsKnownPackage(launch: StdioLaunch): boolean {
   const command = basename(launch.command).replace(/\.(?:cmd|exe)$/i, '')
   if (command === 'docker') return launch.args.some((arg) => GITHUB_IMAGE.test(arg))
   if (!RUNNERS.includes(command)) return Object.values(PACKAGES).includes(command)

@@ -1,3 +1,4 @@
+// Finds a launch's folder and program on disk.
 import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import which from 'which'

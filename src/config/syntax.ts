@@ -1,3 +1,4 @@
+// Parses a config's text, and keeps the line of each value.
 import * as jsonc from 'jsonc-parser'
 import * as yaml from 'yaml'
 import { messageOf, UsageError } from '../support/errors.ts'

@@ -1,3 +1,4 @@
+// The state that the dashboard shows, and its actions.
 import * as v from 'valibot'
 import type { Config } from '../config/types.ts'
 import { type SearchData, search } from '../gateway/actions/search.ts'

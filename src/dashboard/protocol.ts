@@ -1,3 +1,4 @@
+// The calls between the page and its host.
 import type { JsonObject } from '../support/json.ts'
 import type { Text } from './language.ts'
 

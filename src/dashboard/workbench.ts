@@ -1,3 +1,4 @@
+// The server behind `lazy-mcp ui`.
 import { randomBytes } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import type { IncomingMessage, ServerResponse } from 'node:http'

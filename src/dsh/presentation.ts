@@ -1,3 +1,4 @@
+// Turns MCP tools and results into the forms that DSH takes.
 import { blockInWords, joinTexts, withStructureInWords } from '../gateway/plain-content.ts'
 import { stringifyExact, toPlainValue } from '../protocol/digits.ts'
 import { type ContentBlock, type Tool, type ToolResult, textBlock, textOf } from '../protocol/mcp.ts'

@@ -1,3 +1,4 @@
+// What each action takes and gives.
 import { type ContentBlock, type Tool, type ToolResult, textBlock } from '../protocol/mcp.ts'
 import type { JsonObject } from '../support/json.ts'
 import type { CallOptions } from '../upstream/callers/caller.ts'

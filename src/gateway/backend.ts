@@ -146,7 +146,10 @@ export class Backend {
     const { run } = this.upstream
     this.#update()
     if (!run || run.readyAt === undefined || this.router.hasCalls || !this.#retireIfOutdated(run)) return
-    if (run.uses.has('gateway')) this.wake('gateway').catch(() => 'it is logged, and shown in status')
+    if (run.uses.has('gateway'))
+      this.wake('gateway').catch(() => {
+        // It is logged, and shown in status.
+      })
   }
 
   /** Ends the server's run, unless other clients of the hub are using it. */

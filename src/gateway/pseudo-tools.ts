@@ -1,3 +1,4 @@
+// The tools that stand for a server's resources and prompts in filters and rules.
 import { FILTERED_AS, isAllowed } from '../catalog/patterns.ts'
 import type { Tool } from '../protocol/mcp.ts'
 import type { Backend } from './backend.ts'

@@ -1,3 +1,4 @@
+// Checks and serves the requests of the modern era, which have no session.
 import type { IncomingHttpHeaders } from 'node:http'
 import { type Envelope, fieldAt, paramsOf, readEnvelopes, toLine } from '../protocol/envelope.ts'
 import {

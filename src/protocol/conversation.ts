@@ -1,3 +1,4 @@
+// What the hub needs of anything that serves MCP.
 /** One client's exchange with something that serves MCP, as lines of JSON-RPC. */
 export interface Conversation {
   /** Takes one message from the client. */

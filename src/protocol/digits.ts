@@ -1,3 +1,4 @@
+// JSON whose long numbers keep all their digits.
 import { isSafeNumber } from 'lossless-json'
 import { isTooDeep, mapStrings } from '../support/json.ts'
 import { fieldsOf, stringEnd } from './spans.ts'

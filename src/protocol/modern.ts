@@ -1,3 +1,4 @@
+// The names, revisions and headers that the modern era adds.
 import { isObject, type JsonObject } from '../support/json.ts'
 import { toPlainValue } from './digits.ts'
 

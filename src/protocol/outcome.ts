@@ -1,3 +1,4 @@
+// Reads and writes the answer to a request.
 import { asText, isObject, type JsonObject } from '../support/json.ts'
 import { stringifyExact, tryParseExact } from './digits.ts'
 import type { Envelope, Id } from './envelope.ts'

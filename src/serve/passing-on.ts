@@ -1,3 +1,4 @@
+// Passes a server's questions, progress and log messages on to our client.
 import type { ServerContext } from '@modelcontextprotocol/server'
 import { LOG_LEVELS, type Notification, type Progress } from '../protocol/mcp.ts'
 import type { JsonObject } from '../support/json.ts'
@@ -9,7 +10,10 @@ export type McpRequest = ServerContext['mcpReq']
 export type Notify = (method: string, params?: JsonObject) => void
 
 export function notifyVia(send: (notification: Notification) => Promise<void>): Notify {
-  return (method, params) => void send({ method, params }).catch(() => 'the client has gone')
+  return (method, params) =>
+    void send({ method, params }).catch(() => {
+      // The client has gone.
+    })
 }
 
 export function progressOf({ _meta, notify }: McpRequest): (progress: Progress) => void {

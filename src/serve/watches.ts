@@ -35,7 +35,11 @@ export class Watches {
     const watch = this.#watches.get(uri)
     if (!watch?.holders.delete(holder) || watch.holders.size > 0) return
     this.#watches.delete(uri)
-    watch.opened.then(({ end }) => end()).catch(() => 'it never began')
+    watch.opened
+      .then(({ end }) => end())
+      .catch(() => {
+        // It never began.
+      })
   }
 
   /** The client has gone, and a shared server must not keep running for it. */

@@ -17,7 +17,9 @@ export class SendQueue {
   /** Lets nothing pass until `work` has settled, or the time is up. */
   async pauseUntil(work: Promise<unknown>, limitMs: number): Promise<void> {
     this.#pauses++
-    await finishesWithin(work, limitMs).catch(() => 'its owner deals with the failure')
+    await finishesWithin(work, limitMs).catch(() => {
+      // Its owner deals with the failure.
+    })
     this.#pauses--
     while (this.isOpen && this.#waiting.length > 0) this.#waiting.shift()?.()
   }

@@ -1,3 +1,4 @@
+// Finds the row or server that a name given to `reload_plugin` means.
 import { NATIVE_CLIENT } from '../../config/dsh-names.ts'
 import type { Gateway } from '../../gateway/gateway.ts'
 import { isObject } from '../../support/json.ts'

@@ -1,3 +1,4 @@
+// The part of a search that finds resources and prompts.
 import type { Catalog } from '../../catalog/catalog.ts'
 import { isAllowed } from '../../catalog/patterns.ts'
 import { summary } from '../../catalog/signature.ts'

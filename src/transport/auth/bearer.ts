@@ -34,7 +34,9 @@ export class Bearer {
     let tokens = this.#tokens()
     const isDue = tokens?.refresh && Date.now() >= (tokens.renewAt ?? Number.POSITIVE_INFINITY)
     if (tokens && isDue) {
-      await this.#renew(tokens).catch(() => 'the old token may still work, and a 401 tries again')
+      await this.#renew(tokens).catch(() => {
+        // The old token may still work, and a 401 tries again.
+      })
       tokens = this.#tokens()
     }
     let response = await this.#send(url, init, tokens)
@@ -108,7 +110,9 @@ export class Bearer {
           : before?.widerScope,
       }
       return JSON.stringify(challenge) === JSON.stringify(before) ? current : { signIn, challenge }
-    }).catch(() => 'login asks the server itself, and reports a folder that cannot be written')
+    }).catch(() => {
+      // Login asks the server itself, and reports a folder that cannot be written.
+    })
     if (lacksScope) throw this.#needsSignIn('it needs more permissions than were granted')
     throw this.#needsSignIn(this.#account ? 'it no longer accepts the sign-in' : 'it needs a sign-in')
   }

@@ -1,3 +1,4 @@
+// Which addresses a server may point a sign-in to.
 import { lookup } from 'node:dns/promises'
 import { BlockList } from 'node:net'
 import { isLoopback } from '../http/http-route.ts'

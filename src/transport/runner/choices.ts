@@ -1,3 +1,4 @@
+// What npx or uvx chose to run, kept for later wakes.
 import type { Launch } from '../../config/types.ts'
 
 /** What a package runner would run, with which PATH, and where. */

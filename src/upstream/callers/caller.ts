@@ -1,3 +1,4 @@
+// What the gateway's hosts tell the engine about whoever makes a call.
 import type { ClientCapabilities } from '../../protocol/client-capabilities.ts'
 import type { Progress } from '../../protocol/mcp.ts'
 import type { JsonObject } from '../../support/json.ts'

@@ -47,7 +47,9 @@ export class Roots {
     const asking = this.#owner === null ? Promise.resolve({ roots: [] }) : ask()
     const applying = finishesWithin(asking, ANSWER_MS)
       .then(() => sleep(APPLY_MS))
-      .catch(() => 'the server gets the error')
+      .catch(() => {
+        // The server gets the error.
+      })
       .then(() => {
         if (this.#applying === applying) this.#applying = undefined
       })
