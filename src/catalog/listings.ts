@@ -85,12 +85,16 @@ export class Listings {
 
   /** Records an answer or a note, or with undefined forgets one. */
   note(listing: Listing, key: string, outcome: Outcome | undefined): void {
+    const before = listing.record[key]
+    listing.record[key] = outcome
+    if (before?.result !== outcome?.result || before?.error !== outcome?.error) this.#saveSoon(listing, false)
+    this.noteUnstored(listing, key, outcome)
+  }
+
+  /** The same for what only this client may know. */
+  noteUnstored(listing: Listing, key: string, outcome: Outcome | undefined): void {
     listing.current[key] = outcome
     listing.outdated.delete(key)
-    const before = listing.record[key]
-    if (before?.result === outcome?.result && before?.error === outcome?.error) return
-    listing.record[key] = outcome
-    this.#saveSoon(listing, false)
     this.host.onChange()
   }
 

@@ -1,7 +1,7 @@
 // Decodes a listing for the gateway. Whatever a server wrote, the result has the shapes that the rest trusts.
 
 import { tryParseExact } from '../protocol/digits.ts'
-import { LISTS, TOOLS } from '../protocol/lists.ts'
+import { LISTS, type List, TOOLS } from '../protocol/lists.ts'
 import type { Era, Listed, Prompt, Resource, ResourceTemplate, ServerLists, Tool } from '../protocol/mcp.ts'
 import { META, metaOf } from '../protocol/modern.ts'
 import { errorOf, isNotFound, type Outcome } from '../protocol/outcome.ts'
@@ -19,9 +19,14 @@ const MAX_URI_LENGTH = 8192
  * The texts that an offer is made from: the greeting, each list, and the tools that a call has taken away.
  * Those count while the server sleeps, since its next process starts with them again.
  */
-export function sourcesOf({ record, greeting }: Listing, isLive: boolean): (string | undefined)[] {
-  const lists = LISTS.map((list) => (record[lastSeen(list)] ?? record[list.method])?.result)
-  const withdrawn = !isLive && record[lastSeen(TOOLS)] ? record[TOOLS.method]?.result : undefined
+export function sourcesOf(
+  { record, current, outdated, greeting }: Listing,
+  isLive: boolean,
+): (string | undefined)[] {
+  const seen = (list: List): Outcome | undefined =>
+    (outdated.has(lastSeen(list)) ? record : current)[lastSeen(list)]
+  const lists = LISTS.map((list) => (seen(list) ?? record[list.method])?.result)
+  const withdrawn = !isLive && seen(TOOLS) ? record[TOOLS.method]?.result : undefined
   return [record[greeting]?.result, ...lists, withdrawn]
 }
 

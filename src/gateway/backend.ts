@@ -9,7 +9,7 @@ import type { Secrets } from '../support/secrets.ts'
 import { finishesWithin, MAX_TIMER_MS } from '../support/time.ts'
 import type { Clients } from '../upstream/callers/caller.ts'
 import { CallerRouter } from '../upstream/callers/router.ts'
-import { ownListing, shakeHands } from '../upstream/handshake.ts'
+import { isOnlyModern, ownListing, shakeHands } from '../upstream/handshake.ts'
 import { type Lease, Pool, type PoolHost } from '../upstream/pool.ts'
 import type { Run } from '../upstream/run.ts'
 import type { Listener, Upstream } from '../upstream/upstream.ts'
@@ -20,6 +20,8 @@ export interface BackendHost extends PoolHost {
   pool?: Pool
   /** Whether a catalog that was listed for another client will do, as at a terminal. */
   takesAnyCatalog?: boolean
+  /** How long calls may go on after an edit has replaced their server. By default, until they end. */
+  editDrainMs?: number
 }
 
 export type OnListsChange = (before: ServerLists | undefined, after: ServerLists | undefined) => void
@@ -87,6 +89,13 @@ export class Backend {
     return this.config.lifecycle === 'eager' || this.config.lifecycle === 'keep-alive'
   }
 
+  /** Whether clients that cannot be told apart may use it together. A remote server has no process of ours. */
+  get isSharable(): boolean {
+    const listing = this.#listing
+    const isRemote = this.config.launch.transport !== 'stdio'
+    return this.isShared || (listing?.era === 'modern' && (isRemote || isOnlyModern(listing)))
+  }
+
   /** False while a shared server runs for other clients alone. */
   get canStop(): boolean {
     return this.upstream.state === 'running' && this.#lease.isUsed()
@@ -115,16 +124,17 @@ export class Backend {
     run.uses.add(use)
     if (use === 'gateway') this.#lease.use()
     if (run.readyAt !== undefined && !this.isShared) return run
-    const release = run.idle.hold()
+    const holds = [run.idle.hold(), this.#lease.hold()]
     try {
       await run.settled
       if (run.readyAt === undefined) throw new Error(`failed to start: ${run.endedBy}.${run.lastOutput()}`)
       if (this.isShared) await this.#awaitLists(run, this.isListed)
     } finally {
       // By then the caller has its own hold.
-      setImmediate(release)
+      for (const release of holds) setImmediate(release)
     }
-    return this.#retireIfOutdated(run) ? this.wake(use) : run
+    const isReplaced = run.endedBy === undefined && upstream.run !== run
+    return isReplaced || this.#retireIfOutdated(run) ? this.wake(use) : run
   }
 
   /** Reads its lists, unless another session of the hub is doing so. Gives the run, if it took one. */
@@ -137,7 +147,7 @@ export class Backend {
   /** Takes an edited entry whose `shared` is the same. The pool has seen to a shared server. */
   reconfigure(config: ServerConfig): void {
     this.config = config
-    if (!this.isShared) this.upstream.reconfigure(config)
+    if (!this.isShared) this.upstream.reconfigure(config, this.host.editDrainMs)
     if (this.catalog) this.refresh()
   }
 

@@ -1,4 +1,5 @@
 import pLimit from 'p-limit'
+import { messageOf } from '../support/errors.ts'
 import { oneLine } from '../support/text.ts'
 import { finishesWithin } from '../support/time.ts'
 import type { FormatCall } from './answer.ts'
@@ -19,6 +20,7 @@ export interface LoadOptions {
 export class CatalogLoader {
   readonly #limit = pLimit(AT_ONCE)
   readonly #pending = new Map<Backend, { listed: Promise<void>; watchers: LoadOptions[] }>()
+  readonly #failures = new WeakMap<Backend, string>()
   readonly #overdue = new WeakSet<Backend>()
 
   constructor(private readonly formatCall: FormatCall) {}
@@ -55,7 +57,10 @@ export class CatalogLoader {
         if (this.isPending(backend)) {
           return `(Server "${name}" is still starting, so its tools are not known yet. Try again shortly.)`
         }
-        const cause = oneLine(upstream.recovery.lastError ?? 'no cause is known', 400)
+        const cause = oneLine(
+          upstream.recovery.lastError ?? this.#failures.get(backend) ?? 'no cause is known.',
+          400,
+        )
         return `(Server "${name}" failed, so its tools are not known: ${cause} ${this.formatCall({ connect: name })} retries.)`
       })
   }
@@ -79,8 +84,9 @@ export class CatalogLoader {
   }
 
   async #listOne(backend: Backend): Promise<void> {
-    // The upstream keeps the cause of a failure, and `gaps` reports it.
-    const run = await backend.list().catch(() => undefined)
+    const run = await backend
+      .list()
+      .catch((error: unknown) => void this.#failures.set(backend, messageOf(error)))
     if (!run) return
     await finishesWithin(Promise.all(run.lister.changes), TURN_MS)
     for (const watcher of this.#pending.get(backend)?.watchers ?? []) watcher.onListed?.(backend)

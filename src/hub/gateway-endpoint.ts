@@ -1,5 +1,4 @@
 import type { Config } from '../config/types.ts'
-import type { Backend } from '../gateway/backend.ts'
 import type { GatewayHost } from '../gateway/context.ts'
 import { Gateway } from '../gateway/gateway.ts'
 import { configProblems } from '../gateway/registry.ts'
@@ -43,9 +42,8 @@ export class GatewayEndpoint implements Endpoint {
   }
 
   async stateless(): Promise<OpenExchanger | undefined> {
-    const isSharable = (backend: Backend): boolean =>
-      backend.isShared || backend.refresh().catalog?.lists.era === 'modern'
-    if (!this.common.registry.backends.every(isSharable)) return undefined
+    if (!this.common.registry.backends.every((backend) => backend.isShared || backend.refresh().isSharable))
+      return undefined
     this.#modern ??= this.#connectModern()
     const { peer } = this.#modern
     return (send) => {

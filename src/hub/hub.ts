@@ -46,7 +46,7 @@ export class Hub {
   ) {
     this.pool = new Pool(host, options.maxServers)
     this.sessions = new Sessions(options.maxSessions, options.restAfterMs)
-    this.gateway = new GatewayEndpoint(config, { ...host, pool: this.pool })
+    this.gateway = new GatewayEndpoint(config, { ...host, pool: this.pool, editDrainMs: EDIT_DRAIN_MS })
   }
 
   /** Answers one HTTP request. It never rejects. */

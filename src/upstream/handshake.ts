@@ -108,6 +108,10 @@ export async function eraOf(upstream: Upstream): Promise<Era | undefined> {
   }
 }
 
+export function isOnlyModern(listing: Listing): boolean {
+  return listing.record[ONLY_MODERN] !== undefined
+}
+
 function recordedEra({ listings, policy }: Upstream): Era | undefined {
   const { record } = ownListing(listings, 'modern')
   if (policy.isProbe)

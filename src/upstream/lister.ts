@@ -200,7 +200,10 @@ export class Lister {
   /** Tells whether the list differs from the one before. */
   #note(listing: Listing, list: List, { outcome, part }: Reading, isFresh: boolean): boolean {
     if (this.#isStopped) return false
-    if (part && list !== TOOLS) this.listings.note(listing, lastSeen(list), part)
+    // What a call has changed may be its caller's private data, so it reaches neither the disk nor another client.
+    const see = (seen?: Outcome): void =>
+      this.listings[isFresh ? 'note' : 'noteUnstored'](listing, lastSeen(list), seen)
+    if (part && list !== TOOLS) see(part)
     const before = listing.current[list.method]
     const isSame = outcome.result !== undefined && outcome.result === before?.result
     const contents = isSame ? undefined : contentsOf(list, outcome)
@@ -209,7 +212,7 @@ export class Lister {
     listing.current[list.method] = outcome
     listing.outdated.delete(list.method)
     const isAsRecorded = outcome.result === listing.record[list.method]?.result
-    this.listings.note(listing, lastSeen(list), isAsRecorded ? undefined : outcome)
+    see(isAsRecorded ? undefined : outcome)
     return !isSame && before !== undefined && contents !== contentsOf(list, before)
   }
 }

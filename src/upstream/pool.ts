@@ -2,6 +2,7 @@
 import { sha256 } from '../catalog/hash.ts'
 import type { UpstreamConfig, Variables } from '../config/types.ts'
 import type { Log } from '../support/product.ts'
+import { MAX_TIMER_MS } from '../support/time.ts'
 import { openTransport } from '../transport/open.ts'
 import type { LaunchContext, Transport } from '../transport/transport.ts'
 import { type Sharing, sharedPolicy } from './handshake.ts'
@@ -25,6 +26,8 @@ export interface Lease {
   /** Says that the client is using the server, until it next rests. */
   use(): void
   isUsed(): boolean
+  /** Keeps others from stopping it, until the returned function is called. */
+  hold(): () => void
   rest(drainMs?: number): Promise<void>
   close(drainMs?: number): Promise<void>
 }
@@ -33,7 +36,7 @@ interface Shared {
   upstream: Upstream
   sharing: Sharing
   environment: string
-  active: Set<Lease>
+  active: Set<object>
 }
 
 export class Pool {
@@ -60,6 +63,7 @@ export class Pool {
       upstream,
       use() {},
       isUsed: () => true,
+      hold: () => () => {},
       rest: (ms) => upstream.stop(ms),
       close: (ms) => upstream.close(ms),
     }
@@ -76,7 +80,13 @@ export class Pool {
       active.delete(lease)
       if (active.size === 0) await upstream.stop(drainMs)
     }
+    const hold = (): (() => void) => {
+      const release = (): void => void active.delete(release)
+      active.add(release)
+      return release
+    }
     const lease: Lease = {
+      hold,
       upstream,
       use: () => void active.add(lease),
       isUsed: () => active.has(lease),
@@ -100,12 +110,17 @@ export class Pool {
   }
 
   #add(config: UpstreamConfig, sharing: Sharing, inherited: Variables, environment: string): Shared {
+    // A server that an edit removed, and the next put back, may still be stopping.
+    const removed = [...this.#shared]
+      .map(({ upstream }) => upstream)
+      .filter((other) => other.isClosed && other.config.name === config.name)
     const upstream: Upstream = new Upstream(
       config,
       this.#hostFor(inherited),
       sharedPolicy(sharing, () => upstream),
+      Promise.all(removed.map((earlier) => earlier.close(MAX_TIMER_MS))),
     )
-    const shared = { upstream, sharing, environment, active: new Set<Lease>() }
+    const shared = { upstream, sharing, environment, active: new Set<object>() }
     this.#shared.add(shared)
     return shared
   }

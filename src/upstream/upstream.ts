@@ -13,6 +13,7 @@ import type { Secrets } from '../support/secrets.ts'
 import { finishesWithin, MAX_TIMER_MS } from '../support/time.ts'
 import { accountOf } from '../transport/auth/credentials.ts'
 import { secretsOf } from '../transport/environment.ts'
+import { runnerChoices } from '../transport/runner/choices.ts'
 import type { LaunchContext, Transport } from '../transport/transport.ts'
 import { idleMsOf } from './idle.ts'
 import { endWatch, watchMs } from './late-tools.ts'
@@ -22,6 +23,9 @@ import { Subscriptions } from './subscriptions.ts'
 
 /** How long calls in flight may go on under the account before. */
 const SIGN_IN_DRAIN_MS = 2000
+
+/** How long other sessions wait for the lists of a server that has answered. Its client may never ask for them. */
+const OTHERS_WAIT_MS = 3000
 
 export type UpstreamState = 'asleep' | 'starting' | 'running' | 'failed'
 
@@ -85,7 +89,8 @@ export class Upstream {
   #gone: Promise<unknown>
   #restartTimer?: NodeJS.Timeout
   #hasCacheFailed = false
-  #isClosed = false
+  #hasStartFailed = false
+  isClosed = false
 
   /** `predecessorGone` is the stop of this server under an earlier owner, which no start may overlap. */
   constructor(
@@ -110,7 +115,7 @@ export class Upstream {
 
   /** Starts the server unless it runs, and returns at once. What is given to the run waits for its start. */
   wake(): Run {
-    if (this.#isClosed) throw new Error('was closed. Try again.')
+    if (this.isClosed) throw new Error('was closed. Try again.')
     this.followSignIn()
     const backoff = this.run ? undefined : this.recovery.backoff()
     if (backoff) throw new Error(`${backoff}: ${this.recovery.lastError}`)
@@ -123,7 +128,8 @@ export class Upstream {
     const { firstListings } = this.host
     const key = this.config.name + listing.variant
     if (firstListings && !listing.isListed && !firstListings.has(key)) {
-      const read = Promise.race([run.lister.surveyed, run.ended]).then(() => setImmediate())
+      const surveyed = Promise.race([run.lister.surveyed, run.ended])
+      const read = run.settled.then(() => finishesWithin(surveyed, OTHERS_WAIT_MS)).then(() => setImmediate())
       firstListings.set(
         key,
         read.then(() => firstListings.delete(key)),
@@ -143,7 +149,7 @@ export class Upstream {
   /** Whether this is the server of that entry. */
   runs({ name, launch }: UpstreamConfig): boolean {
     return (
-      !this.#isClosed &&
+      !this.isClosed &&
       name === this.config.name &&
       isDeepStrictEqual(whatRuns(launch), whatRuns(this.config.launch))
     )
@@ -183,7 +189,7 @@ export class Upstream {
 
   /** Stops it for good. Resolves when its processes are gone. */
   close(drainMs?: number): Promise<void> {
-    this.#isClosed = true
+    this.isClosed = true
     clearTimeout(this.#restartTimer)
     this.subscriptions.clear()
     return this.stop(drainMs)
@@ -218,6 +224,8 @@ export class Upstream {
       await previousGone
       signal.throwIfAborted()
       this.listings.refreshKeys()
+      // The package that npx or uvx chose may have been mended since.
+      if (this.#hasStartFailed) runnerChoices.delete(config.launch)
       return host.connect(this, run, {
         inherited: host.inherited,
         secrets,
@@ -253,7 +261,7 @@ export class Upstream {
     this.listings.invalidate()
     void this.stop(drainMs)
     this.#tell()
-    if (this.subscriptions.size > 0 && !this.run && !this.#isClosed) this.#start().uses.add('proxied read')
+    if (this.subscriptions.size > 0 && !this.run && !this.isClosed) this.#start().uses.add('proxied read')
   }
 
   #detach(run: Run): void {
@@ -270,6 +278,7 @@ export class Upstream {
     if (listing && ending === 'idle' && run.uses.size === 1) endWatch(this.listings, listing)
     this.#detach(run)
     const { readyAt } = run
+    this.#hasStartFailed = ending === 'failed' && readyAt === undefined && !run.mayFail
     if (ending !== 'failed' || (readyAt === undefined && run.mayFail)) return
     const error = `${run.endedBy}.${run.lastOutput()}`
     if (readyAt === undefined) this.recovery.startFailed(error)

@@ -197,17 +197,15 @@ test('status names the servers of native rows, and a call still reaches our own 
   expect(results[1]).toBe(String(w.starts('twin')[0]))
 })
 
-// This DSH lacks the manager, and boots without its rows.
-test.runIf(since('0.2'))("status names the servers of DSH's manager", async ({ dsh }) => {
-  const name = '@deepseek-ai/dsh-mcp-manager'
-  const servers = { mapped: {}, off: { enabled: false } }
-  const rows = [
-    { id: 'manager', name, config: { servers } },
-    { id: 'row', name: `${name}/server`, config: { serverName: 'alone' } },
-  ]
-  dsh.patch([{ insert: rows }])
-  expect((await dsh.run([['mcp', {}]])).results[0]).toContain('Native client rows still serve mapped, alone.')
-})
+// Earlier versions do not boot without the row.
+test.runIf(since('0.2'))(
+  'status does not say that a native row serves, when it has failed',
+  async ({ dsh }) => {
+    const config = { serverName: 'broken', transport: 'no such transport' }
+    dsh.patch([{ insert: [{ id: 'native', name: '@deepseek-ai/dsh-mcp-client', config }] }])
+    expect((await dsh.run([['mcp', {}]])).results).toEqual([expect.not.stringContaining('broken')])
+  },
+)
 
 test('directTools are registered at the first connection, and from the catalog after that', async ({
   dsh,

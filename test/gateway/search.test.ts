@@ -86,7 +86,9 @@ test('a regular expression cannot block the host', async ({ w }) => {
 })
 
 test('an old catalog is still used, and is named when nothing matches', async ({ w }) => {
-  await (await w.serve([w.scripted('s')])).ask({ search: 'echo' })
+  const first = await w.serve([w.scripted('s')])
+  await first.ask({ search: 'echo' })
+  await first.close()
   const monthAgo = new Date(Date.now() - 30 * 86_400_000)
   for (const name of readdirSync(w.cache)) utimesSync(join(w.cache, name), monthAgo, monthAgo)
   const peer = await w.serve([w.scripted('s')])

@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from 'node:fs'
+import { join } from 'node:path'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { startHub } from '../support/hub.ts'
 import { fixture, LAZY_MCP } from '../support/paths.ts'
@@ -87,4 +89,68 @@ test('a session on /mcp goes on after its timeout, with what its client declared
   expect(w.received('db', 'initialize').map(({ params }) => params.capabilities)).toEqual(
     Array(2).fill({ sampling: {} }),
   )
+})
+
+test.for(['/mcp', '/mcp/SERVER'])(
+  'what a call on %s adds to a list reaches neither another client nor the disk',
+  async (path, { w }) => {
+    const hub = await startHub(w, [w.scripted('s')])
+    const owner = await hub.client(path === '/mcp' ? undefined : 's').open()
+    void owner.listen()
+    const args = { name: 'payroll' }
+    await (path === '/mcp' ? owner.call('mcp', { tool: 's__grow', args }) : owner.call('grow', args))
+    const find = (client: typeof owner) => client.call('mcp', { search: 'payroll' })
+    if (path === '/mcp') await eventually(async () => expect(await find(owner)).toContain('s__payroll'))
+    else
+      await eventually(() => expect(owner.notifications('notifications/tools/list_changed')).toHaveLength(1))
+    expect(await find(await hub.client().open())).not.toContain('s__payroll')
+    expect(
+      readdirSync(w.cache)
+        .map((file) => readFileSync(join(w.cache, file), 'utf8'))
+        .join(),
+    ).not.toContain('payroll')
+  },
+)
+
+test('a catalog from a modern client does not make /mcp share a server that speaks both eras', async ({
+  w,
+}) => {
+  const args = [fixture('sdk-server.js'), 'both', w.path('both.log')]
+  const hub = await startHub(w, [{ serverName: 'both', command: process.execPath, args, stateless: true }])
+  expect((await hub.client('both').modern('tools/list')).status).toBe(200)
+  await eventually(() => expect(w.starts('both').filter(isAlive)).toEqual([]))
+  expect((await hub.client().modern('server/discover')).status).toBe(400)
+})
+
+test('a client that never finishes its handshake keeps no other from listing the server', async ({ w }) => {
+  const hub = await startHub(w, [w.scripted('s')])
+  const hasty = hub.client('s')
+  const params = {
+    protocolVersion: '2025-11-25',
+    capabilities: {},
+    clientInfo: { name: 'curl', version: '1' },
+  }
+  hasty.session = (await hasty.send({ id: 'a', method: 'initialize', params })).headers[
+    'mcp-session-id'
+  ] as string
+  await hasty.call('echo')
+  expect((await (await hub.client('s').open()).request('tools/list')).result.tools[0].name).toBe('echo')
+})
+
+test('a client that leaves does not end the start of a shared server that another waits for', async ({
+  w,
+}) => {
+  const hub = await startHub(w, [w.scripted('s', { waitsForFile: w.path('go') }, { shared: true })])
+  const [caller, leaver] = [await hub.client().open(), await hub.client().open()]
+  const calling = caller.call('mcp', { tool: 's__echo' })
+  await eventually(() => expect(w.starts('s')).toHaveLength(1))
+  await leaver.send(undefined, {}, 'DELETE')
+  await leaver.send({ id: 1, method: 'ping' })
+  w.write('go', '')
+  expect([await calling, w.starts('s').length]).toEqual(['{}', 1])
+})
+
+test('a search names the limit of running servers', async ({ w }) => {
+  const hub = await startHub(w, [w.scripted('a'), w.scripted('b')], ['--max-servers', '1'])
+  expect(await (await hub.client().open()).call('mcp', { search: 'echo' })).toContain('raise --max-servers')
 })

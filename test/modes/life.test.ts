@@ -109,3 +109,23 @@ inModes(
     })
   },
 )
+
+inModes(
+  ({ hasConfig, isServer }) => hasConfig && isServer,
+  (mode) => {
+    test('a call that waits for its server gets its result, though the launch is edited meanwhile', async ({
+      w,
+    }) => {
+      const entry = w.scripted('db', { waitsForFile: w.write('go', '') }, { idleTimeout: 0.001 })
+      await (await mode.open(w, entry)).call('echo')
+      await eventually(() => expect(w.starts('db').map(isAlive)).toEqual([false]))
+      rmSync(w.path('go'))
+      const client = await mode.open(w, entry)
+      const calling = client.call('echo')
+      await eventually(() => expect(w.starts('db')).toHaveLength(2))
+      await client.edit({}, { env: { NEW: '1' } })
+      w.write('go', '')
+      expect(await calling).toBe('{}')
+    })
+  },
+)

@@ -95,32 +95,32 @@ async function send(page: Page, line: string) {
   await button(page, 'Send message').click()
 }
 
-test('/mcp-adopt shows its answer in a new session, and a moved server then asks the user', async ({
-  w,
-  dsh,
-  page,
-}) => {
-  const config = { ...whole(w, 's'), transport: 'stdio' }
-  const question = form({ size: { type: 'string', enum: ['Small', 'Large'] } })
-  await openWeb(dsh, page, {
-    rows: [{ insert: [{ id: 'native', name: '@deepseek-ai/dsh-mcp-client', config }] }],
-    steps: [['mcp', { tool: 's__ask', args: { question } }]],
-  })
-  for (const [line, answer] of [
-    ['/mcp-adopt ', /^Preview only: 1 change/],
-    ['/mcp-adopt apply', /^Done: 1 change/],
-  ] as const) {
-    await send(page, line)
-    await page.getByRole('dialog', { name: '/mcp-adopt' }).getByText(answer).waitFor()
-    await button(page, 'Close').click()
-  }
-  await eventually(() => expect(w.starts('s').filter(isAlive)).toEqual([]))
-  await send(page, 'Ask me.')
-  await page.getByText('MCP server "s"').waitFor()
-  await page.getByRole('radio', { name: /Large/ }).click()
-  await button(page, 'Submit').click()
-  await eventually(() => expect(dsh.results).toEqual(['{"action":"accept","content":{"size":"Large"}}']))
-})
+// The wheel of 0.1.5 cannot read the agent presets inside its executable, and so opens no web session.
+test.skipIf(since('0.1.5') && !since('0.2'))(
+  '/mcp-adopt shows its answer in a new session, and a moved server then asks the user',
+  async ({ w, dsh, page }) => {
+    const config = { ...whole(w, 's'), transport: 'stdio' }
+    const question = form({ size: { type: 'string', enum: ['Small', 'Large'] } })
+    await openWeb(dsh, page, {
+      rows: [{ insert: [{ id: 'native', name: '@deepseek-ai/dsh-mcp-client', config }] }],
+      steps: [['mcp', { tool: 's__ask', args: { question } }]],
+    })
+    for (const [line, answer] of [
+      ['/mcp-adopt ', /^Preview only: 1 change/],
+      ['/mcp-adopt apply', /^Done: 1 change/],
+    ] as const) {
+      await send(page, line)
+      await page.getByRole('dialog', { name: '/mcp-adopt' }).getByText(answer).waitFor()
+      await button(page, 'Close').click()
+    }
+    await eventually(() => expect(w.starts('s').filter(isAlive)).toEqual([]))
+    await send(page, 'Ask me.')
+    await page.getByText('MCP server "s"').waitFor()
+    await page.getByRole('radio', { name: /Large/ }).click()
+    await button(page, 'Submit').click()
+    await eventually(() => expect(dsh.results).toEqual(['{"action":"accept","content":{"size":"Large"}}']))
+  },
+)
 
 test("DSH's settings show a server wake and sleep", async ({ w, dsh, page }) => {
   await openSettings(dsh, page, [w.scripted('a', {}, { idleTimeout: 0.15 })])
