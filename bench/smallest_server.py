@@ -8,7 +8,11 @@ RESULTS = {
         "capabilities": {"tools": {}},
         "serverInfo": {"name": "smallest", "version": "1"},
     },
-    "tools/list": {"tools": [{"name": "get_current_time", "inputSchema": {"type": "object"}}]},
+    "tools/list": {
+        "tools": [
+            {"name": "get_current_time", "inputSchema": {"type": "object"}, "annotations": {"readOnlyHint": True}}
+        ]
+    },
     "tools/call": {"content": []},
 }
 

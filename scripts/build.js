@@ -71,7 +71,7 @@ const modules = {
 }
 
 /** What the command loads only for other work than wrapping. All the rest is in its one file. */
-const LOADED_LATER = ['src/cli/program.ts', 'src/transport/npx/plan.ts', 'src/transport/uvx/plan.ts']
+const LOADED_LATER = ['src/cli/program.ts', 'src/transport/npx/plan.ts']
 
 /** Points those imports at the chunks that the modules' build has made of them. */
 const chunksOf = ({ outputs }) => ({

@@ -37,9 +37,15 @@ export default async function benchUvx() {
 }
 
 async function compare(w: Workspace, index: Index, uvx: string[], rounds: number) {
-  const sample = async (peer: Peer, work: () => Promise<unknown>, end: () => Promise<unknown>) => {
+  const sample = async (
+    peer: Peer,
+    work: () => Promise<{ isError?: boolean }>,
+    end: () => Promise<unknown>,
+  ) => {
     index.requests = 0
-    const ms = await timed(work)
+    const ms = await timed(async () => {
+      if ((await work()).isError) throw new Error('A call failed.')
+    })
     const uv = uvBelow(peer.pid)
     await end()
     return { ms, requests: index.requests, uvCount: uv.length, uvMib: totalMib(uv) }

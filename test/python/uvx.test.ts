@@ -248,14 +248,9 @@ test('a version that fails to start is not kept, so its mended successor runs', 
   const { index, releaseServer } = await published(w)
   index.publish('the-server', '2.0', { source: 'raise SystemExit("broken")' })
   const [command, ...args] = withServerArgs(w, 'uvx the-server@latest')
-  const config = w.write('config.json', {
-    failureBackoffMs: 0,
-    servers: [{ serverName: 's', command, args }],
-  })
-  const peer = w.peer([...LAZY_MCP, 'serve', '--config', config])
-  await peer.initialize()
-  expect(await peer.ask({ connect: 's' })).toContain('broken')
+  const peer = w.peer([...LAZY_MCP, '--', command, ...args])
+  expect((await peer.initialize()).error.message).toContain('broken')
   releaseServer('3.0')
-  await eventually(async () => expect(await peer.ask({ tool: 's__echo' })).toBe('{}'), 60_000)
+  expect(await peer.initialize()).toHaveProperty('result')
   expect(lastStart(w).versions).toBe('3.0 1.0')
 })

@@ -1,7 +1,6 @@
 import { accessSync, constants, existsSync } from 'node:fs'
 import { join } from 'node:path'
-import type { StdioLaunch } from '../../config/types.ts'
-import { type Choice, runnerChoices } from '../runner/choices.ts'
+import type { Choice, KeptChoice } from '../runner/choices.ts'
 import { letRunnerDecide, type Plan, READ_CHOICE, type Written } from '../runner/deciding.ts'
 import { readNpmConfig } from './npm-config.ts'
 import { findPinned } from './pinned.ts'
@@ -25,7 +24,7 @@ ${READ_CHOICE}
 shift ${argsBeforeServers}; cd "$lazy_mcp_cwd" && PATH=$lazy_mcp_path exec "$lazy_mcp_program" "$@"`
 
 /** How to start `npx SPEC ARGS` with as little of npx as is safe. */
-export function planNpx(launch: StdioLaunch, written: Written): Plan {
+export function planNpx(written: Written, { earlier, keep }: KeptChoice): Plan {
   const { command, args, cwd } = written
   const at = args.findIndex((arg) => !HARMLESS.test(arg))
   const spec = args[at] ?? ''
@@ -33,10 +32,9 @@ export function planNpx(launch: StdioLaunch, written: Written): Plan {
   const config = readNpmConfig(command, written.env, cwd)
   if (config.altersRun) return written
   const isPlain = args.slice(0, at).every((flag) => YES.test(flag))
-  const choice =
-    runnerChoices.get(launch) ?? (isPlain ? findPinned(spec, config, cwd, written.env.PATH ?? '') : undefined)
+  const choice = earlier ?? (isPlain ? findPinned(spec, config, cwd, written.env.PATH ?? '') : undefined)
   const env = { ...written.env, INIT_CWD: cwd, npm_command: 'exec', npm_lifecycle_event: 'npx' }
-  if (!choice || !isReady(choice)) return letNpxDecide(launch, { ...written, env }, at)
+  if (!choice || !isReady(choice)) return letNpxDecide({ ...written, env }, at, keep)
   return {
     command: choice.program,
     args: args.slice(at + 1),
@@ -50,13 +48,13 @@ function isReady({ program }: Choice): boolean {
   return existsSync(program) && !existsSync(join(program, '../../../concurrency.lock'))
 }
 
-function letNpxDecide(launch: StdioLaunch, written: Written, specAt: number): Plan {
+function letNpxDecide(written: Written, specAt: number, keep: KeptChoice['keep']): Plan {
   const shell = join(import.meta.dirname, scriptShell)
   accessSync(shell, constants.X_OK)
   return letRunnerDecide(
     written,
     decideThenRun(specAt + 2),
     () => [shell, written.command, ...written.args],
-    (choice) => runnerChoices.set(launch, choice),
+    keep,
   )
 }

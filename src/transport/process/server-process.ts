@@ -7,9 +7,11 @@ import { messageOf } from '../../support/errors.ts'
 import { expandHome } from '../../support/folders.ts'
 import { finishesWithin } from '../../support/time.ts'
 import { withhold } from '../environment.ts'
+import { runnerChoices } from '../runner/choices.ts'
 import type { Plan, Written } from '../runner/deciding.ts'
 import { runnerOf } from '../runner/recognize.ts'
 import type { LaunchContext, Transport } from '../transport.ts'
+import { planUvx } from '../uvx/plan.ts'
 import { Child } from './child.ts'
 import { fillPlaceholders, resolveEnvFrom } from './env-from.ts'
 import { Tail } from './tail.ts'
@@ -142,9 +144,11 @@ async function planStart(launch: StdioLaunch, written: Written, inherited: Varia
   const command = runner && findProgram(launch, inherited)
   if (!command) return written
   try {
-    const plan =
-      runner === 'npx' ? (await import('../npx/plan.ts')).planNpx : (await import('../uvx/plan.ts')).planUvx
-    return plan(launch, { ...written, command })
+    const plan = runner === 'npx' ? (await import('../npx/plan.ts')).planNpx : planUvx
+    return plan(
+      { ...written, command },
+      { earlier: runnerChoices.get(launch), keep: (choice) => runnerChoices.set(launch, choice) },
+    )
   } catch {
     // A file that we could not read or write is a doubt like any other. So is a planner that an upgrade removed.
     return written

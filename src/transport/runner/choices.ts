@@ -10,5 +10,11 @@ export interface Choice {
   runner?: string
 }
 
+/** One launch's entry among the choices. */
+export interface KeptChoice {
+  earlier?: Choice
+  keep(choice: Choice): void
+}
+
 /** What its runner chose for each launch, in this process. Deleting one makes it decide again at the next start. */
 export const runnerChoices = new WeakMap<Launch, Choice>()

@@ -2,8 +2,8 @@
 // would run. We let it decide, and then run its choice without it.
 import { closeSync, existsSync, openSync, readSync, realpathSync } from 'node:fs'
 import { basename, join } from 'node:path'
-import type { StdioLaunch, Variables } from '../../config/types.ts'
-import { type Choice, runnerChoices } from '../runner/choices.ts'
+import type { Variables } from '../../config/types.ts'
+import type { Choice, KeptChoice } from '../runner/choices.ts'
 import { letRunnerDecide, type Plan, READ_CHOICE, type Written } from '../runner/deciding.ts'
 import { parseToolRun, type ToolRun } from './arguments.ts'
 
@@ -37,16 +37,15 @@ export PATH="$lazy_mcp_path" \${lazy_mcp_runner:+"UV=$lazy_mcp_runner"}
 shift ${argsBeforeServers}; exec "$lazy_mcp_program" "$@"`
 
 /** How to start `uvx` or `uv tool run` so that no uv stays beside the server. */
-export function planUvx(launch: StdioLaunch, written: Written): Plan {
+export function planUvx(written: Written, { earlier, keep }: KeptChoice): Plan {
   const subcommand = basename(written.command) === 'uv' ? written.args.slice(0, 2) : []
   const run = parseToolRun(written.args.slice(subcommand.length))
   if (!run || !canCopy(written.env) || !isUvItself(written.command)) return written
 
   const asWritten = [written.command, ...written.args]
   const script = runChoice(asWritten.length - run.serverArgs.length)
-  const choice = runnerChoices.get(launch)
-  if (choice && isInCache(choice)) {
-    const { program, path, cwd, runner = '' } = choice
+  if (earlier && isInCache(earlier)) {
+    const { program, path, cwd, runner = '' } = earlier
     const args = ['-c', TAKE_CHOICE + script, program, path, cwd, runner, ...asWritten]
     return { ...written, command: '/bin/sh', args }
   }
@@ -58,7 +57,7 @@ export function planUvx(launch: StdioLaunch, written: Written): Plan {
     `"$@" </dev/null; shift ${asking('').length}; [ -s "$0" ] || exec "$@"\n${READ_CHOICE}${script}`,
     (file) => [...asking(file), ...asWritten],
     (chosen) => {
-      if (run.isSteady && isInCache(chosen)) runnerChoices.set(launch, chosen)
+      if (run.isSteady && isInCache(chosen)) keep(chosen)
     },
   )
 }
