@@ -1,6 +1,8 @@
 import type { ServerConfig } from '../config/types.ts'
 import { hasValidHeaders } from '../protocol/header-annotations.ts'
 import type { ServerLists, Tool } from '../protocol/mcp.ts'
+import { metaOf } from '../protocol/modern.ts'
+import { isObject } from '../support/json.ts'
 import type { Log } from '../support/product.ts'
 import type { Secrets } from '../support/secrets.ts'
 import { quote } from '../support/text.ts'
@@ -48,7 +50,7 @@ export function toCatalog(
       log(`server "${name}": its tool ${quote(tool.name)} is left out: an x-mcp-header is not valid`)
     lists.tools = lists.tools.filter((tool) => !invalid.includes(tool))
   }
-  const tools = lists.tools.filter((tool) => isAllowed(config, tool.name))
+  const tools = lists.tools.filter((tool) => isForModel(tool) && isAllowed(config, tool.name))
   let byName: Map<string, Tool> | undefined
   const keywords = (tool: Tool): string[] =>
     Object.entries(searchKeywords).flatMap(([pattern, words]) =>
@@ -68,6 +70,13 @@ export function toCatalog(
   }
   latest.set(config, { sources, catalog })
   return catalog
+}
+
+/** MCP Apps, and OpenAI's before it, mark the tools that only a server's own page may call. */
+export function isForModel(tool: Tool): boolean {
+  const { ui, 'openai/visibility': older } = metaOf(tool)
+  const visibility = isObject(ui) ? ui.visibility : undefined
+  return visibility == null ? older !== 'private' : [visibility].flat().includes('model')
 }
 
 function indexByName(server: string, tools: Tool[]): Map<string, Tool> {

@@ -1,8 +1,8 @@
-import { readFileSync, statSync } from 'node:fs'
-import { join, resolve } from 'node:path'
-import { directoryOf, findProgram } from '../config/locate.ts'
+import { statSync } from 'node:fs'
+import { directoryOf } from '../config/locate.ts'
 import type { Launch, StdioLaunch, Variables } from '../config/types.ts'
 import { sortedEntries } from '../support/json.ts'
+import { namedFiles } from './named-files.ts'
 
 /** All that can change what a server offers. None of it is ever stored, except as part of a hash. */
 export interface LaunchIdentity {
@@ -11,6 +11,8 @@ export interface LaunchIdentity {
   /** The directory, the files that run, and anything else that the mode knows to matter. */
   setting: string
   inherited: [name: string, value: string][]
+  /** The version of each other file that the arguments name. Like a variable, one may prove not to matter. */
+  files: [name: string, version: string][]
 }
 
 /**
@@ -34,10 +36,8 @@ const PER_LAUNCH = new Set(
 /** The random part of a folder that Codex and fnm add to PATH at every launch. */
 const PER_LAUNCH_FOLDER = /(?<=codex-arg0|fnm_multishells[/\\])\w+/g
 
-const SCRIPT = /\.(?:[cm]?[jt]sx?|py|rb|php|pl|lua|go|jar|dll|exe|ps1|bat|cmd|(?:ba|z)?sh)$/i
-
 /** What does not change while we run. The hub asks for it at each handshake. */
-type SteadyPart = Omit<LaunchIdentity, 'setting'> & { files: string[] }
+type SteadyPart = Pick<LaunchIdentity, 'recipe' | 'inherited'> & { code: string[]; data: string[] }
 
 const steadyParts = new WeakMap<StdioLaunch, SteadyPart & { from: Variables }>()
 
@@ -48,6 +48,7 @@ export function identify(launch: Launch, inherited: Variables, variant: string):
       recipe: JSON.stringify([launch.url, sortedEntries(launch.headers)]),
       setting: variant,
       inherited: [],
+      files: [],
     }
   }
   let steady = steadyParts.get(launch)
@@ -55,8 +56,12 @@ export function identify(launch: Launch, inherited: Variables, variant: string):
     steady = { from: inherited, ...steadyPartOf(launch, inherited) }
     steadyParts.set(launch, steady)
   }
-  const setting = JSON.stringify([variant, directoryOf(launch), steady.files.map(versionOf)])
-  return { recipe: steady.recipe, setting, inherited: steady.inherited }
+  const setting = JSON.stringify([variant, directoryOf(launch), steady.code.map(versionOf)])
+  const files = steady.data.flatMap((path, at): LaunchIdentity['files'] => {
+    const version = versionOf(path)
+    return version ? [[`file ${at}`, version]] : []
+  })
+  return { recipe: steady.recipe, setting, inherited: steady.inherited, files }
 }
 
 function steadyPartOf(launch: StdioLaunch, inherited: Variables): SteadyPart {
@@ -64,7 +69,7 @@ function steadyPartOf(launch: StdioLaunch, inherited: Variables): SteadyPart {
   const isOverridden = (name: string): boolean => Object.hasOwn(env, name) || Object.hasOwn(envFrom, name)
   return {
     recipe: JSON.stringify([command, args, sortedEntries(env), sortedEntries(envFrom)]),
-    files: codeFiles(launch, inherited),
+    ...namedFiles(launch, inherited),
     inherited: sortedEntries(inherited)
       .filter(([name]) => !isPerLaunch(name) && !isOverridden(name))
       .map(([name, value]) => [name, name === 'PATH' ? value.replace(PER_LAUNCH_FOLDER, '') : value]),
@@ -77,38 +82,6 @@ function isPerLaunch(name: string): boolean {
     if (PER_LAUNCH.has(name.slice(0, at + 1))) return true
   }
   return false
-}
-
-/** The program and its scripts. Other files among the arguments are data, which changes with every use. */
-function codeFiles(launch: StdioLaunch, inherited: Variables): string[] {
-  const directory = directoryOf(launch)
-  // A shell's `-c` holds a whole command line.
-  const words = launch.args.flatMap((arg, at) =>
-    launch.args[at - 1] === '-c' ? arg.split(/[\s'";&|]+/) : arg,
-  )
-  // uv looks for a script in its `--directory`, and Python's server commands take `server.py:object`.
-  const moved = words.flatMap((word, at) =>
-    words[at - 1] === '--directory' ? word : (/^--directory=(.+)/.exec(word)?.[1] ?? []),
-  )
-  const scripts = words
-    .map((word) => word.replace(/(?<=\.py):\w+$/, ''))
-    .filter((word) => SCRIPT.test(word))
-    .flatMap((script) => ['.', ...moved].map((folder) => resolve(directory, folder, script)))
-  const first = launch.args.find((arg) => !arg.startsWith('-'))
-  const entry = first && !/\.\w+$/.test(first) ? entryFiles(resolve(directory, first), launch.command) : []
-  return [findProgram(launch, inherited) ?? '', ...scripts, ...entry]
-}
-
-/** What an interpreter runs when it is given a path with no extension, which may be a folder. */
-function entryFiles(path: string, command: string): string[] {
-  if (!/(?:node|bun|tsx)(?:\.exe)?$/.test(command)) return [path, join(path, '__main__.py')]
-  try {
-    const { main = 'index.js' } = JSON.parse(readFileSync(join(path, 'package.json'), 'utf8'))
-    return [resolve(path, main)]
-  } catch {
-    // It is no package.
-    return [path, `${path}.js`, join(path, 'index.js')]
-  }
 }
 
 function versionOf(path: string): string {

@@ -1,4 +1,4 @@
-// Finds out, from one start to the next, which inherited variables can change a server's lists.
+// Finds out, from one start to the next, which inherited variables and named files can change a server's lists.
 import { sha256 } from './hash.ts'
 import type { LaunchIdentity } from './identity.ts'
 import { catalogFile, type Rules } from './store.ts'
@@ -15,8 +15,8 @@ export interface Start {
   tags?: string[]
 }
 
-export function tagsOf({ recipe, inherited }: LaunchIdentity): string[] {
-  return inherited.map(
+export function tagsOf({ recipe, inherited, files }: LaunchIdentity): string[] {
+  return [...inherited, ...files].map(
     ([name, value]) => `${name}=${sha256(`${recipe}${name}=${value}`).slice(0, TAG_LENGTH)}`,
   )
 }

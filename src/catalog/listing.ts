@@ -1,7 +1,7 @@
 // The one record of what a launch offers. Every mode reads and writes it.
 
 import { contentsOf, LISTS, type List, TOOLS } from '../protocol/lists.ts'
-import type { Era } from '../protocol/mcp.ts'
+import { CHANNEL, type Era } from '../protocol/mcp.ts'
 import type { Outcome } from '../protocol/outcome.ts'
 import { asText, isObject, type JsonObject } from '../support/json.ts'
 import { type CacheKey, readCatalog } from './store.ts'
@@ -51,6 +51,17 @@ export class Listing {
 
   get isListed(): boolean {
     return this.record[TOOLS.method] !== undefined
+  }
+
+  /** An empty list is never trusted: with no tool to call, nothing would ever wake the server. */
+  get lacksTools(): boolean {
+    return !this.current[TOOLS.method]?.result?.includes('"name"') && Boolean(this.capabilities?.tools)
+  }
+
+  /** Whether it pushes messages for the model, as a channel of Claude Code's does. */
+  get speaksFirst(): boolean {
+    const { experimental } = this.capabilities ?? {}
+    return isObject(experimental) && CHANNEL in experimental
   }
 
   /** The lists that the server advertises, or has answered before. Some have tools and do not say so. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { decodeCapabilities } from '../protocol/client-capabilities.ts'
 import type { Era } from '../protocol/mcp.ts'
 import { LAST_LEGACY_REVISION, META, MODERN_REVISION } from '../protocol/modern.ts'
@@ -75,6 +76,19 @@ export class Listings {
   refreshKeys(): void {
     this.#save()
     for (const listing of this.#listings.values()) listing.key = this.host.keyOf(listing.variant)
+  }
+
+  /** Looks for an edit of the files that the launch names. Tells whether there is one, which has no catalog yet. */
+  followFiles(listing: Listing): boolean {
+    const key = this.host.keyOf(listing.variant)
+    const [before, now] = [listing.key.identity, key.identity]
+    if (before.setting === now.setting && isDeepStrictEqual(before.files, now.files)) return false
+    if (!readCatalog(key)) return true
+    this.#save()
+    listing.invalidate(key)
+    for (const [method, outcome] of Object.entries(listing.record))
+      this.noteUnstored(listing, method, outcome)
+    return false
   }
 
   /** The launch or its account has changed. */

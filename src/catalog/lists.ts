@@ -1,10 +1,11 @@
 // Decodes a listing for the gateway. Whatever a server wrote, the result has the shapes that the rest trusts.
 
 import { tryParseExact } from '../protocol/digits.ts'
-import { LISTS, type List, TOOLS } from '../protocol/lists.ts'
+import { LISTS, type List, PROMPTS, RESOURCES, TEMPLATES, TOOLS } from '../protocol/lists.ts'
 import type { Era, Listed, Prompt, Resource, ResourceTemplate, ServerLists, Tool } from '../protocol/mcp.ts'
 import { META, metaOf } from '../protocol/modern.ts'
 import { errorOf, isNotFound, type Outcome } from '../protocol/outcome.ts'
+import { repairResult } from '../protocol/repair-result.ts'
 import { fieldsOf, itemsOf } from '../protocol/spans.ts'
 import { isObject, isTooDeep, type JsonObject } from '../support/json.ts'
 import { type Listing, lastSeen } from './listing.ts'
@@ -39,10 +40,13 @@ export function decodeLists(era: Era, sources: (string | undefined)[]): ServerLi
   const capabilities = asObject(greeting.capabilities)
   const { title, name, description } = asObject(greeting.serverInfo ?? metaOf(greeting)[META.server])
   return {
-    tools: firstOfEach([tools?.tools, withdrawn?.tools].flat().flatMap(repair), 'name'),
-    prompts: others<Prompt>(prompts?.prompts, 'name').map(withArguments),
-    resources: others<Resource>(resources?.resources, 'uri'),
-    resourceTemplates: others<ResourceTemplate>(templates?.resourceTemplates, 'uriTemplate'),
+    tools: firstOfEach(
+      [tools, withdrawn].flatMap((result) => itemsIn<Tool>(TOOLS, result, 'name')),
+      'name',
+    ),
+    prompts: others<Prompt>(PROMPTS, prompts, 'name'),
+    resources: others<Resource>(RESOURCES, resources, 'uri'),
+    resourceTemplates: others<ResourceTemplate>(TEMPLATES, templates, 'uriTemplate'),
     serves: {
       resources: !!capabilities.resources,
       subscriptions: !!asObject(capabilities.resources).subscribe,
@@ -64,9 +68,21 @@ export function checkTools(outcome: Outcome): void {
     throw new Error(`its tool list is over the limit of ${MAX_TOOLS} tools`)
 }
 
-function others<Item extends Listed>(list: unknown, key: string): Item[] {
-  const items = Array.isArray(list) ? list.flatMap((raw) => repairOther(raw, key)) : []
-  return firstOfEach(items, key).slice(0, MAX_OTHERS) as Item[]
+/** The items were repaired when they arrived, unless their list nested too deeply to be written out again. */
+function itemsIn<Item extends Listed>(
+  { method, field }: List,
+  result: JsonObject | undefined,
+  key: string,
+): Item[] {
+  const items = repairResult(method, result)?.[field]
+  const maxLength = field === 'tools' ? MAX_NAME_LENGTH : MAX_URI_LENGTH
+  return (Array.isArray(items) ? (items as Item[]) : [])
+    .filter((item) => (item[key] as string).length <= maxLength)
+    .map(tidy)
+}
+
+function others<Item extends Listed>(list: List, result: JsonObject | undefined, key: string): Item[] {
+  return firstOfEach(itemsIn<Item>(list, result, key), key).slice(0, MAX_OTHERS)
 }
 
 function firstOfEach<Item extends Listed>(items: Item[], key: string): Item[] {
@@ -75,41 +91,10 @@ function firstOfEach<Item extends Listed>(items: Item[], key: string): Item[] {
   return [...byKey.values()]
 }
 
-function withArguments(prompt: Prompt): Prompt {
-  if (prompt.arguments === undefined) return prompt
-  const named = [prompt.arguments].flat().flatMap((raw) => repairOther(raw, 'name'))
-  return {
-    ...prompt,
-    arguments: named.map((argument) => ({ ...argument, required: argument.required === true })),
-  }
-}
-
-/** Gives a tool the shape that the rest of the code trusts. One without a name cannot be called, and is left out. */
-function repair(raw: unknown): Tool[] {
-  if (!isObject(raw) || typeof raw.name !== 'string' || !raw.name || raw.name.length > MAX_NAME_LENGTH)
-    return []
-  const tool = tidy(raw)
-  for (const field of ['outputSchema', 'annotations']) if (!isObject(tool[field])) delete tool[field]
-  const inputSchema = { ...(isObject(tool.inputSchema) ? tool.inputSchema : {}), type: 'object' }
-  return [{ ...tool, name: raw.name, inputSchema }]
-}
-
-/** A client may refuse our whole list, with every server's items, for one field of the wrong type. */
-function repairOther(raw: unknown, key: string): Listed[] {
-  const id = isObject(raw) ? raw[key] : undefined
-  if (!isObject(raw) || typeof id !== 'string' || !id || id.length > MAX_URI_LENGTH) return []
-  const item = tidy(raw)
-  for (const field of ['annotations', '_meta']) if (!isObject(item[field])) delete item[field]
-  if (typeof item.mimeType !== 'string') delete item.mimeType
-  if (typeof item.size !== 'number') delete item.size
-  if (!Array.isArray(item.icons)) delete item.icons
-  return [{ ...item, name: typeof raw.name === 'string' ? raw.name : id }]
-}
-
-function tidy(raw: JsonObject): JsonObject {
-  const item = Object.fromEntries(
-    Object.entries(raw).filter(([, value]) => value !== null && !isTooDeep(value)),
-  )
-  for (const field of ['title', 'description']) if (typeof item[field] !== 'string') delete item[field]
-  return item
+function tidy<Item extends Listed>(item: Item): Item {
+  const fields = Object.entries(item).flatMap(([name, value]) => {
+    if (value !== null && !isTooDeep(value)) return [[name, value]]
+    return name === 'inputSchema' ? [[name, { type: 'object' }]] : []
+  })
+  return Object.fromEntries(fields) as Item
 }

@@ -37,9 +37,14 @@ export function readRules({ folder, identity }: CacheKey): Rules {
   return file ? (JSON.parse(file.body) as Rules) : { ignored: [], counted: [] }
 }
 
-/** The fingerprint. An ignored variable still counts as being set. */
-export function catalogFile({ recipe, setting, inherited }: LaunchIdentity, { ignored }: Rules): string {
-  const variables = inherited.map(([name, value]) => (ignored.includes(name) ? [name] : [name, value]))
+/** The fingerprint. An ignored variable still counts as being set, and an ignored file as being there. */
+export function catalogFile(
+  { recipe, setting, inherited, files }: LaunchIdentity,
+  { ignored }: Rules,
+): string {
+  const variables = [...inherited, ...files].map(([name, value]) =>
+    ignored.includes(name) ? [name] : [name, value],
+  )
   return `${sha256(JSON.stringify([recipe, setting, variables])).slice(0, 32)}.catalog`
 }
 

@@ -27,10 +27,12 @@ export async function startWrapped(launch: StdioLaunch, context: LaunchContext):
       server.send(line)
       if (server.stdin.writableLength > MAX_UNREAD_BYTES) pauseUntilDrained(process.stdin, server.stdin)
     },
-    read: (deliver) =>
-      server.read((line) => {
-        deliver(line)
-        pauseUntilDrained(server.stdout, process.stdout)
+    read: ({ deliver }) =>
+      server.read({
+        deliver(line) {
+          deliver(line)
+          pauseUntilDrained(server.stdout, process.stdout)
+        },
       }),
     noteStray: (line) => server.noteStray(line),
     lastOutput: () => server.lastOutput(),

@@ -145,6 +145,9 @@ function toOAuth(entry: ServerEntry, { flags = [] }: ConfigSource): OAuthSetting
     clientSecret: oauth.clientSecret ?? undefined,
     clientMetadataUrl: oauth.clientMetadataUrl ?? undefined,
     issuer: oauth.issuer ?? undefined,
+    supportsS256: oauth.supportsS256 ?? undefined,
+    resource: (oauth.resource ?? undefined) as OAuthSettings['resource'],
+    authorizationParams: oauth.authorizationParams ?? undefined,
     redirectUri: oauth.callbackPort
       ? `http://localhost:${oauth.callbackPort}/callback`
       : (oauth.redirectUri ?? undefined),

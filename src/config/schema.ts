@@ -42,6 +42,14 @@ const port = v.pipe(
   v.check((value) => /^[1-9]\d*$/.test(value) && Number(value) < 2 ** 16, 'must be a port, 1 to 65535'),
 )
 
+const authorizationParam = v.pipe(
+  v.string(),
+  v.check(
+    (name) => !/^(?:client_id|redirect_uri|response_type|state|scope|resource|code_challenge\w*)$/.test(name),
+    'is set by the sign-in itself. Remove it',
+  ),
+)
+
 export const oauthSchema = v.object({
   enabled: v.nullish(flag, true),
   clientId: v.nullish(word),
@@ -50,6 +58,9 @@ export const oauthSchema = v.object({
     v.pipe(url, v.regex(/^https:\/\/[^/]+\/./, 'must be an https:// URL with a path')),
   ),
   issuer: v.nullish(url),
+  supportsS256: v.nullish(flag),
+  resource: v.nullish(v.union([url, v.pipe(flag, v.value(false))], 'must be a URL, or false')),
+  authorizationParams: v.nullish(mapOf(authorizationParam, text)),
   redirectUri: v.nullish(redirectUri),
   callbackPort: v.nullish(port),
   scopes: v.nullish(words, []),

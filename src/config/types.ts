@@ -22,6 +22,10 @@ export interface OAuthSettings {
   clientSecret?: string
   clientMetadataUrl?: string
   issuer?: string
+  supportsS256?: boolean
+  /** In the place of what the server's metadata gives. False sends none. */
+  resource?: string | false
+  authorizationParams?: Record<string, string>
   redirectUri?: string
   scope?: string
 }

@@ -27,6 +27,8 @@ export interface BackendHost extends PoolHost {
 export type OnListsChange = (before: ServerLists | undefined, after: ServerLists | undefined) => void
 
 const MAX_LINKS = 1000
+/** Looking at every server's files would be most of the work of a search. */
+const FILES_SEEN_MS = 250
 /** A terminal command closes right after its call, and the lists that were asked for beside it are nearly in. */
 const LAST_LISTING_MS = 100
 
@@ -53,6 +55,7 @@ export class Backend {
   #wasRefreshed = false
   /** What we declared to the latest run. */
   #declared?: ClientCapabilities
+  #filesSeenAt = performance.now()
 
   /** `predecessorGone` is the stop of this server under an earlier gateway, which no start may overlap. */
   constructor(
@@ -98,7 +101,7 @@ export class Backend {
 
   /** False while a shared server runs for other clients alone. */
   get canStop(): boolean {
-    return this.upstream.state === 'running' && this.#lease.isUsed()
+    return this.upstream.state === 'running' && this.upstream.isAwake && this.#lease.isUsed()
   }
 
   get isBusy(): boolean {
@@ -113,6 +116,18 @@ export class Backend {
     this.#update()
     this.#wasRefreshed = true
     return this
+  }
+
+  /** Whether it must be started before its tools can be searched. */
+  needsListing(isInDoubt = false): boolean {
+    if (!this.refresh().isListed) return true
+    const listing = this.#listing as Listing
+    const isFirstLook = this.#declared === undefined && !this.upstream.run && !this.#offersOthers()
+    if (listing.lacksTools && (isInDoubt || isFirstLook)) return true
+    const now = performance.now()
+    if (this.upstream.isAwake || (!isInDoubt && now - this.#filesSeenAt < FILES_SEEN_MS)) return false
+    this.#filesSeenAt = now
+    return this.upstream.listings.followFiles(listing)
   }
 
   /** Starts the server unless it runs, and resolves when its tools are known. */
@@ -141,7 +156,11 @@ export class Backend {
   async list(): Promise<Run | undefined> {
     const elsewhere = this.upstream.catchUp(this.#ownListing())
     if (elsewhere) await elsewhere
-    return this.refresh().isListed ? undefined : this.wake('listing')
+    if (!this.needsListing(true)) return undefined
+    const wasRunning = this.upstream.state === 'running' && this.isListed
+    const run = await this.wake('listing')
+    if (wasRunning) await run.lister.readAll()
+    return run
   }
 
   /** Takes an edited entry whose `shared` is the same. The pool has seen to a shared server. */
@@ -224,6 +243,11 @@ export class Backend {
     if (!isStale || this.router.isUsed || this.upstream.subscriptions.size > 0) return false
     run.end('stopped')
     return true
+  }
+
+  #offersOthers(): boolean {
+    const { prompts, resources, resourceTemplates } = this.catalog?.lists ?? {}
+    return [prompts, resources, resourceTemplates].some((list) => list?.length)
   }
 
   /** The hub makes the handshake of a shared server itself, and declares nothing in it. */

@@ -1,17 +1,20 @@
 import pLimit from 'p-limit'
 import { messageOf } from '../support/errors.ts'
 import { oneLine } from '../support/text.ts'
-import { finishesWithin } from '../support/time.ts'
+import { finishesWithin, MAX_TIMER_MS } from '../support/time.ts'
 import type { FormatCall } from './answer.ts'
 import type { Backend } from './backend.ts'
 
 const WAIT_MS = 10_000
 const AT_ONCE = 4
+const SHOWN_OUTPUT = 600
 /** After this long a start gives up its turn, so that hung servers cannot keep the others waiting. */
 const TURN_MS = 2000
 
 export interface LoadOptions {
   signal?: AbortSignal
+  /** For a second look, after the catalogs held no answer. */
+  isInDoubt?: boolean
   /** Sees each server just after it was listed, while it still runs. */
   onListed?(backend: Backend): void
 }
@@ -23,17 +26,20 @@ export class CatalogLoader {
   readonly #failures = new WeakMap<Backend, string>()
   readonly #overdue = new WeakSet<Backend>()
 
-  constructor(private readonly formatCall: FormatCall) {}
+  constructor(
+    private readonly formatCall: FormatCall,
+    private readonly waitsForStarts = false,
+  ) {}
 
-  /** Waits up to 10 s. Servers that take longer go on starting. */
+  /** A model waits up to 10 s. Servers that take longer go on starting. */
   async list(backends: readonly Backend[], options: LoadOptions = {}): Promise<void> {
-    const unknown = backends.filter((backend) => !backend.refresh().isListed)
+    const unknown = backends.filter((backend) => backend.needsListing(options.isInDoubt))
     const changing = backends.flatMap(({ upstream }) => upstream.run?.lister.changes ?? [])
     if (changing.length > 0) await finishesWithin(Promise.all(changing), TURN_MS, options.signal)
     if (unknown.length === 0) return
     await finishesWithin(
       Promise.all(unknown.map((backend) => this.#join(backend, options))),
-      WAIT_MS,
+      this.waitsForStarts ? MAX_TIMER_MS : WAIT_MS,
       options.signal,
     )
     for (const backend of unknown) if (this.#pending.has(backend)) this.#overdue.add(backend)
@@ -55,7 +61,8 @@ export class CatalogLoader {
       .map((backend) => {
         const { name, upstream } = backend
         if (this.isPending(backend)) {
-          return `(Server "${name}" is still starting, so its tools are not known yet. Try again shortly.)`
+          const output = oneLine(upstream.run?.lastOutput().slice(-SHOWN_OUTPUT) ?? '')
+          return `(Server "${name}" is still starting, so its tools are not known yet. Try again shortly.${output && ` ${output}`})`
         }
         const cause = oneLine(
           upstream.recovery.lastError ?? this.#failures.get(backend) ?? 'no cause is known.',

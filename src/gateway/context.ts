@@ -11,6 +11,8 @@ export interface GatewayHost extends BackendHost {
   statusNotes?(): string[]
   /** For a host whose users do not call `mcp`, such as the command line. */
   formatCall?: FormatCall
+  /** Whether a slow start is waited for until its timeout, as at a terminal. A model is told sooner what is slow. */
+  waitsForStarts?: boolean
   /** For a client that has used servers through an earlier gateway. */
   ledger?: StateLedger
 }

@@ -55,7 +55,7 @@ export class Gateway implements Context {
     predecessor?: Gateway,
   ) {
     this.formatCall = host.formatCall ?? mcpCall
-    this.catalogLoader = new CatalogLoader(this.formatCall)
+    this.catalogLoader = new CatalogLoader(this.formatCall, host.waitsForStarts)
     this.ledger = predecessor?.ledger ?? host.ledger ?? new StateLedger()
     this.clients = { capabilities: predecessor?.clients.capabilities ?? [] }
     const backends = config.servers.map(

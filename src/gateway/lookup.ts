@@ -1,3 +1,4 @@
+import { isForModel } from '../catalog/catalog.ts'
 import { nativeName, qualifiedName } from '../catalog/names.ts'
 import { isAllowed } from '../catalog/patterns.ts'
 import type { Tool } from '../protocol/mcp.ts'
@@ -50,8 +51,20 @@ export async function lookUp(
   await catalogLoader.list(concerned, { signal: options.signal, onListed })
 
   const matchAll = (all: Reading[]): Found[] => all.flatMap((reading) => match(reading, name.tool) ?? [])
-  let found = matchAll(name.server === undefined ? readings : bare)
-  if (found.length === 0) found = matchAll(name.server === undefined ? ownPrefix(bare, concerned) : prefixed)
+  const find = (): Found[] => {
+    const found = matchAll(name.server === undefined ? readings : bare)
+    return found.length > 0
+      ? found
+      : matchAll(name.server === undefined ? ownPrefix(bare, concerned) : prefixed)
+  }
+  let found = find()
+  if (found.length === 0) {
+    await catalogLoader.list(
+      concerned.filter(({ catalog }) => catalog),
+      { signal: options.signal, onListed, isInDoubt: true },
+    )
+    found = find()
+  }
   const gaps = catalogLoader.gaps(concerned)
   if (found.length === 0) {
     // Unless a server was named, the tool may be that of one which is off, or which the host runs itself.
@@ -108,9 +121,11 @@ function unknownTool(
   mayBeStale: boolean,
 ): string {
   for (const { backend, rest } of readings) {
-    if (backend.catalog?.lists.tools.some(({ name }) => name === rest) && !isAllowed(backend.config, rest)) {
+    const hidden = backend.catalog?.lists.tools.find(({ name }) => name === rest)
+    if (hidden && !isAllowed(backend.config, rest))
       return `${quote(typed)} is excluded by the config of server "${backend.name}", so it cannot be used.`
-    }
+    if (hidden && !isForModel(hidden))
+      return `${quote(typed)} is only for the app of server "${backend.name}", so it cannot be used.`
   }
   const similar = readings.flatMap(({ backend, rest }) => {
     const names = backend.catalog?.tools.map(({ name }) => name) ?? []

@@ -3,16 +3,15 @@ import { HEADER_MISMATCH } from '../protocol/error-codes.ts'
 import { NoAnswer, RpcError } from '../protocol/failures.ts'
 import { paramHeaders } from '../protocol/header-annotations.ts'
 import { TOOLS } from '../protocol/lists.ts'
-import { type ToolResult, toBlocks } from '../protocol/mcp.ts'
+import type { ToolResult } from '../protocol/mcp.ts'
 import { messageOf } from '../support/errors.ts'
 import type { JsonObject } from '../support/json.ts'
 import { formatDuration } from '../support/text.ts'
-import { finishesWithin, timerMs } from '../support/time.ts'
+import { finishesWithin, MAX_TIMER_MS, timerMs } from '../support/time.ts'
 import { type Call, type CallResult, call, type Notes } from '../upstream/call.ts'
 import type { CallOptions } from '../upstream/callers/caller.ts'
 import { sendRequest } from '../upstream/callers/request.ts'
 import type { Run } from '../upstream/run.ts'
-import type { FormatCall } from './answer.ts'
 import type { Backend } from './backend.ts'
 import type { Context } from './context.ts'
 
@@ -35,7 +34,7 @@ export interface Use<Result> extends Call {
 
 /** Wakes a server and sends it one request, which runs at most once. Its questions go to the caller meanwhile. */
 export async function useServer<Result>(
-  { formatCall }: Context,
+  context: Context,
   backend: Backend,
   caller: CallOptions,
   use: Use<Result>,
@@ -48,7 +47,7 @@ export async function useServer<Result>(
       const inFlight = router.enter(caller, use.onNotice)
       let release: (() => void) | undefined
       try {
-        const run = await wakeForUse(backend, formatCall, caller.signal)
+        const run = await wakeForUse(context, backend, caller.signal)
         release = run.idle.hold()
         latest = run
         const request: Connection['request'] = (method, params) => {
@@ -77,24 +76,33 @@ export async function useServer<Result>(
 
 /** Waits for a server to be ready for use. A caller that gives up leaves the start running for the next one. */
 export async function wakeForUse(
+  { formatCall, host }: Context,
   backend: Backend,
-  formatCall: FormatCall,
   signal?: AbortSignal,
 ): Promise<Run> {
   const { name, upstream, config } = backend
   const waking = backend.wake('gateway')
   if (upstream.state === 'running' && !backend.isShared) return waking
-  const waitMs = Math.max(MIN_WAIT_MS, timerMs(config.toolCallTimeoutMs))
+  const startedAt = performance.now()
+  const { run } = upstream
   // At equal timeouts the start's own error should win, as it has the server's last output.
-  const ready = await finishesWithin(waking, waitMs + 500, signal).catch((error: unknown) => {
-    signal?.throwIfAborted()
-    throw new Error(
-      `Server "${name}" ${messageOf(error)}\nNothing ran. ${formatCall({ connect: name })} tries again now.`,
-    )
-  })
-  if (ready) return waking
+  const waitMs = Math.max(MIN_WAIT_MS, timerMs(config.toolCallTimeoutMs)) + 500
+  const isReady = waking.then(() => true)
+  const waiting = Promise.race([isReady, ...(run && !host.waitsForStarts ? [run.awaitsPerson] : [])])
+  const isOver = await finishesWithin(waiting, host.waitsForStarts ? MAX_TIMER_MS : waitMs, signal).catch(
+    (error: unknown) => {
+      signal?.throwIfAborted()
+      throw new Error(
+        `Server "${name}" ${messageOf(error)}\nNothing ran. ${formatCall({ connect: name })} tries again now.`,
+      )
+    },
+  )
+  if (isOver && (await waiting)) return waking
+  const advice = isOver
+    ? 'It seems to wait for the user: show them its output, and then try again.'
+    : 'Try again shortly.'
   throw new Error(
-    `Server "${name}" is still starting after ${formatDuration(waitMs)}. Nothing ran; try again shortly.`,
+    `Server "${name}" is still starting after ${formatDuration(performance.now() - startedAt)}. Nothing ran. ${advice}${run?.lastOutput() ?? ''}`,
   )
 }
 
@@ -107,8 +115,9 @@ export async function callTool(
 ): Promise<ToolResult | undefined> {
   if (!backend.catalog?.byName.has(name) && !(await isAdded(backend, run, name))) return undefined
   const send = async (): Promise<ToolResult> => {
-    const raw = await request('tools/call', { name, arguments: args })
-    return { ...raw, content: toBlocks(raw.content ?? raw.toolResult) }
+    const result = await request('tools/call', { name, arguments: args })
+    // A task that nobody asked for has no content.
+    return { content: [], ...result }
   }
   const schemaOf = (): unknown => backend.catalog?.byName.get(name)?.inputSchema
   const schema = schemaOf()

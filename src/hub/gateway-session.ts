@@ -71,7 +71,7 @@ export class GatewaySession implements Conversation {
       else
         await new Promise<void>((resolve) => {
           onReplayed = resolve
-          served.receive(withId(message, REPLAY_ID))
+          served.receive(withId(message, REPLAY_ID).bytes)
         })
     }
     onReplayed = undefined

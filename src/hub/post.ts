@@ -1,5 +1,5 @@
 import { tryParseExact } from '../protocol/digits.ts'
-import { type Envelope, toEnvelope } from '../protocol/envelope.ts'
+import { type Envelope, envelopeOf, isMessage } from '../protocol/envelope.ts'
 import { INVALID_REQUEST, PARSE_ERROR } from '../protocol/error-codes.ts'
 import { itemsOf } from '../protocol/spans.ts'
 import { HttpRefusal } from '../serve/http/messages.ts'
@@ -23,7 +23,7 @@ export function readPost(body: Buffer): { messages: Envelope[]; isBatch: boolean
     const line = isOneLine
       ? Buffer.concat([body, NEWLINE])
       : Buffer.from(`${texts[at]?.replace(/[\r\n]/g, ' ')}\n`)
-    return isObject(message) && isWellFormed(message) ? toEnvelope(line, message, message) : []
+    return isMessage(message) && isWellFormed(message) ? envelopeOf(message, line) : []
   })
   if (messages.length === 0 || messages.length < texts.length) {
     throw new HttpRefusal(400, 'The body must be a JSON-RPC 2.0 message.', { code: INVALID_REQUEST })

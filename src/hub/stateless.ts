@@ -73,7 +73,7 @@ export async function serveStateless(
   const exchanger = open((line) => {
     const [answer] = readEnvelopes(line).envelopes
     if (answer?.method) reply.event(line)
-    else reply.finish(line, answer?.body && STATUS.get(fieldAt(answer, ['error', 'code']) as number))
+    else reply.finish(line, answer && STATUS.get(fieldAt(answer, ['error', 'code']) as number))
   })
   reply.response.on('close', () => exchanger.close())
   exchanger.receive(message.bytes)

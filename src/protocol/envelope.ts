@@ -1,20 +1,19 @@
+import { isUtf8 } from 'node:buffer'
 import { isObject, type JsonObject } from '../support/json.ts'
-import { parseExact, stringifyExact, tryParseExact } from './digits.ts'
-import { fieldSpans, fieldsOf, itemsOf, type Span } from './spans.ts'
+import { stringifyExact, tryParseExact } from './digits.ts'
+import { fieldSpans, itemsOf, type Span } from './spans.ts'
 
 export type Id = string | number | null
 
-/** A JSON-RPC message as its bytes, with just enough read from it to route it. */
+/** A JSON-RPC message, both as its bytes, which can be passed on untouched, and decoded. */
 export interface Envelope {
   /** One line, with its line ending. */
   bytes: Buffer
   id?: Id
   method?: string
-  /** The decoded message. A large one is not decoded. */
-  body?: JsonObject
+  body: JsonObject
 }
 
-const MAX_DECODED_BYTES = 64 * 1024
 const PEEK_BYTES = 512
 const NEWLINE = 10
 const OPEN_BRACE = 123
@@ -32,12 +31,7 @@ export function readEnvelopes(line: Buffer): { envelopes: Envelope[]; isBatch: b
   const known = lastRead?.deref()
   if (known?.bytes === line) return { envelopes: [known], isBatch: false }
   const lines = linesOfBatch(line)
-  try {
-    return { envelopes: (lines ?? [line]).flatMap(readEnvelope), isBatch: lines !== undefined }
-  } catch {
-    // Not JSON.
-    return { envelopes: [], isBatch: false }
-  }
+  return { envelopes: (lines ?? [line]).flatMap(readEnvelope), isBatch: lines !== undefined }
 }
 
 /** A line for each item. Undefined unless the line is a JSON array. */
@@ -50,24 +44,17 @@ function leadOf(line: Buffer): string | undefined {
   return line[0] === OPEN_BRACE ? '{' : line.toString('utf8', 0, PEEK_BYTES).trimStart()[0]
 }
 
-/** What the two ends of a large message tell. Every SDK puts the id at one of them. */
+/** What the two ends tell of a message that is too large, or too broken, to decode. Every SDK puts the id at one. */
 export function peek(head: Buffer, tail: Buffer): { id?: Id; isAnswer: boolean } {
-  const id = idInHead(head) ?? toId(ID_IN_TAIL.exec(tail.toString())?.[1])
-  return { id, isAnswer: ANSWER_HEAD.test(head.toString('utf8', 0, PEEK_BYTES)) }
-}
-
-function idInHead(line: Buffer): Id | undefined {
-  return toId(ID_IN_HEAD.exec(line.toString('utf8', 0, PEEK_BYTES))?.[1])
-}
-
-/** The id of a line that began as an answer and is not valid JSON. */
-export function brokenAnswerId(line: Buffer): Id | undefined {
-  return ANSWER_HEAD.test(line.toString('utf8', 0, PEEK_BYTES)) ? idInHead(line) : undefined
+  const start = head.toString('utf8', 0, PEEK_BYTES)
+  const id = (ID_IN_HEAD.exec(start) ?? ID_IN_TAIL.exec(tail.subarray(-PEEK_BYTES).toString()))?.[1]
+  // In brackets, since a long number is protected only inside an array or object.
+  return { id: id && (tryParseExact(`[${id}]`) as Id[] | undefined)?.[0], isAnswer: ANSWER_HEAD.test(start) }
 }
 
 /** The same bytes under another id. */
-export function withId({ bytes }: Envelope, id: Id): Buffer {
-  return withField(bytes, ['id'], id)
+export function withId({ bytes, body }: Envelope, id: Id): Envelope {
+  return envelopeOf({ ...body, id }, withField(bytes, ['id'], id))
 }
 
 /** The same bytes with one field's value replaced. They are unchanged if there is no such field. */
@@ -81,11 +68,8 @@ export function withField(bytes: Buffer, path: readonly string[], value: unknown
   ])
 }
 
-/** Decodes one field, however large the message is. */
-export function fieldAt({ bytes, body }: Envelope, path: readonly string[]): unknown {
-  if (body) return path.reduce<unknown>((value, name) => (isObject(value) ? value[name] : undefined), body)
-  const span = spanAt(bytes, path)
-  return span && decode(bytes.toString('utf8', span.start, span.end))
+export function fieldAt({ body }: Envelope, path: readonly string[]): unknown {
+  return path.reduce<unknown>((value, name) => (isObject(value) ? value[name] : undefined), body)
 }
 
 function spanAt(bytes: Buffer, path: readonly string[]): Span | undefined {
@@ -102,7 +86,7 @@ function spanAt(bytes: Buffer, path: readonly string[]): Span | undefined {
 }
 
 export function paramsOf({ body }: Envelope): JsonObject {
-  return isObject(body?.params) ? body.params : {}
+  return isObject(body.params) ? body.params : {}
 }
 
 /** A line for a message of our own. */
@@ -114,41 +98,24 @@ export function toLine(message: JsonObject): Buffer {
   return line
 }
 
+/** Without `bytes`, it is a message of our own. */
+export function envelopeOf(body: JsonObject, bytes = toLine(body)): Envelope {
+  const { id, method } = body
+  const envelope = { bytes, id: id as Id, method: typeof method === 'string' ? method : undefined, body }
+  lastRead = new WeakRef(envelope)
+  return envelope
+}
+
+export function isMessage(value: unknown): value is JsonObject {
+  if (!isObject(value) || value.jsonrpc !== '2.0') return false
+  return value.id == null || typeof value.id === 'string' || typeof value.id === 'number'
+}
+
 function readEnvelope(bytes: Buffer): Envelope[] {
   if (leadOf(bytes) !== '{') return []
-  if (bytes.length <= MAX_DECODED_BYTES) {
-    const body = parseExact(bytes.toString().trim())
-    return isObject(body) ? toEnvelope(bytes, body, body) : []
-  }
-  const tail = bytes.subarray(-PEEK_BYTES)
-  const { id, isAnswer } = peek(bytes, tail)
-  if (isAnswer && id !== undefined && tail.toString().trimEnd().endsWith('}')) return [{ bytes, id }]
-  const text = bytes.toString('latin1')
-  // Throws for what is not JSON. Only an answer is worth sparing this.
-  JSON.parse(text)
-  const fields = fieldsOf(text)
-  const read = (name: string): unknown => decode(Buffer.from(fields.get(name) ?? '', 'latin1').toString())
-  return toEnvelope(bytes, { jsonrpc: read('jsonrpc'), id: read('id'), method: read('method') })
-}
-
-/** Nothing, unless the fields are those of a JSON-RPC message. */
-export function toEnvelope(
-  bytes: Buffer,
-  { jsonrpc, id, method }: JsonObject,
-  body?: JsonObject,
-): Envelope[] {
-  const hasId = id === null || typeof id === 'string' || typeof id === 'number'
-  if (jsonrpc !== '2.0' || !(hasId || id === undefined)) return []
-  const envelope = { bytes, id, method: typeof method === 'string' ? method : undefined, body }
-  lastRead = new WeakRef(envelope)
-  return [envelope]
-}
-
-/** In brackets, since a long number is protected only inside an array or object. */
-function decode(json: string | undefined): unknown {
-  return json ? (tryParseExact(`[${json}]`) as unknown[] | undefined)?.[0] : undefined
-}
-
-function toId(json: string | undefined): Id | undefined {
-  return decode(json) as Id | undefined
+  const json = bytes.toString().trim()
+  const body = tryParseExact(json)
+  if (!isMessage(body)) return []
+  // A client may refuse a byte order mark, or bytes that are not UTF-8.
+  return [envelopeOf(body, bytes[0] === OPEN_BRACE && isUtf8(bytes) ? bytes : Buffer.from(`${json}\n`))]
 }

@@ -11,16 +11,20 @@ export class RpcError extends Error {
   }
 }
 
-/** A request got no answer. `status` is the HTTP status that came in its place. */
+/** A request got no answer. `status` is the HTTP status that came in its place, with the wait that it asked for. */
 export class NoAnswer extends Error {
   constructor(
     cause: string,
     readonly mayHaveRun: boolean,
     readonly status?: number,
+    readonly retryAfterMs?: number,
   ) {
     super(cause)
   }
 }
+
+/** How servers word it when they no longer know a session. A tool may use these words too. */
+export const ABOUT_SESSION = /session|not initialized/i
 
 /** The server no longer knows our HTTP session, and so ran nothing. */
 export class SessionExpired extends NoAnswer {
@@ -34,10 +38,6 @@ export class SignInNeeded extends NoAnswer {
   constructor(message: string) {
     super(message, false)
   }
-}
-
-export function brokenAnswer(): NoAnswer {
-  return new NoAnswer('its answer was not valid JSON-RPC', true)
 }
 
 export function rootCause(error: unknown): unknown {

@@ -11,13 +11,15 @@ export interface List {
 }
 
 export const TOOLS: List = { method: 'tools/list', field: 'tools', kind: 'tools' }
+export const PROMPTS: List = { method: 'prompts/list', field: 'prompts', kind: 'prompts' }
+export const RESOURCES: List = { method: 'resources/list', field: 'resources', kind: 'resources' }
+export const TEMPLATES: List = {
+  method: 'resources/templates/list',
+  field: 'resourceTemplates',
+  kind: 'resources',
+}
 
-export const LISTS: readonly List[] = [
-  TOOLS,
-  { method: 'prompts/list', field: 'prompts', kind: 'prompts' },
-  { method: 'resources/list', field: 'resources', kind: 'resources' },
-  { method: 'resources/templates/list', field: 'resourceTemplates', kind: 'resources' },
-]
+export const LISTS: readonly List[] = [TOOLS, PROMPTS, RESOURCES, TEMPLATES]
 
 /** What a list holds, whatever its order and cache hints. Undefined for an answer that is no list. */
 export function contentsOf(list: List, outcome: Outcome | undefined): string | undefined {

@@ -1,5 +1,4 @@
-import { isObject, type JsonObject } from '../support/json.ts'
-import { stringifyExact } from './digits.ts'
+import type { JsonObject } from '../support/json.ts'
 
 /** A tool as its server lists it. Fields that we do not know are kept. */
 export interface Tool {
@@ -36,6 +35,9 @@ export interface ResourceTemplate extends Listed {
 /** What a server announces changes of. Templates count as resources. */
 export const LIST_KINDS = ['tools', 'prompts', 'resources'] as const
 export type ListKind = (typeof LIST_KINDS)[number]
+
+/** The experimental capability of a server that speaks first. Its notifications are named after it. */
+export const CHANNEL = 'claude/channel'
 
 /** Of one list. */
 export const MAX_PAGES = 10_000
@@ -110,14 +112,6 @@ export const AS_IT_CAME = {
     types: undefined as { input: unknown; output: JsonObject } | undefined,
   },
 } as const
-
-/** Whatever a server sent as content, as blocks. */
-export function toBlocks(content: unknown): ContentBlock[] {
-  return [content ?? []].flat().map((block: unknown) => {
-    if (isObject(block) && typeof block.type === 'string') return block as ContentBlock
-    return textBlock(typeof block === 'string' ? block : stringifyExact(block))
-  })
-}
 
 export function textBlock(text: string): TextBlock {
   return { type: 'text', text }

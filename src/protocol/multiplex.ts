@@ -1,9 +1,8 @@
 // Lets many clients use one connection. Ids and progress tokens are theirs alone, so each request gets new ones.
 import { isObject } from '../support/json.ts'
 import type { Send } from './conversation.ts'
-import { tryParseExact } from './digits.ts'
-import { type Envelope, fieldAt, type Id, toLine, withField, withId } from './envelope.ts'
-import { brokenAnswer, NoAnswer } from './failures.ts'
+import { type Envelope, envelopeOf, fieldAt, type Id, withField, withId } from './envelope.ts'
+import { NoAnswer } from './failures.ts'
 import { LISTEN, META } from './modern.ts'
 import type { Exchange } from './peer.ts'
 
@@ -14,17 +13,18 @@ export function underId(ours: number, request: Envelope, notify: Send, settle: E
   const id = request.id as Id
   const found = fieldAt(request, ['params', '_meta'])
   const { progressToken, [META.logLevel]: level, [META.version]: version } = isObject(found) ? found : {}
-  const line = withId(request, ours)
+  const line = withId(request, ours).bytes
   const isListen = request.method === LISTEN
   // Over HTTP, a listen ends with a result.
   const result = { resultType: 'complete', _meta: { [META.subscription]: id } }
   return {
     id: ours,
+    method: request.method as string,
     bytes: progressToken === undefined ? line : withField(line, ['params', '_meta', 'progressToken'], ours),
     // A legacy server logs whether it is asked to or not.
     wantsLogs: level !== undefined && version !== undefined && !isListen,
     settle: (answer) => settle(answer instanceof NoAnswer ? answer : asAnswerTo(id, answer)),
-    onCancelled: isListen ? () => settle({ id, bytes: toLine({ id, result }) }) : undefined,
+    onCancelled: isListen ? () => settle(envelopeOf({ id, result })) : undefined,
     relate({ method, bytes }) {
       if (method !== 'notifications/progress')
         notify(withField(bytes, ['params', '_meta', META.subscription], id))
@@ -34,10 +34,8 @@ export function underId(ours: number, request: Envelope, notify: Send, settle: E
   }
 }
 
-function asAnswerTo(id: Id, answer: Envelope): Envelope | NoAnswer {
-  // A large answer has not been checked before.
-  if (!answer.body && tryParseExact(answer.bytes.toString()) === undefined) return brokenAnswer()
-  const line = withId(answer, id)
-  const isListenEnd = answer.body && fieldAt(answer, ENDED_SUBSCRIPTION) !== undefined
-  return { id, body: answer.body, bytes: isListenEnd ? withField(line, ENDED_SUBSCRIPTION, id) : line }
+function asAnswerTo(id: Id, answer: Envelope): Envelope {
+  const own = withId(answer, id)
+  const isListenEnd = fieldAt(answer, ENDED_SUBSCRIPTION) !== undefined
+  return isListenEnd ? { ...own, bytes: withField(own.bytes, ENDED_SUBSCRIPTION, id) } : own
 }

@@ -3,7 +3,7 @@ import { asText, isObject, type JsonObject } from '../support/json.ts'
 import { stringifyExact, tryParseExact } from './digits.ts'
 import type { Envelope, Id } from './envelope.ts'
 import { INTERNAL_ERROR, METHOD_NOT_FOUND } from './error-codes.ts'
-import { brokenAnswer, NoAnswer, RpcError } from './failures.ts'
+import { NoAnswer, RpcError } from './failures.ts'
 import { fieldsOf } from './spans.ts'
 
 /** An answer without its id, still as the JSON text that the server wrote. With `failure`, we wrote the error. */
@@ -24,21 +24,18 @@ export function outcomeOf(answer: Envelope | NoAnswer): Outcome {
     const error = JSON.stringify({ code: INTERNAL_ERROR, message: `lazy-mcp: ${answer.message}. ${fate}` })
     return { error, failure: answer }
   }
-  const json = answer.bytes.toString()
-  // A large answer has not been checked yet, and this one may be kept in the catalog.
-  if (!answer.body && tryParseExact(json.trim()) === undefined) return outcomeOf(brokenAnswer())
-  const fields = fieldsOf(json)
-  const result = fields.get('result')
-  return result?.startsWith('{') ? { result } : { error: fields.get('error') ?? 'null' }
+  const fields = fieldsOf(answer.bytes.toString())
+  return isObject(answer.body.result)
+    ? { result: fields.get('result') as string }
+    : { error: fields.get('error') ?? 'null' }
 }
 
 /** The decoded result. Throws what the server or the connection gave instead. */
 export function resultOf(answer: Envelope | NoAnswer): JsonObject {
   if (answer instanceof NoAnswer) throw answer
-  const body = answer.body ?? tryParseExact(answer.bytes.toString().trim())
-  if (!isObject(body)) throw brokenAnswer()
-  if (isObject(body.error) || !isObject(body.result)) throw toError(body.error)
-  return body.result
+  const { result, error } = answer.body
+  if (!isObject(result)) throw toError(error)
+  return result
 }
 
 /** Why an outcome has no result. */

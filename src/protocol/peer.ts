@@ -1,13 +1,19 @@
-// Our end of one JSON-RPC connection, in every mode. It matches what comes in with what went out, and decodes
-// no more of a message than that takes, so a request and its answer can pass as the bytes that they are.
+// Our end of one JSON-RPC connection, in every mode. It matches what comes in with what went out. A request, and an
+// answer that needs no repair, pass as the bytes that they are.
 import { debuglog } from 'node:util'
-import { brokenAnswerId, type Envelope, fieldAt, type Id, readEnvelopes, toLine } from './envelope.ts'
-import { brokenAnswer, NoAnswer } from './failures.ts'
-import { META } from './modern.ts'
+import { asText } from '../support/json.ts'
+import { type Envelope, fieldAt, type Id, readEnvelopes, toLine } from './envelope.ts'
+import { NoAnswer } from './failures.ts'
+import { LISTEN, META } from './modern.ts'
+import { repairAnswer, repairRequest } from './repair.ts'
+import { isMcpResult } from './repair-result.ts'
+import { StrayOutput } from './stray-output.ts'
+import { UnclaimedAnswers } from './unclaimed.ts'
 
 /** One request of ours, or of a client's, until it is settled or cancelled. */
 export interface Exchange {
   id: Id
+  method: string
   bytes: Buffer
   /** Called once, unless the request is cancelled first. */
   settle(answer: Envelope | NoAnswer): void
@@ -26,6 +32,8 @@ export interface Exchange {
 /** A request from the other end. */
 export interface Question {
   request: Envelope
+  /** That of the request which it came with, where the transport tells. Null if that request is over. */
+  cause?: unknown
   /** Sends an answer that has the request's id. Does nothing once the question is over. */
   reply(line: Buffer): void
   onWithdrawn?(notification?: Envelope): void
@@ -34,10 +42,14 @@ export interface Question {
 export interface PeerEvents {
   write(line: Buffer): void
   onQuestion(question: Question): void
-  /** A notification that belongs to no request, or an answer under an id that was never ours. */
+  /** A notification that belongs to no request. */
   onGeneral(message: Envelope): void
-  onAnswer?(): void
+  /** A request is over, with this answer if any. */
+  onOver?(id: Id, answer?: Envelope): void
+  /** Takes a line that is no message, or answers no request. */
   onStray?(line: Buffer): void
+  /** The start of what the other end sent, fit for an error message. */
+  show?(bytes: Buffer): string
 }
 
 /** Stops waiting, and tells the other end if it has the request: with `notification`, or in our own words. */
@@ -48,17 +60,36 @@ const FIRST_ID = 1_000_000_000
 /** How long a cancelled request is taken to go on writing log messages. */
 const LATE_LOGS_MS = 60_000
 const MAX_TASKS = 1000
+const MAX_REMEMBERED_IDS = 1000
 
 const trace = debuglog('lazy-mcp')
 
 export class Peer {
   readonly #open = new Map<unknown, Exchange>()
-  readonly #sent = new Set<Exchange>()
+  /** Each with the number of notifications and replies that went before it. */
+  readonly #sent = new Map<Exchange, number>()
+  /** The latest ids of a client's requests that are over, for which an answer may still come late or twice. */
+  readonly #past = new Set<unknown>()
+  readonly #stray = new StrayOutput({
+    onMessage: (message) => this.#takeSalvaged(message),
+    onBroken: (bytes, id) => this.#takeBroken(bytes, id),
+  })
+  readonly #unclaimed = new UnclaimedAnswers<Exchange>((exchange, bytes, answer) =>
+    answer
+      ? this.#settle(exchange, answer)
+      : this.#refuse(exchange, bytes, 'was not valid JSON-RPC, or named no request'),
+  )
+  /** The ids of the other end's latest requests, which it may also have logged. */
+  readonly #asked = new Set<unknown>()
   readonly #questions = new Map<unknown, Question>()
   /** The latest requests that became legacy tasks, whose progress and status outlast the answer. */
   #tasks: { exchange: Exchange; taskId: string }[] = []
   #nextId = FIRST_ID
   #logsUnclearUntil = 0
+  /** How many notifications and replies were sent, and how many of them the other end is known to be past. */
+  readonly #told = { sent: 0, read: 0 }
+  /** Whether a request was given up, whose answer may yet come. */
+  #hasAbandoned = false
 
   /** `name` is for the trace. */
   constructor(
@@ -75,18 +106,14 @@ export class Peer {
     return Number(id) >= FIRST_ID && Number(id) < this.#nextId
   }
 
-  causeOf(id: unknown): unknown {
-    return this.#open.get(id)?.cause
-  }
-
   /** `when` decides the moment at which the request goes out. */
   request(exchange: Exchange, when: (send: () => void) => void = (send) => send()): Cancel {
     const { id } = exchange
     this.#open.set(id, exchange)
     when(() => {
       if (this.#open.get(id) !== exchange) return
-      this.#sent.add(exchange)
-      this.write(exchange.bytes)
+      this.#sent.set(exchange, this.#told.sent)
+      this.#write(exchange.bytes)
     })
     return (notification) => {
       const wasSent = this.#sent.has(exchange)
@@ -96,44 +123,60 @@ export class Peer {
     }
   }
 
+  /** Sends a notification or a reply. */
   write(line: Buffer): void {
-    if (trace.enabled) for (const message of readEnvelopes(line).envelopes) this.#trace('<-', message)
-    this.events.write(line)
+    this.#told.sent++
+    this.#write(line)
   }
 
-  receive(line: Buffer): void {
+  /** `within` is the id of the request on whose own stream the line came. */
+  receive(line: Buffer, within?: unknown): void {
     const { envelopes } = readEnvelopes(line)
-    for (const message of envelopes) {
-      try {
-        if (trace.enabled) this.#trace('->', message)
-        this.#route(message)
-      } catch {
-        // A large message is not checked until a field of it is read, and a field may be of any type.
-        this.events.onStray?.(line)
-      }
-    }
+    for (const message of envelopes) this.#route(message, within)
     if (envelopes.length > 0) return
     this.events.onStray?.(line)
-    this.fail(brokenAnswerId(line), brokenAnswer())
+    this.#stray.add(line)
   }
 
+  /** No more will come for this request. */
   fail(id: unknown, failure: NoAnswer): void {
     const exchange = this.#open.get(id)
-    if (exchange && this.#close(exchange)) exchange.settle(failure)
+    if (!exchange) return
+    this.#stray.flush()
+    this.#unclaimed.hurry(exchange)
+    if (this.#close(exchange)) exchange.settle(failure)
   }
 
   /** The connection is over: each request fails, and each question is withdrawn. */
   end(cause: string): void {
-    for (const exchange of [...this.#open.values()])
-      this.fail(exchange.id, new NoAnswer(cause, this.#sent.has(exchange) && !exchange.isHarmless))
+    this.#stray.flush()
+    for (const exchange of [...this.#open.values()]) {
+      const mayHaveRun = this.#sent.has(exchange) && !exchange.isHarmless
+      if (this.#close(exchange)) exchange.settle(new NoAnswer(cause, mayHaveRun))
+    }
     for (const id of this.#questions.keys()) this.#withdraw(id)
   }
 
-  #route(message: Envelope): void {
-    const { id, method } = message
-    if (method === undefined) this.#settle(message)
-    else if (id !== undefined) this.#ask(message)
-    else if (method === 'notifications/cancelled') {
+  #write(line: Buffer): void {
+    if (trace.enabled) for (const message of readEnvelopes(line).envelopes) this.#trace('<-', message)
+    this.events.write(line)
+  }
+
+  #route(message: Envelope, within?: unknown): void {
+    try {
+      if (trace.enabled) this.#trace('->', message)
+      // Servers that have one type for all messages leave the method of an answer empty.
+      if (message.method) this.#takeRequest(repairRequest(message), within)
+      else this.#takeAnswer(message, within)
+    } catch {
+      // A field may be of any type.
+      this.events.onStray?.(message.bytes)
+    }
+  }
+
+  #takeRequest(message: Envelope, within: unknown): void {
+    if (message.id !== undefined) this.#ask(message, within)
+    else if (message.method === 'notifications/cancelled') {
       const requestId = fieldAt(message, ['params', 'requestId'])
       const listen = this.#withdraw(requestId, message) ? undefined : this.#open.get(requestId)
       if (listen?.onCancelled && this.#close(listen)) listen.onCancelled(message)
@@ -144,16 +187,65 @@ export class Peer {
     }
   }
 
-  #settle(answer: Envelope): void {
-    const { id } = answer
-    // Some servers send a number back as a string.
-    const exchange = this.#open.get(id) ?? (this.isOurs(id) ? this.#open.get(Number(id)) : undefined)
-    if (!exchange) return void (this.isOurs(id) || this.events.onGeneral(answer))
-    this.#close(exchange)
-    const taskId = exchange.relate && answer.body && fieldAt(answer, ['result', 'task', 'taskId'])
+  #takeAnswer(answer: Envelope, within: unknown): void {
+    const { id, bytes, body } = answer
+    const exchange = this.#find(id)
+    if (exchange) return void this.#settle(exchange, answer)
+    if (this.#isPast(id)) return
+    this.events.onStray?.(bytes)
+    const hasResult = isMcpResult(body.result)
+    const candidates = this.#candidates(within)
+    if (hasResult || within !== undefined) {
+      const isUsable = hasResult && id == null && (within !== undefined || !this.#hasAbandoned)
+      return void this.#unclaimed.add({ bytes, answer: isUsable ? answer : undefined, candidates })
+    }
+    // Many servers answer a notification, with an empty result or an error. No call is given up for that.
+    const isNoise = !body.error || /notif|initialized/i.test(asText(body.error))
+    if (isNoise) return
+    if (this.#told.read === this.#told.sent) this.#unclaimed.add({ bytes, candidates })
+    else if (candidates.every(({ isHarmless }) => isHarmless))
+      this.#unclaimed.add({ bytes, candidates }, true)
+  }
+
+  #takeSalvaged(message: Envelope): void {
+    if (!(message.method && this.#asked.has(message.id))) this.#route(message)
+  }
+
+  #takeBroken(bytes: Buffer, id: Id | undefined): void {
+    const exchange = this.#find(id)
+    if (exchange || id === undefined)
+      this.#unclaimed.add({ bytes, candidates: this.#candidates(exchange?.id) })
+  }
+
+  #candidates(id: unknown): Exchange[] {
+    return [...this.#sent.keys()].filter((other) =>
+      id === undefined ? other.method !== LISTEN : other.id === id,
+    )
+  }
+
+  /** Some servers send a number back as a string, or a string as a number. */
+  #find(id: unknown): Exchange | undefined {
+    if (id == null) return undefined
+    return this.#open.get(id) ?? (this.#past.has(id) ? undefined : this.#open.get(otherSpelling(id)))
+  }
+
+  #isPast(id: unknown): boolean {
+    return id != null && (this.isOurs(id) || this.#past.has(id) || this.#past.has(otherSpelling(id)))
+  }
+
+  #settle(exchange: Exchange, raw: Envelope): void {
+    const answer = repairAnswer(raw, exchange.id, exchange.method)
+    if (!answer) return void this.#refuse(exchange, raw.bytes, 'held neither a result nor an error')
+    this.#told.read = Math.max(this.#told.read, this.#sent.get(exchange) ?? 0)
+    if (!this.#close(exchange, answer)) return
+    const taskId = exchange.relate && fieldAt(answer, ['result', 'task', 'taskId'])
     if (typeof taskId === 'string') this.#tasks = [{ exchange, taskId }, ...this.#tasks].slice(0, MAX_TASKS)
-    this.events.onAnswer?.()
     exchange.settle(answer)
+  }
+
+  #refuse(exchange: Exchange, bytes: Buffer, fault: string): void {
+    const failure = new NoAnswer(`its answer ${fault} (${this.events.show?.(bytes)})`, true)
+    if (this.#close(exchange)) exchange.settle(failure)
   }
 
   /** Where we chose the id, it is also the progress token. */
@@ -162,7 +254,7 @@ export class Peer {
     switch (notification.method) {
       case 'notifications/progress': {
         const token = param('progressToken')
-        return this.#open.get(token) ?? this.#tasks.find(({ exchange }) => exchange.id === token)?.exchange
+        return this.#find(token) ?? this.#tasks.find(({ exchange }) => exchange.id === token)?.exchange
       }
       case 'notifications/tasks/status':
         return this.#tasks.find(({ taskId }) => taskId === param('taskId'))?.exchange
@@ -175,9 +267,11 @@ export class Peer {
     }
   }
 
-  #ask(request: Envelope): void {
+  #ask(request: Envelope, within: unknown): void {
+    remember(this.#asked, request.id)
     const question: Question = {
       request,
+      cause: within === undefined ? undefined : (this.#open.get(within)?.cause ?? null),
       reply: (line) => {
         if (this.#questions.get(request.id) === question && this.#questions.delete(request.id))
           this.write(line)
@@ -194,14 +288,29 @@ export class Peer {
     return question !== undefined
   }
 
-  #close(exchange: Exchange): boolean {
-    this.#sent.delete(exchange)
-    return this.#open.get(exchange.id) === exchange && this.#open.delete(exchange.id)
+  #close(exchange: Exchange, answer?: Envelope): boolean {
+    const { id } = exchange
+    const wasSent = this.#sent.delete(exchange)
+    if (this.#open.get(id) !== exchange) return false
+    this.#open.delete(id)
+    this.#unclaimed.remove(exchange)
+    this.#hasAbandoned ||= wasSent && !answer
+    if (!this.isOurs(id)) remember(this.#past, id)
+    this.events.onOver?.(id, answer)
+    return true
   }
 
   /** Never the content, which may hold secrets. */
   #trace(arrow: string, { id, method, bytes, body }: Envelope): void {
-    const what = method?.slice(0, 100) ?? (body?.error ? 'error' : 'result')
+    const what = method?.slice(0, 100) ?? (body.error ? 'error' : 'result')
     trace('%s %s %s%s, %d bytes', this.name, arrow, what, id === undefined ? '' : ` #${id}`, bytes.length)
   }
+}
+
+function otherSpelling(id: unknown): unknown {
+  return typeof id === 'string' ? Number(id || Number.NaN) : asText(id)
+}
+
+function remember(ids: Set<unknown>, id: unknown): void {
+  if (ids.add(id).size > MAX_REMEMBERED_IDS) ids.delete(ids.values().next().value)
 }

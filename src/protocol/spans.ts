@@ -20,7 +20,7 @@ export function fieldSpans(json: string): Map<string, Span> {
     try {
       fields.set(JSON.parse(json.slice(start, end)), parts[at + 1] as Span)
     } catch {
-      // A large message gets here unchecked. Its fields end where it stops being JSON.
+      // The text is an array, and has no fields.
       break
     }
   }

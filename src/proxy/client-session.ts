@@ -60,13 +60,13 @@ export class ClientSession implements Policy {
           : toLine({ method: 'notifications/cancelled', params }),
       )
     }
-    this.send(withId(question.request, id))
+    this.send(withId(question.request, id).bytes)
   }
 
   /** The client's reply to a question. It is never queued, as the start may depend on it. */
   reply(answer: Envelope): void {
     const question = this.#close(answer.id as Id)
-    question?.reply(withId(answer, question.request.id as Id))
+    question?.reply(withId(answer, question.request.id as Id).bytes)
   }
 
   #close(id: Id): Question | undefined {

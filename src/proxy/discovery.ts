@@ -73,6 +73,16 @@ export class Discovery {
       run.queue.add(() => run.lister.survey(handshake.listing))
   }
 
+  /** For a client that is ready for messages. */
+  keepIfSpeaksFirst(listing = this.listing): void {
+    const { upstream } = this
+    if (!listing?.speaksFirst) return
+    upstream.speaksFirst = true
+    const run = upstream.run ?? (upstream.recovery.backoff() ? undefined : upstream.wake())
+    run?.idle.restart()
+    if (listing.era === 'modern') run?.queue.add(() => run.lister.survey(listing))
+  }
+
   probe(request: OpenRequest, listing: Listing): void {
     // After `initialize`, even a server of both eras says that there is no such method.
     const known = this.listing ? NOT_FOUND : usable(listing, 'server/discover')
@@ -92,7 +102,9 @@ export class Discovery {
 
   async list(request: OpenRequest, list: List, listing: Listing): Promise<void> {
     const { upstream } = this
-    const recorded = (): Outcome | undefined => (upstream.run ? undefined : recordedList(listing, list))
+    const recorded = (): Outcome | undefined =>
+      upstream.isAwake || upstream.listings.followFiles(listing) ? undefined : recordedList(listing, list)
+    if (listing.era === 'modern') this.keepIfSpeaksFirst(listing)
     const elsewhere = recorded() ? undefined : upstream.catchUp(listing)
     if (elsewhere) await elsewhere
     let outcome = recorded() ?? (await this.#read(request, list, listing))
@@ -117,7 +129,7 @@ export class Discovery {
 
   #read(request: OpenRequest, list: List, listing: Listing): Promise<Outcome> {
     const { message } = request
-    const params = message.body?.params === undefined ? undefined : paramsOf(message)
+    const params = message.body.params === undefined ? undefined : paramsOf(message)
     const isFinal = listing.era === 'modern' || !this.session || this.session.initialized
     return this.#during(request, listing, async (run) => {
       if (isFinal) return run.lister.read(listing, list, params, false)
@@ -165,6 +177,7 @@ export class Discovery {
     probe?.request.answer(NOT_FOUND)
     probe?.request.onCancel?.()
     this.surveyIfGreeted(run)
+    if (this.session?.initialized) this.keepIfSpeaksFirst()
   }
 }
 
@@ -179,9 +192,7 @@ function recordedList(listing: Listing, list: List): Outcome | undefined {
       !listing.current[list.method] && listing.capabilities && !listing.capabilities[list.kind]
     return isUnadvertised ? NOT_FOUND : known
   }
-  // An empty list that may change is not believed: with no tool to call, nothing would ever wake the server.
-  const awaitsTools = !known?.result?.includes('"name"') && listing.announcesChanges('tools')
-  return awaitsTools || watchMs(listing) > 0 ? undefined : known
+  return listing.lacksTools || watchMs(listing) > 0 ? undefined : known
 }
 
 /** A client must be answered in a revision that it knows. The legacy ones only add to each other. */

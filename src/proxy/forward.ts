@@ -78,7 +78,13 @@ export class Forwarder {
     const keepsId = this.upstream.policy.isTransparent && !run.peer.isOurs(id)
     const notify = (bytes: Buffer): void => this.#notify(bytes)
     const exchange: Exchange = keepsId
-      ? { id, bytes: message.bytes, settle, onCancelled: isListen ? settle : undefined }
+      ? {
+          id,
+          method: message.method as string,
+          bytes: message.bytes,
+          settle,
+          onCancelled: isListen ? settle : undefined,
+        }
       : underId(run.peer.newId(), message, notify, settle)
     exchange.isHarmless = use === 'listing'
     request.run = run

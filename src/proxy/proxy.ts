@@ -2,7 +2,7 @@ import { Batches } from '../protocol/batches.ts'
 import type { Send } from '../protocol/conversation.ts'
 import {
   type Envelope,
-  fieldAt,
+  envelopeOf,
   type Id,
   paramsOf,
   peek,
@@ -13,9 +13,9 @@ import { INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST } from '../protocol/err
 import { SessionExpired } from '../protocol/failures.ts'
 import { MAX_MESSAGE_MIB } from '../protocol/lines.ts'
 import { LISTS } from '../protocol/lists.ts'
-import { changeMethod, LOG_LEVELS } from '../protocol/mcp.ts'
+import { CHANNEL, changeMethod, LOG_LEVELS } from '../protocol/mcp.ts'
 import { LISTEN } from '../protocol/modern.ts'
-import { answerLine, EMPTY, errorOutcome, NOT_FOUND, type Outcome } from '../protocol/outcome.ts'
+import { EMPTY, errorOutcome, NOT_FOUND, type Outcome } from '../protocol/outcome.ts'
 import { isTooDeep, MAX_DEPTH } from '../support/json.ts'
 import { call } from '../upstream/call.ts'
 import type { CallerState } from '../upstream/lost-state.ts'
@@ -61,8 +61,9 @@ export class McpProxy {
       if (listing.era === 'modern') this.#listens.announce(kind)
       else this.#send(toLine({ method: changeMethod(kind) }))
     },
-    // What names no request of a shared server goes to nobody, rather than to the wrong one.
-    onGeneral: (message) => this.#session && this.#notify(message),
+    // What names no request of a shared server goes to nobody, rather than to the wrong one. A channel's is for all.
+    onGeneral: (message) =>
+      (this.#session || message.method === `notifications/${CHANNEL}`) && this.#notify(message),
   }
   #isClosed = false
 
@@ -86,9 +87,9 @@ export class McpProxy {
   refuseOversized(head: Buffer, tail: Buffer): void {
     const message = `lazy-mcp: the message is over the limit of ${MAX_MESSAGE_MIB} MiB, and was not passed on.`
     const { id = null, isAnswer } = peek(head, tail)
-    const bytes = answerLine(id, errorOutcome(INVALID_REQUEST, message))
-    if (isAnswer) this.#session?.reply({ id, bytes })
-    else this.#send(bytes)
+    const refusal = envelopeOf({ id, error: { code: INVALID_REQUEST, message } })
+    if (isAnswer) this.#session?.reply(refusal)
+    else this.#send(refusal.bytes)
   }
 
   /** The client has left. A server of its own may still finish its requests, and a shared one is told not to. */
@@ -107,7 +108,7 @@ export class McpProxy {
 
   #take(line: Buffer): boolean {
     const [message] = readEnvelopes(line).envelopes
-    if (!message || (message.method === undefined && message.body?.method !== undefined)) return false
+    if (!message || (message.method === undefined && message.body.method !== undefined)) return false
     const { id, method } = message
     if (method === undefined) this.#session?.reply(message)
     else if (id === undefined) this.#takeNotification(message)
@@ -131,9 +132,7 @@ export class McpProxy {
     const params = paramsOf(message)
     const { listings } = this.upstream
     this.upstream.followSignIn()
-    // Finding `_meta` in a large request takes a pass over it, which a legacy client is spared.
-    const meta =
-      message.body || this.#discovery.listing ? params._meta : fieldAt(message, ['params', '_meta'])
+    const meta = params._meta
     // We may have to write these out again. A tool's arguments only pass through.
     if (isTooDeep(method === 'tools/call' ? meta : [params, meta])) return request.answer(TOO_DEEP)
     const modern = listings.modern(meta)
@@ -193,12 +192,13 @@ export class McpProxy {
     if (method === 'notifications/cancelled')
       return void this.#open.get(paramsOf(notification).requestId as Id)?.cancel(notification.bytes)
     const session = this.#session
-    if (!session) return
+    if (!session) return void (method === 'notifications/initialized' && this.#discovery.keepIfSpeaksFirst())
     const { run } = this.upstream
     run?.queue.add(() => run.peer.write(notification.bytes))
     if (method === 'notifications/initialized') {
       session.initialized = notification
       if (run) this.#discovery.surveyIfGreeted(run)
+      this.#discovery.keepIfSpeaksFirst()
     } else if (!run && !ABSORBED.includes(method)) session.holdBack(notification)
   }
 }

@@ -1,3 +1,5 @@
+import { oneLine } from './text.ts'
+
 /** DSH's own rule for which variables a server does not inherit, plus other names that hold credentials. */
 const SECRET_NAME =
   /key|passw|passphrase|secret|token|credential|cookie|auth(?!or(?!iz))(?!_sock|ority)|(?:^|[_-])(?:pat|pass|dsn|sig)$/i
@@ -15,6 +17,9 @@ const PATH = /^(?:~?\/(?=[^/]*\/|[^A-Z]*$)|[A-Za-z]:[/\\])[^+=]*$/
 const WORD = /^[a-z]{1,12}$/
 const MIN_CERTAIN_LENGTH = 4
 const MIN_POSSIBLE_LENGTH = 8
+const KEPT_SPELLINGS = 16
+const MASKED_LENGTH = 64 * 1024
+const EXCERPT_LENGTH = 300
 /** Valid JSON never holds this character unescaped. */
 const SLOT = '\x1f'
 
@@ -48,6 +53,17 @@ export class Secrets {
     this.addEmbedded(name, value)
     for (const spelling of this.#certain.keys()) if (!before.has(spelling)) this.#fetched.add(spelling)
     this.#tell(this.#followers)
+  }
+
+  /** A fetched value that may be new with every answer. Only the last few are kept. */
+  addChanging(name: string, value: string): void {
+    if (this.#certain.has(value)) return
+    const earlier = [...this.#certain].filter(([, label]) => label === name)
+    for (const [spelling] of earlier.slice(0, -KEPT_SPELLINGS)) {
+      this.#certain.delete(spelling)
+      this.#fetched.delete(spelling)
+    }
+    this.addFetched(name, value)
   }
 
   addConfigured(name: string, value: string): void {
@@ -88,6 +104,13 @@ export class Secrets {
   /** For errors and logs. */
   mask(text: string): string {
     return hide(text, [...this.#certain, ...this.#possible])
+  }
+
+  /** The start of what a server sent, for an error. Masking comes before cutting, so no part of a secret is left. */
+  excerpt(sent: string | Buffer): string {
+    const text =
+      typeof sent === 'string' ? sent.slice(0, MASKED_LENGTH) : sent.toString('utf8', 0, MASKED_LENGTH)
+    return oneLine(this.mask(text), EXCERPT_LENGTH)
   }
 
   /** For text that a server wrote about itself. */

@@ -6,7 +6,7 @@ import { type CallerState, mayBeDestructive } from './lost-state.ts'
 import type { Run } from './run.ts'
 import type { Upstream } from './upstream.ts'
 
-/** Its parts are functions, since reading a large request takes a pass over it, which most calls are spared. */
+/** Its parts are functions, since most calls meet no filter and no reset, and are spared the work. */
 export interface Call {
   /** The name that filters know it by. A request without one meets no filter. */
   name?(): string | undefined

@@ -16,6 +16,7 @@ import {
   NOT_FOUND,
   type Outcome,
 } from '../protocol/outcome.ts'
+import { asText } from '../support/json.ts'
 import { PRODUCT } from '../support/product.ts'
 import { quote } from '../support/text.ts'
 import type { Run } from './run.ts'
@@ -28,6 +29,7 @@ export type Sharing = 'either era' | 'modern'
 const PROBE_TIMEOUT_MS = 10_000
 /** A modern server that takes longer refuses `initialize`, and is probed again. */
 const FIRST_PROBE_MS = 3000
+const ABOUT_REVISION = /protocol.?version|unsupported.{0,20}version/i
 /** In our own modern listing, notes that the server has refused `initialize`. */
 const ONLY_MODERN = 'only modern'
 
@@ -53,26 +55,23 @@ export async function shakeHands(
   if (first === 'modern') {
     const error = await probe(run, listings, capabilities, FIRST_PROBE_MS)
     if (!error) return
-    if (error instanceof NoAnswer && !error.mayHaveRun && error.status === undefined) throw error
+    if (error instanceof NoAnswer && (isBusy(error) || (!error.mayHaveRun && error.status === undefined)))
+      throw error
   }
   const listing = ownListing(listings, 'legacy', capabilities)
-  const outcome = await run.ask('initialize', {
-    protocolVersion: LAST_LEGACY_REVISION,
-    capabilities: encodeCapabilities(capabilities, 'legacy'),
-    clientInfo: PRODUCT,
-  })
+  const outcome = await initialize(run, capabilities)
   if (outcome.result !== undefined) {
     const { protocolVersion } = JSON.parse(outcome.result)
     if (!LEGACY_REVISIONS.includes(protocolVersion))
-      throw new Error(`it speaks a revision of MCP that we do not know: ${quote(String(protocolVersion))}`)
+      throw new Error(`it speaks a revision of MCP that we do not know: ${quote(asText(protocolVersion))}`)
     listings.note(listing, 'initialize', outcome)
     run.peer.write(toLine({ method: 'notifications/initialized' }))
     return run.lister.survey(listing)
   }
   const error = errorOf(outcome)
-  if (error instanceof NoAnswer && error.status === undefined) throw error
+  if (error instanceof NoAnswer && (isBusy(error) || error.status === undefined)) throw error
   // A modern-only server that refuses this after a probe was only slow to answer that.
-  const isEraRefusal = /-32022|protocol.?version/i.test(`${outcome.error} ${error.message}`)
+  const isEraRefusal = hasCode(outcome, UNSUPPORTED_VERSION) || ABOUT_REVISION.test(error.message)
   if (await probe(run, listings, capabilities, isEraRefusal ? 0 : PROBE_TIMEOUT_MS)) throw error
   run.refusal = outcome
   listings.forget([listing])
@@ -118,6 +117,28 @@ function recordedEra({ listings, policy }: Upstream): Era | undefined {
     return record['server/discover'] && (record['server/discover'].result ? 'modern' : 'legacy')
   if (ownListing(listings, 'legacy').record.initialize || listings.find({})?.era === 'legacy') return 'legacy'
   return record[ONLY_MODERN] && 'modern'
+}
+
+/** A server should answer in a revision that it knows. Some refuse instead, and so are offered each older one. */
+async function initialize(run: Run, capabilities: ClientCapabilities): Promise<Outcome> {
+  const ask = (protocolVersion: string): Promise<Outcome> =>
+    run.ask('initialize', {
+      protocolVersion,
+      capabilities: encodeCapabilities(capabilities, 'legacy'),
+      clientInfo: PRODUCT,
+    })
+  const outcome = await ask(LAST_LEGACY_REVISION)
+  const isRefused = ABOUT_REVISION.test(outcome.error ?? '') && !outcome.error?.includes(MODERN_REVISION)
+  for (const revision of isRefused ? LEGACY_REVISIONS.slice(1, -1).reverse() : []) {
+    const older = await ask(revision)
+    if (older.result !== undefined) return older
+  }
+  return outcome
+}
+
+/** Such a refusal says nothing about the era. */
+function isBusy({ status, retryAfterMs }: NoAnswer): boolean {
+  return status === 429 || retryAfterMs !== undefined
 }
 
 /** Returns why the server is not a modern one, if so. */

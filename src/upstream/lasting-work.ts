@@ -22,12 +22,10 @@ export class LastingWork {
 
   noteAnswer(request: Envelope, answer: Envelope): void {
     const params = paramsOf(request)
-    const result = isObject(answer.body?.result) ? answer.body.result : undefined
+    const result = isObject(answer.body.result) ? answer.body.result : undefined
     if (params.inputResponses || params.requestState) this.#release(`input ${asText(params.requestState)}`)
-    const asksForInput = answer.body
-      ? result?.resultType === 'input_required'
-      : answer.bytes.includes('"input_required"')
-    if (asksForInput) this.#releaseAfter(this.#hold(`input ${asText(result?.requestState)}`), INPUT_WAIT_MS)
+    if (result?.resultType === 'input_required')
+      this.#releaseAfter(this.#hold(`input ${asText(result.requestState)}`), INPUT_WAIT_MS)
 
     const created = result?.resultType === 'task' && !result.task ? result : result?.task
     if (isObject(created) && 'taskId' in created) {
@@ -49,9 +47,9 @@ export class LastingWork {
   }
 
   #noteTaskAnswer(method: string, { taskId }: JsonObject, answer: Envelope, result?: JsonObject): void {
-    // A status too large to decode is one that carries the result, and a refusal means that the task is gone.
-    const isGone = answer.body && fieldAt(answer, ['error', 'code']) === INVALID_PARAMS
-    if (method === 'tasks/result' || (method === 'tasks/get' && (!answer.body || isGone)))
+    // A refusal means that the task is gone.
+    const isGone = fieldAt(answer, ['error', 'code']) === INVALID_PARAMS
+    if (method === 'tasks/result' || (method === 'tasks/get' && isGone))
       this.#release(`task ${asText(taskId)}`)
     else if (result) this.noteTaskStatus(result)
   }

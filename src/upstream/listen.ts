@@ -49,7 +49,7 @@ export function listen(
       }
       const bytes = toLine({ id, method: LISTEN, params: { ...run.lister.listing?.params, notifications } })
       end = run.send(
-        { id, bytes, isHarmless: true, settle, onCancelled: settle, relate },
+        { id, method: LISTEN, bytes, isHarmless: true, settle, onCancelled: settle, relate },
         { skipsQueue: true },
       )
     })

@@ -133,6 +133,7 @@ export class Pool {
       log,
       firstListings: this.#listing,
       connect: (upstream, run, context) => this.#connect(upstream, run, context),
+      onSlowStart: ({ config }, output) => log(`server "${config.name}" is still starting.${output}`),
       onFailure: ({ config: { name }, recovery: { lastError = '' } }, what) => {
         this.failures.set(name, lastError)
         logFailure?.(`server "${name}" ${what}: ${lastError}`)
@@ -154,7 +155,9 @@ export class Pool {
   /** Most clients leave without a word, so their servers must not keep a live client from starting one. */
   #stopLongestSilent(run: Run): Promise<void> {
     const silentSince = ([run, upstream]: [Run, Upstream]): number =>
-      run.endedBy === undefined ? (!upstream.isKeptAlive && run.idle.since) || Number.POSITIVE_INFINITY : 0
+      run.endedBy === undefined
+        ? (!upstream.isKeptAlive && !upstream.speaksFirst && run.idle.since) || Number.POSITIVE_INFINITY
+        : 0
     const oldest = [...this.#processes].reduce((a, b) => (silentSince(b) < silentSince(a) ? b : a))
     if (silentSince(oldest) === Number.POSITIVE_INFINITY) {
       run.mayFail = true

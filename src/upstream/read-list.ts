@@ -35,7 +35,9 @@ export async function readList(
   let [size, count] = [0, 0]
   for (let page = whole; ; ) {
     const items = itemsOf(page.get(field) ?? '')
-    pages.push(items.join(','))
+    const text = items.join(',')
+    // A cursor that never advances gives the same page again.
+    pages.push(text === pages.at(-1) ? '' : text)
     size += pages.at(-1)?.length ?? 0
     count += items.length
     const cursor: unknown = JSON.parse(page.get('nextCursor') ?? 'null')

@@ -21,9 +21,10 @@ export class Recovery {
     this.#strikes = 0
   }
 
-  startFailed(cause: string): void {
+  /** A server that limits its rate of requests is not broken, and says itself how long to wait. */
+  startFailed(cause: string, retryAfterMs?: number): void {
     this.lastError = cause
-    this.#backoffUntil = performance.now() + this.config().failureBackoffMs
+    this.#backoffUntil = performance.now() + (retryAfterMs ?? this.config().failureBackoffMs)
     this.#strikes++
   }
 

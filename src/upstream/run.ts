@@ -12,7 +12,9 @@ import type { Transport } from '../transport/transport.ts'
 import { IdleRule, type Use } from './idle.ts'
 import { LastingWork } from './lasting-work.ts'
 import { Lister, type OnListChanged } from './lister.ts'
+import { RemoteSession } from './remote-session.ts'
 import { SendQueue } from './send-queue.ts'
+import { watchStart } from './slow-start.ts'
 
 /** The idle rule stopped it, somebody else did, or it failed. */
 export type Ending = 'idle' | 'stopped' | 'failed'
@@ -30,8 +32,12 @@ export interface RunHost {
   onQuestion(question: Question): void
   onGeneral(message: Envelope): void
   onListChanged: OnListChanged
+  onSlowStart(output: string): void
   onReady(): void
   onExpired(): void
+  /** Whether an idle remote session is kept, with no connection, for the next call. */
+  keepsSession(): boolean
+  onSuspended(): void
   onOver(ending: Ending): void
 }
 
@@ -42,16 +48,19 @@ interface SendOptions {
   /** For a request that never ends by itself, and that a stop does not wait for. */
   isLasting?: boolean
   skipsQueue?: boolean
+  /** For the check of a session, which all other requests wait for. */
+  isCheck?: boolean
 }
 
 /** A server may announce what a call has changed just after its answer. */
 const AFTER_CALL_MS = 100
+const CHECK_MS = 5000
 
 /** One process or remote session of a server, from launch to end. Each request is settled exactly once. */
 export class Run {
   readonly idle = new IdleRule(
     () => this.host.idleMs(),
-    () => this.end('idle'),
+    () => this.#becomeIdle(),
   )
   /** Keeps requests in order while the server is not ready for them. */
   readonly queue = new SendQueue()
@@ -69,6 +78,10 @@ export class Run {
   mayFail = false
   /** Its answer to our own `initialize`, if it refused that and went on in the modern era. */
   refusal?: Outcome
+  /** Whether it is a remote session that is kept with no connection open. */
+  isSuspended = false
+  /** The wait that the server asked for, when it last refused a request. */
+  retryAfterMs?: number
   /** Why it takes nothing more. */
   endedBy?: string
   /** Once it has ended, resolves when its processes have too. */
@@ -82,7 +95,21 @@ export class Run {
   readonly settled = new Promise<void>((resolve) => {
     this.#noteReady = resolve
   })
+  /** Resolves if its start seems to wait for a person, who can only learn of that from us. */
+  readonly awaitsPerson = watchStart(
+    this.settled,
+    () => this.lastOutput(),
+    (output) => this.host.onSlowStart(output),
+  )
   readonly #abandon = new AbortController()
+  readonly #session = new RemoteSession({
+    askNow: () => {
+      const hasTools = this.lister.listing?.current['tools/list']?.result !== undefined
+      return this.ask(hasTools ? 'tools/list' : 'ping', undefined, { timeoutMs: CHECK_MS, isCheck: true })
+    },
+    onExpired: () => this.host.onExpired(),
+  })
+  #checkId?: number
   #launched: Promise<unknown> = Promise.resolve()
   #isOpen = false
   #hasAnswered = false
@@ -96,7 +123,11 @@ export class Run {
       onQuestion: host.onQuestion,
       onGeneral: host.onGeneral,
       onStray: (line) => this.transport?.noteStray?.(line),
-      onAnswer: () => {
+      show: (bytes) => host.secrets.excerpt(bytes),
+      onOver: (id, answer) => {
+        this.transport?.noteOver?.(id, answer)
+        if (!answer) return
+        if (answer.body.error && this.#hasSession) this.#session.noteAnswer(answer)
         this.#hasAnswered = true
         this.#checkReady()
       },
@@ -110,6 +141,10 @@ export class Run {
   /** Whether the server has a tool call, or has only just answered one. */
   get isAmidCall(): boolean {
     return this.#calls > 0 || performance.now() - this.#calledAt < AFTER_CALL_MS
+  }
+
+  get #hasSession(): boolean {
+    return this.readyAt !== undefined && this.transport?.holdsState?.() === true
   }
 
   /** `open` may talk to the server before anything that is queued. */
@@ -129,17 +164,18 @@ export class Run {
     void this.queue.pauseUntil(opened, MAX_TIMER_MS).finally(this.idle.hold())
   }
 
-  send(exchange: Exchange, { use, isCall, isLasting, skipsQueue }: SendOptions): Cancel {
+  send(exchange: Exchange, { use, isCall, isLasting, skipsQueue, isCheck }: SendOptions): Cancel {
     if (this.endedBy !== undefined) {
       exchange.settle(new NoAnswer(this.endedBy, false))
       return () => {}
     }
+    if (this.isSuspended) this.#resume()
     const release = use && (isLasting ? this.idle.holdLasting() : this.idle.hold())
     let isInCall = false
     const finish = (): void => {
       if (isInCall) this.#calledAt = performance.now()
       if (isInCall) this.#calls--
-      isInCall = false
+      isInCall = isWaiting = false
       release?.()
     }
     const thenFinish =
@@ -157,35 +193,51 @@ export class Run {
       settle: thenFinish(settle),
       onCancelled: onCancelled && thenFinish(onCancelled),
     }
-    let isCancelled = false
+    let isWaiting = true
+    if (use && use !== 'listing' && this.readyAt === undefined)
+      void this.awaitsPerson.then(() => {
+        const cause = `the server is still starting, and seems to wait for the user.${this.lastOutput()}\nTry again after that`
+        if (isWaiting) this.peer.fail(exchange.id, new NoAnswer(cause, false))
+      })
     const cancel = this.peer.request(tracked, (send) => {
       const go = (): void => {
-        if (isCancelled || this.endedBy !== undefined) return
+        if (!isWaiting || this.endedBy !== undefined) return
+        isWaiting = false
         if (use) this.uses.add(use)
         isInCall = isCall === true
         this.wasCalled ||= isInCall
         this.#calls += Number(isInCall)
         send()
       }
-      if (skipsQueue) go()
-      else this.queue.add(go)
+      const enqueue = (): void => (skipsQueue ? go() : this.queue.add(go))
+      const checking = isCheck ? undefined : this.#session.checking
+      if (!checking) enqueue()
+      else
+        void checking.then((refusal) =>
+          refusal ? this.peer.fail(exchange.id, new SessionExpired(refusal.message)) : enqueue(),
+        )
     })
     return (notification) => {
-      isCancelled = true
+      isWaiting = false
       cancel(notification)
       finish()
     }
   }
 
   /** Makes a request of our own, which no client sees. It never rejects. */
-  ask(method: string, params?: JsonObject, { skipsQueue = true, timeoutMs = 0 } = {}): Promise<Outcome> {
+  ask(
+    method: string,
+    params?: JsonObject,
+    { skipsQueue = true, timeoutMs = 0, isCheck = false } = {},
+  ): Promise<Outcome> {
     const id = this.peer.newId()
+    if (isCheck) this.#checkId = id
     let cancel: Cancel
     const answered = new Promise<Outcome>((resolve) => {
       const settle = (answer: Envelope | NoAnswer): void => resolve(outcomeOf(answer))
       cancel = this.send(
-        { id, bytes: toLine({ id, method, params }), isHarmless: true, settle },
-        { skipsQueue },
+        { id, method, bytes: toLine({ id, method, params }), isHarmless: true, settle },
+        { skipsQueue, isCheck },
       )
     })
     if (timeoutMs === 0) return answered
@@ -225,18 +277,39 @@ export class Run {
 
   #attach(transport: Transport, timeoutMs: number): void {
     this.transport = transport
-    transport.read(
-      (line) => void (this.endedBy ?? this.peer.receive(line)),
-      (id, failure) => {
-        if (failure instanceof SessionExpired) this.host.onExpired()
-        this.peer.fail(id, failure)
-      },
-    )
+    transport.read({
+      deliver: (line, within) => void (this.endedBy ?? this.peer.receive(line, within)),
+      fail: (id, failure) => void this.#fail(id, failure),
+      doubt: () => void (this.#hasSession && this.#session.check()),
+    })
     void transport.ended.then((cause) => this.end('failed', cause))
     void finishesWithin(this.settled, timerMs(timeoutMs)).then((isInTime) => {
       if (!isInTime)
         this.end('failed', `it was not ready after ${formatDuration(timeoutMs)} (startupTimeoutMs)`)
     })
+  }
+
+  async #fail(id: unknown, given: NoAnswer): Promise<void> {
+    const failure = this.#hasSession && id !== this.#checkId ? await this.#session.explain(given) : given
+    this.retryAfterMs = failure.retryAfterMs ?? (failure.status === 429 ? 0 : undefined)
+    if (failure instanceof SessionExpired) this.host.onExpired()
+    this.peer.fail(id, failure)
+  }
+
+  #becomeIdle(): void {
+    this.isSuspended = this.host.keepsSession() && this.transport?.suspend?.() === true
+    if (this.isSuspended) this.host.onSuspended()
+    else this.end('idle')
+  }
+
+  /** The session may have expired meanwhile, and we have heard of no change of its lists. */
+  #resume(): void {
+    this.isSuspended = false
+    const release = this.idle.hold()
+    void this.#session
+      .check()
+      .then((refusal) => (refusal || !this.lister.listing ? undefined : this.lister.readAll()))
+      .finally(release)
   }
 
   #checkReady(): void {

@@ -1,4 +1,4 @@
-import { type Envelope, fieldAt, readEnvelopes, toLine } from '../protocol/envelope.ts'
+import { type Envelope, envelopeOf, fieldAt } from '../protocol/envelope.ts'
 import { EMPTY, type Outcome } from '../protocol/outcome.ts'
 import { type Listen, listen } from './listen.ts'
 import type { Run } from './run.ts'
@@ -96,6 +96,5 @@ export class Subscriptions {
 }
 
 function updateOf(uri: string): Envelope {
-  return readEnvelopes(toLine({ method: 'notifications/resources/updated', params: { uri } }))
-    .envelopes[0] as Envelope
+  return envelopeOf({ method: 'notifications/resources/updated', params: { uri } })
 }

@@ -39,6 +39,8 @@ export interface UpstreamHost {
   connect(upstream: Upstream, run: Run, context: LaunchContext): Promise<Transport>
   /** Takes each failed start and crash. */
   onFailure?(upstream: Upstream, what: string): void
+  /** Takes what a server has printed during a slow start. */
+  onSlowStart?(upstream: Upstream, output: string): void
 }
 
 /** All that differs between the modes. */
@@ -83,6 +85,8 @@ export class Upstream {
   run?: Run
   /** Whether it is restarted after a failure with no call to ask for that. */
   isKeptAlive = false
+  /** Whether its client waits for what it sends unasked, so that it must never sleep. */
+  speaksFirst = false
   #account: string
   #secrets: () => Secrets
   /** Resolves when the processes of all earlier runs have ended. */
@@ -111,6 +115,16 @@ export class Upstream {
 
   get secrets(): Secrets {
     return this.#secrets()
+  }
+
+  /** False while a remote session is only kept for the next call. */
+  get isAwake(): boolean {
+    return this.run?.isSuspended === false
+  }
+
+  /** Whether a client waits for messages of the server's own. */
+  get #isAwaited(): boolean {
+    return this.speaksFirst || this.subscriptions.size > 0
   }
 
   /** Starts the server unless it runs, and returns at once. What is given to the run waits for its start. */
@@ -202,7 +216,10 @@ export class Upstream {
       name: config.name,
       secrets,
       listings: this.listings,
-      idleMs: () => idleMsOf(this.config, run.uses, run.lister.listing && watchMs(run.lister.listing)),
+      idleMs: () =>
+        this.speaksFirst
+          ? Number.POSITIVE_INFINITY
+          : idleMsOf(this.config, run.uses, run.lister.listing && watchMs(run.lister.listing)),
       onQuestion: (question) => {
         if (!policy.isTransparent) run.transport?.noteUnasked?.(question.request.bytes)
         policy.answer(question, run)
@@ -211,11 +228,18 @@ export class Upstream {
       onListChanged: (listing, kind) => {
         for (const listener of this.listeners) listener.onListChanged?.(listing, kind)
       },
+      onSlowStart: (output) => host.onSlowStart?.(this, output),
       onReady: () => {
         this.recovery.started()
         this.#tell()
       },
-      onExpired: () => this.discard(run),
+      onExpired: () => this.#replaceSession(run),
+      // A server may have only one session to give. An entry's own timeout asks for its end all the same.
+      keepsSession: () => !this.config.hasOwnIdleTimeout || run.uses.size === 1,
+      onSuspended: () => {
+        this.#noteUnused(run)
+        this.#tell()
+      },
       onOver: (ending) => this.#noteEnd(run, ending),
     })
     const echo = (line: string): void => void (this.config.debug && host.log(`[${config.name}] ${line}`))
@@ -241,14 +265,12 @@ export class Upstream {
   }
 
   #hear(message: Envelope, run: Run): void {
-    const { id, method, bytes } = message
+    const { method, bytes } = message
     const changed = LIST_KINDS.find((kind) => method === changeMethod(kind))
     if (!this.policy.isTransparent) {
-      // An answer to no request may well say why one of them will time out.
-      if (method === undefined) return void run.transport?.noteStray?.(bytes)
       run.transport?.noteUnasked?.(bytes)
       if (method === 'notifications/resources/updated') return void this.subscriptions.deliver(message)
-    } else if (method === undefined && id != null) return
+    }
     if (changed && run.lister.takeChange(changed, message)) return
     for (const listener of this.listeners) listener.onGeneral?.(message)
   }
@@ -261,7 +283,20 @@ export class Upstream {
     this.listings.invalidate()
     void this.stop(drainMs)
     this.#tell()
-    if (this.subscriptions.size > 0 && !this.run && !this.isClosed) this.#start().uses.add('proxied read')
+    if (this.#isAwaited && !this.run && !this.isClosed) this.#start().uses.add('proxied read')
+  }
+
+  /** The next call opens a new session, but a subscriber makes none. */
+  #replaceSession(run: Run): void {
+    if (this.run !== run) return
+    this.discard(run)
+    if (!this.#isAwaited) return
+    this.recovery.crashed('its session expired.', performance.now() - (run.readyAt ?? performance.now()))
+    this.#planRestart(run)
+  }
+
+  #noteUnused({ lister: { listing }, uses }: Run): void {
+    if (listing && uses.size === 1) endWatch(this.listings, listing)
   }
 
   #detach(run: Run): void {
@@ -274,19 +309,22 @@ export class Upstream {
   #noteEnd(run: Run, ending: Ending): void {
     if (this.run !== run) return
     this.#gone = Promise.all([this.#gone, run.gone]).then(() => {})
-    const { listing } = run.lister
-    if (listing && ending === 'idle' && run.uses.size === 1) endWatch(this.listings, listing)
+    if (ending === 'idle') this.#noteUnused(run)
     this.#detach(run)
     const { readyAt } = run
     this.#hasStartFailed = ending === 'failed' && readyAt === undefined && !run.mayFail
     if (ending !== 'failed' || (readyAt === undefined && run.mayFail)) return
     const error = `${run.endedBy}.${run.lastOutput()}`
-    if (readyAt === undefined) this.recovery.startFailed(error)
+    if (readyAt === undefined) this.recovery.startFailed(error, run.retryAfterMs)
     else this.recovery.crashed(error, performance.now() - readyAt)
     if (readyAt !== undefined) this.host.onFailure?.(this, 'stopped by itself')
     else if (!this.policy.isProbe) this.host.onFailure?.(this, 'failed to start')
-    const delay = this.isKeptAlive || this.subscriptions.size > 0 ? this.recovery.restartDelayMs() : undefined
-    if (delay === undefined) return
+    if (this.isKeptAlive || this.#isAwaited) this.#planRestart(run)
+  }
+
+  #planRestart(run: Run): void {
+    const delay = this.recovery.restartDelayMs()
+    if (delay === undefined || this.isClosed) return
     const restart = (): void => {
       for (const use of run.uses) (this.run ?? this.#start()).uses.add(use)
     }

@@ -62,7 +62,7 @@ async function converse(mode: string, cache: string, script: object, steps: any[
       ended,
       stop,
       send,
-      read: (line) => (deliver = line),
+      read: (receiver) => (deliver = receiver.deliver),
       noteStray() {},
       lastOutput: () => '',
     }

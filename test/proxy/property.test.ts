@@ -33,7 +33,7 @@ class Servers {
         if (message.method === 'tools/call') this.ran.push(message.id)
         if (message.id !== undefined) inbox.push(message)
       },
-      read: (deliver) => {
+      read: ({ deliver }) => {
         this.#deliver = deliver
       },
       noteStray: () => {},

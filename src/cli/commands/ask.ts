@@ -82,7 +82,12 @@ async function ask(
   const config = await loadConfig(options)
   // Status lists these itself.
   if (report !== statusReport) for (const problem of configProblems(config)) logToStderr(problem)
-  const gateway = new Gateway(config, { ...hostFor(options), formatCall: asCommand, takesAnyCatalog: true })
+  const gateway = new Gateway(config, {
+    ...hostFor(options),
+    formatCall: asCommand,
+    takesAnyCatalog: true,
+    waitsForStarts: true,
+  })
   exitOnSignals()
   neverKeepUnsaved()
   const activity = showActivity(title)

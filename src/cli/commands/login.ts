@@ -68,7 +68,7 @@ async function find(
   config: Config,
   options: ConfigOptions,
 ): Promise<{ gateway: Gateway; backend: Backend; launch: OAuthLaunch }> {
-  const gateway = new Gateway(config, { ...hostFor(options), formatCall: asCommand })
+  const gateway = new Gateway(config, { ...hostFor(options), formatCall: asCommand, waitsForStarts: true })
   try {
     const backend = gateway.registry.get(server)
     const { launch } = backend.config

@@ -11,16 +11,13 @@ import { wakeForUse } from '../use-server.ts'
 const HUNG_MS = 5000
 
 /** Starts a server whatever happened to it before, or lists a running one again. */
-export async function connect(
-  { registry, ledger, formatCall }: Context,
-  server: string,
-  caller: Caller,
-): Promise<Answer> {
+export async function connect(context: Context, server: string, caller: Caller): Promise<Answer> {
+  const { registry, ledger, formatCall } = context
   const backend = registry.get(server)
   backend.upstream.recovery.reset()
   runnerChoices.delete(backend.upstream.config.launch)
   await finishesWithin(refreshIfRunning(backend), MAX_TIMER_MS, caller.signal)
-  const { lister } = await wakeForUse(backend, formatCall, caller.signal)
+  const { lister } = await wakeForUse(context, backend, caller.signal)
   await finishesWithin(lister.surveyed, HUNG_MS, caller.signal)
   ledger.of(server, caller.identity).acknowledge()
   const tools = backend.catalog?.tools.length ?? 0

@@ -1,5 +1,5 @@
 import { stringifyExact } from '../../protocol/digits.ts'
-import { type ContentBlock, textBlock, toBlocks } from '../../protocol/mcp.ts'
+import { type ContentBlock, textBlock } from '../../protocol/mcp.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { quote } from '../../support/text.ts'
 import type { Answer, Caller } from '../answer.ts'
@@ -44,5 +44,5 @@ function asString(value: unknown): string {
 }
 
 function toContent({ role, content }: JsonObject): ContentBlock[] {
-  return [textBlock(role === 'assistant' ? '[assistant]' : '[user]'), ...toBlocks(content)]
+  return [textBlock(role === 'assistant' ? '[assistant]' : '[user]'), content as ContentBlock]
 }

@@ -41,10 +41,15 @@ export async function search(context: Context, request: SearchRequest, { signal 
     { signal },
   )
   if (request.only) return searchOthers(context, scope, request)
+  const catalogs = scope.map(({ catalog }) => catalog)
   let ranking = await rank(registry, request)
-  if (!ranking.confident && overdue.length > 0) {
-    await catalogLoader.list(overdue, { signal })
-    ranking = await rank(registry, request)
+  if (!ranking.confident || request.server !== undefined) {
+    const doubted = scope.filter((backend) =>
+      backend.catalog ? backend.needsListing(true) : overdue.includes(backend),
+    )
+    await catalogLoader.list(doubted, { signal, isInDoubt: true })
+    if (doubted.length > 0 || scope.some(({ catalog }, at) => catalog !== catalogs[at]))
+      ranking = await rank(registry, request)
   }
 
   const { offset, query, includeSchemas } = request
@@ -123,7 +128,7 @@ function overview(scope: readonly Backend[], query: string, total: number, forma
   if (known.length === 0) return [`(${verdict}No server's tools are known.)`]
   const topicLength = Math.max(20, Math.floor(OVERVIEW_CHARACTERS / known.length))
   return [
-    `(${verdict}Try other words, or list a server with ${formatCall({ search: '', server: 'NAME' })}:)`,
+    `(${verdict}Try other words, or list a server with ${formatCall({ search: '', server: 'NAME' })}. If its tools may have changed, ${formatCall({ connect: 'NAME' })} lists them again.)`,
     ...known.map(({ backend, catalog }) => {
       const age = Date.now() - (backend.listedAt ?? 0)
       const old =

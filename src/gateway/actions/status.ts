@@ -28,7 +28,7 @@ export function readStatus({ registry, config, host }: Context): Status {
     const { name, upstream, catalog, listedAt } = backend.refresh()
     return {
       name,
-      state: upstream.state,
+      state: upstream.run?.isSuspended ? 'asleep' : upstream.state,
       lifecycle: backend.config.lifecycle,
       tools: catalog?.tools.length ?? null,
       catalogAgeMs: listedAt === undefined ? null : Math.max(0, Math.round(Date.now() - listedAt)),

@@ -45,6 +45,11 @@ export class Bearer {
       await response.body?.cancel()
       await this.#renew(tokens)
       response = await this.#send(url, init, this.#tokens())
+      // Some answer so for a session that they do not know. If the new token is at fault, the handshake will tell.
+      if (response.status === 401 && new Headers(init?.headers).has('mcp-session-id')) {
+        await response.body?.cancel()
+        throw new SessionExpired('it refused a new token for the session (HTTP 401)')
+      }
     }
     if (response.status === 401 || response.status === 403) await this.#takeRefusal(response)
     return response

@@ -35,7 +35,7 @@ export class Callback {
 
   private constructor(
     private readonly server: Server,
-    readonly redirectUri: string,
+    public redirectUri: string,
   ) {
     server.on('request', (request, response) => {
       const isOurs = this.take(request.url ?? '')
@@ -59,6 +59,10 @@ export class Callback {
     if (query.get('state') !== this.state) return false
     this.#settle(query)
     return true
+  }
+
+  useLocalhost(): void {
+    this.redirectUri = this.redirectUri.replace('127.0.0.1', 'localhost')
   }
 
   close(): void {

@@ -3,6 +3,7 @@ import { type Response as Answer, fetch, type RequestInit } from 'undici'
 import { rootCause } from '../../protocol/failures.ts'
 import { messageOf } from '../../support/errors.ts'
 import { Router } from '../http/http-route.ts'
+import { asPlainJson } from './answers.ts'
 import type { OAuthLaunch } from './credentials.ts'
 import { isSecure, whyOutOfReach } from './reach.ts'
 
@@ -56,16 +57,4 @@ async function readText({ body }: Answer): Promise<string> {
     chunks.push(chunk)
   }
   return new TextDecoder().decode(Buffer.concat(chunks))
-}
-
-/**
- * Many servers write null for a field that they lack. The SDK would refuse the whole answer, after the refresh
- * token was spent. And its message about text that is not JSON would quote a token.
- */
-function asPlainJson(text: string): string {
-  try {
-    return JSON.stringify(JSON.parse(text, (_, value) => value ?? undefined))
-  } catch {
-    return text && JSON.stringify({ error: 'server_error', error_description: 'its answer was not JSON' })
-  }
 }

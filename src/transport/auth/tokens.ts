@@ -19,6 +19,8 @@ import {
   type Tokens,
 } from './credentials.ts'
 import { oauthFetch } from './oauth-fetch.ts'
+import { addSettings, refusesResource } from './settings-advice.ts'
+import { tokenFetch } from './token-fetch.ts'
 import { checkRoom } from './unsaved.ts'
 import { updateCredentials } from './update.ts'
 
@@ -46,7 +48,12 @@ export function describeFailure(error: unknown, secrets: Secrets): string {
   const text = field
     ? `its answer has no valid ${field}`
     : messageOf(error).replace(/Invalid OAuth error response:.*?Raw body: /s, '')
-  return oneLine(secrets.mask(code + text), 400).replace(/\.$/, '')
+  const cause = oneLine(secrets.mask(code + text), error instanceof OAuthError ? 400 : 1000).replace(
+    /\.$/,
+    '',
+  )
+  if (!(error instanceof OAuthError && refusesResource(error))) return cause
+  return `${cause}. If this provider does not take the resource parameter, ${addSettings({ resource: false })}`
 }
 
 /**
@@ -63,10 +70,11 @@ export async function renew(launch: OAuthLaunch, stale: Tokens): Promise<void> {
       metadata: signIn.authorizationServer,
       clientInformation: clientOf(signIn, launch),
       refreshToken: refresh,
-      resource: signIn.resource,
-      fetchFn: oauthFetch(launch),
+      resource: resourceOf(signIn, launch),
+      fetchFn: tokenFetch(launch, clientOf(signIn, launch)),
     }).then(toTokens, (error: unknown) => {
-      if (error instanceof OAuthError && error.code === OAuthErrorCode.InvalidGrant) return undefined
+      const isDead = error instanceof OAuthError && error.code === OAuthErrorCode.InvalidGrant
+      if (isDead && !refusesResource(error)) return undefined
       throw error
     })
     return { ...current, signIn: { ...signIn, tokens } }
@@ -105,6 +113,14 @@ export async function revoke(launch: OAuthLaunch, signIn: SignIn, tokens: Tokens
     const { ok, status } = await oauthFetch(launch)(endpoint, { method: 'POST', headers, body })
     if (!ok) throw new Error(`it answered HTTP ${status}`)
   }
+}
+
+/** The entry's word counts at once, with no new login. */
+export function resourceOf(
+  { resource }: Pick<SignIn, 'resource'>,
+  { oauth }: OAuthLaunch,
+): string | undefined {
+  return (oauth.resource ?? resource) || undefined
 }
 
 export function clientOf(

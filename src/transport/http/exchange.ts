@@ -1,15 +1,12 @@
 import type {
   FetchLike,
-  JSONRPCMessage,
   JSONRPCRequest,
-  RequestId,
   StreamableHTTPClientTransport,
   TransportSendOptions,
 } from '@modelcontextprotocol/client'
-import { isEventStream } from './http-fetch.ts'
-
-/** The code of an error answer that we make up, for a request whose own will never come. */
-export const LOST_ANSWER = -39_001
+import { NoAnswer } from '../../protocol/failures.ts'
+import { HttpFailure } from './explain.ts'
+import { isEventStream, takeMessages } from './read-body.ts'
 
 /** A stream that ends by itself leaves its connection for the next request. */
 const LINGER_MS = 1000
@@ -19,12 +16,10 @@ const FRUITLESS = { withinMs: 10_000, times: 3 }
 export interface ExchangeHost {
   fetch: FetchLike
   openTransport(fetch: FetchLike): StreamableHTTPClientTransport
-  deliver(message: JSONRPCMessage): void
-  /** Whether another request awaits the answer with this id. */
-  awaits(id: RequestId | undefined): boolean
+  deliver(line: Buffer): void
+  excerpt(line: Buffer): string
   /** Whether the server sends answers on the stream that belongs to no request. */
   answersApart(): Promise<boolean>
-  onEnd(): void
 }
 
 /**
@@ -32,107 +27,91 @@ export interface ExchangeHost {
  * since one that is shared tells neither which stream a message came on, nor that no answer can come any more.
  */
 export class Exchange {
-  /** The ids of the server's requests that came on this stream. */
-  readonly questions = new Set<unknown>()
   readonly #transport: StreamableHTTPClientTransport
   #response?: Response
+  #lastLine?: Buffer
   #lastEventId?: string
   #resumed = { at: 0, times: 0 }
   #linger?: NodeJS.Timeout
   #isSettled = false
+  #finish: (failure?: unknown) => void = () => {}
 
-  constructor(
-    private readonly id: RequestId,
-    private readonly host: ExchangeHost,
-    private readonly options: TransportSendOptions = {},
-  ) {
+  constructor(private readonly host: ExchangeHost) {
     this.#transport = host.openTransport((url, init) => this.#fetch(url, init))
-    this.#transport.onmessage = (message) => this.#receive(message)
   }
 
-  get sessionId(): string | undefined {
-    return this.#transport.sessionId
-  }
-
-  async send(request: JSONRPCRequest): Promise<void> {
-    const { headers, requestSignal } = this.options
-    requestSignal?.throwIfAborted()
-    requestSignal?.addEventListener('abort', () => this.close())
-    try {
-      await this.#transport.start()
-      await this.#transport.send(request, {
-        headers,
-        onresumptiontoken: (token) => {
-          this.#lastEventId = token
-          this.#resumed.times = 0
-        },
-        onRequestStreamEnd: () => this.#end('the connection closed before the answer'),
-      })
-    } catch (error) {
-      const wasAwaited = !this.#isSettled
-      this.close()
-      if (wasAwaited) throw error
-    }
-    const { status, headers: answered } = this.#response ?? {}
-    if (!answered || (status === 202 ? await this.host.answersApart() : isEventStream(answered))) return
-    this.#end(`its answer, HTTP ${status}, held no result`)
+  /** Resolves when the request is settled. Rejects when no answer can come any more. */
+  send(request: JSONRPCRequest, headers?: TransportSendOptions['headers']): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#finish = (failure) => (failure ? reject(failure) : resolve())
+      this.#post(request, headers).catch((error: unknown) => this.close(error))
+    })
   }
 
   /** Stops waiting for the answer. A request that has yet to go out, as behind a token's refresh, never does. */
   settle(): void {
     if (this.#isSettled) return
     this.#isSettled = true
+    this.#lastLine = undefined
+    this.#finish()
     if (this.#response) this.#linger = setTimeout(() => this.close(), LINGER_MS).unref()
     else this.close()
   }
 
-  close(): void {
-    this.#forget()
+  close(failure?: unknown): void {
+    this.#isSettled = true
+    this.#finish(failure)
+    clearTimeout(this.#linger)
     void this.#transport.close()
   }
 
-  async #fetch(url: string | URL, init?: RequestInit): Promise<Response> {
-    if (init?.method === 'GET') return this.#resume(url, init)
-    this.#response = await this.host.fetch(url, init)
-    return this.#response
+  async #post(request: JSONRPCRequest, headers: TransportSendOptions['headers']): Promise<void> {
+    await this.#transport.start()
+    if (this.#isSettled) return
+    await this.#transport.send(request, {
+      headers,
+      onresumptiontoken: (token) => {
+        this.#lastEventId = token
+        this.#resumed.times = 0
+      },
+      onRequestStreamEnd: () => this.#end(),
+    })
+    if (this.#response?.status === 202 && !this.#isSettled && !(await this.host.answersApart())) this.#end()
   }
 
-  #resume(url: string | URL, init: RequestInit): Promise<Response> {
+  async #fetch(url: string | URL, init?: RequestInit): Promise<Response> {
+    const isResumed = init?.method === 'GET'
+    const response = await this.host.fetch(url, isResumed ? this.#resuming(init) : init)
+    if (response.status >= 400 && !isResumed) throw await HttpFailure.of(response)
+    if (!response.ok) return response
+    this.#response ??= response
+    const deliver = (line: Buffer): void => {
+      if (!this.#isSettled) this.#lastLine = line
+      this.host.deliver(line)
+    }
+    return takeMessages(response, deliver, () =>
+      this.close(new HttpFailure(405, 'it opened a legacy SSE stream')),
+    )
+  }
+
+  #resuming(init: RequestInit): RequestInit {
     const { at, times } = this.#resumed
     const now = performance.now()
     this.#resumed = { at: now, times: now - at < FRUITLESS.withinMs ? times + 1 : 1 }
-    if (this.#resumed.times > FRUITLESS.times) this.#abandon('the connection closed before the answer')
+    if (this.#isSettled || this.#resumed.times > FRUITLESS.times) this.#end()
     // The SDK forgets where it was after a connection that brought no event.
     const headers = new Headers(init.headers)
     headers.set('last-event-id', this.#lastEventId ?? '')
-    return this.host.fetch(url, { ...init, headers })
+    return { ...init, headers }
   }
 
-  #receive(message: JSONRPCMessage): void {
-    if ('method' in message) {
-      if ('id' in message) this.questions.add(message.id)
-      this.host.deliver(message)
-    } else if (String(message.id) === String(this.id)) this.host.deliver({ ...message, id: this.id })
-    else if (this.host.awaits(message.id)) this.host.deliver(message)
-    else if ('error' in message)
-      this.#abandon(`it answered with an error for no request (${message.error.message})`)
-    else this.#abandon('its answer had the id of no request')
-  }
-
-  #abandon(cause: string): void {
-    this.#end(cause)
-    this.close()
-  }
-
-  #end(cause: string): void {
-    if (!this.#isSettled)
-      this.host.deliver({ jsonrpc: '2.0', id: this.id, error: { code: LOST_ANSWER, message: cause } })
-    this.#forget()
-  }
-
-  #forget(): void {
-    this.#isSettled = true
-    clearTimeout(this.#linger)
-    this.host.onEnd()
+  #end(): void {
+    if (this.#isSettled) return void this.close()
+    const { status, headers } = this.#response as Response
+    const cause = isEventStream(headers)
+      ? 'the connection closed before the answer'
+      : `its answer, HTTP ${status}, held no result`
+    const last = this.#lastLine
+    this.close(new NoAnswer(last ? `${cause} (it last sent: ${this.host.excerpt(last)})` : cause, true))
   }
 }

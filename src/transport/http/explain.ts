@@ -1,41 +1,54 @@
-import { InsufficientScopeError, SdkHttpError } from '@modelcontextprotocol/client'
-import { brokenAnswer, NoAnswer, rootCause, SessionExpired } from '../../protocol/failures.ts'
+import { SdkHttpError } from '@modelcontextprotocol/client'
+import { NoAnswer, rootCause, SessionExpired } from '../../protocol/failures.ts'
 import { codeOf, messageOf } from '../../support/errors.ts'
 import type { Secrets } from '../../support/secrets.ts'
-import { oneLine } from '../../support/text.ts'
+import { formatDuration } from '../../support/text.ts'
 
-/** A call is repeated on these words, so a tool's own talk of sessions must not match. */
-const UNKNOWN_SESSION =
-  /(?:^|"|: )(?:(?:no valid|invalid(?: or missing)?|unknown) (?:mcp[- ])?session[- ]id|server not initialized)\b/i
 /** Any other status may have come from the tool itself. */
-const REFUSED_UNREAD = [401, 403, 404, 405, 406, 407, 413, 415, 429]
+const REFUSED_UNREAD = [401, 403, 404, 405, 406, 407, 410, 413, 415, 429]
 /** Failures that come before any byte of the request is sent. */
 const NEVER_CONNECTED =
   /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(?:HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT/
 const PROXY_REFUSED = /^Proxy (?:response|Authentication)/
 export const REDIRECT_ADVICE = 'A redirect to another origin is not followed: set url to its target'
 
+/** A status in the place of an answer. The SDK's own error loses the headers. */
+export class HttpFailure extends Error {
+  constructor(
+    readonly status: number,
+    readonly text: string,
+    readonly retryAfterMs?: number,
+  ) {
+    super(`HTTP ${status}`)
+  }
+
+  static async of(response: Response): Promise<HttpFailure> {
+    const { status, headers } = response
+    const after = headers.get('retry-after')?.trim() ?? ''
+    const waitMs = /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now()
+    const text = (await response.text().catch(() => '')) || (headers.get('www-authenticate') ?? '')
+    return new HttpFailure(status, text, Number.isNaN(waitMs) ? undefined : Math.max(0, waitMs))
+  }
+}
+
 /** Puts an error of the SDK or of fetch into our terms. It names only the origin, as a path may hold a key. */
 export function explain(error: unknown, url: URL, hasSession: boolean, secrets: Secrets): NoAnswer {
-  if (error instanceof SdkHttpError) {
+  if (error instanceof SdkHttpError || error instanceof HttpFailure) {
     const { status } = error
-    const text = String(error.data.text ?? '')
-    // The specification says 404. Many servers, server-everything among them, say 400.
-    if (hasSession && (status === 404 || (status === 400 && UNKNOWN_SESSION.test(text)))) {
+    const { text, retryAfterMs } = error instanceof HttpFailure ? error : new HttpFailure(status, '')
+    if (hasSession && status === 404)
       return new SessionExpired(`${url.origin} no longer knows the session (HTTP ${status})`)
-    }
-    const body = oneLine(secrets.mask(text), 300)
+    const body = secrets.excerpt(text)
+    const wait = retryAfterMs ? `, and asks to wait ${formatDuration(retryAfterMs)}` : ''
     return new NoAnswer(
-      `${url.origin} answered HTTP ${status}${body && ` (${body})`}${advice(status)}`,
+      `${url.origin} answered HTTP ${status}${body && ` (${body})`}${wait}${advice(status)}`,
       !(status < 400 || REFUSED_UNREAD.includes(status)),
       status,
+      retryAfterMs,
     )
   }
-  if (error instanceof InsufficientScopeError)
-    return new NoAnswer(`${url.origin} answered HTTP 403 (${error.message})${advice(403)}`, false)
   const cause = rootCause(error)
   if (cause instanceof NoAnswer) return cause
-  if (cause instanceof Error && ['ZodError', 'SyntaxError'].includes(cause.name)) return brokenAnswer()
   if (cause === error && !(error instanceof TypeError)) return new NoAnswer(messageOf(error), true)
   const detail = messageOf(cause) || String(codeOf(cause))
   if (PROXY_REFUSED.test(detail))

@@ -1,15 +1,11 @@
-import {
-  type FetchLike,
-  type JSONRPCMessage,
-  type Middleware,
-  SdkHttpError,
-} from '@modelcontextprotocol/client'
+import { once } from 'node:events'
+import type { FetchLike, JSONRPCMessage, Middleware } from '@modelcontextprotocol/client'
 import type { HttpLaunch } from '../../config/types.ts'
-import { toLine } from '../../protocol/envelope.ts'
+import { tryParseExact } from '../../protocol/digits.ts'
+import { type Envelope, type Id, paramsOf, readEnvelopes, toLine } from '../../protocol/envelope.ts'
 import { METHOD_NOT_FOUND, UNSUPPORTED_VERSION } from '../../protocol/error-codes.ts'
-import { NoAnswer, SessionExpired } from '../../protocol/failures.ts'
+import { ABOUT_SESSION, NoAnswer, SessionExpired } from '../../protocol/failures.ts'
 import { paramHeaders } from '../../protocol/header-annotations.ts'
-import { parseMessages } from '../../protocol/messages.ts'
 import { META, metaOf } from '../../protocol/modern.ts'
 import { isObject, type JsonObject, mapStrings } from '../../support/json.ts'
 import type { Secrets } from '../../support/secrets.ts'
@@ -17,11 +13,11 @@ import { finishesWithin } from '../../support/time.ts'
 import { Bearer } from '../auth/bearer.ts'
 import { usesOAuth } from '../auth/credentials.ts'
 import { userOf } from '../environment.ts'
-import type { Transport } from '../transport.ts'
-import { LOST_ANSWER } from './exchange.ts'
-import { explain, REDIRECT_ADVICE } from './explain.ts'
+import type { Receiver, Transport } from '../transport.ts'
+import { explain, HttpFailure, REDIRECT_ADVICE } from './explain.ts'
 import { createFetch } from './http-fetch.ts'
 import { RemoteTransport } from './remote-transport.ts'
+import { withRetries } from './retry.ts'
 
 const GOODBYE_MS = 1000
 
@@ -32,17 +28,19 @@ export class HttpTransport implements Transport {
     this.#end = resolve
   })
   readonly #url: URL
-  readonly #client = createFetch()
+  readonly #client: ReturnType<typeof createFetch>
   readonly #remote: RemoteTransport
   /** A modern call takes its headers from its tool's schema. */
   readonly #schemas = new Map<unknown, unknown>()
-  /** The requests under way. `close` ends a modern one's stream, and wakes what waits for it. */
-  readonly #open = new Map<unknown, { abort?: AbortController; close(): void }>()
+  /** The requests under way. Each signal aborts when its request is over. */
+  readonly #open = new Map<unknown, { over: AbortController; isModern: boolean }>()
   /** HTTP keeps no order, so what must come first holds the rest back. */
   #barrier: Promise<unknown> = Promise.resolve()
-  #deliver: (line: Buffer) => void = () => {}
-  #fail: (id: unknown, failure: NoAnswer) => void = () => {}
+  #receiver?: Receiver
+  /** The modern request whose stream was last closed, which is all the cancellation that it needs. */
+  #closed?: Id
   #isExpired = false
+  readonly #stopped = new AbortController()
 
   /** `authorize` takes the place of the stored sign-in. */
   constructor(
@@ -59,94 +57,108 @@ export class HttpTransport implements Transport {
     const fetch =
       authorize?.(withinOrigin) ??
       (usesOAuth(launch) ? new Bearer(launch, secrets, withinOrigin).fetch : withinOrigin)
-    const onLost = (): void => this.#end(`${url.origin} closed its event stream`)
+    const wiring = {
+      url,
+      headers,
+      fetch,
+      deliver: (line: Buffer, within?: unknown) => this.#receiver?.deliver(line, within),
+      doubt: () => this.#receiver?.doubt(),
+      excerpt: (line: Buffer) => secrets.excerpt(line),
+      onLost: () => this.#end(`${url.origin} closed its event stream`),
+    }
     this.#url = url
-    this.#remote = new RemoteTransport({ url, headers, fetch, onLost }, launch.transport === 'sse')
-    this.#remote.onmessage = (message) => this.#receive(message)
+    this.#client = createFetch(secrets)
+    this.#remote = new RemoteTransport(wiring, launch.transport === 'sse')
   }
 
-  read(deliver: (line: Buffer) => void, fail: (id: unknown, failure: NoAnswer) => void): void {
-    this.#deliver = deliver
-    this.#fail = fail
+  read(receiver: Receiver): void {
+    this.#receiver = receiver
   }
 
   send(line: Buffer): void {
-    for (const message of parseMessages(line.toString())) {
-      const { id, method, params } = message
+    for (const message of readEnvelopes(line).envelopes) {
+      const { id, method } = message
+      const params = paramsOf(message)
+      if (method === 'notifications/cancelled' && params.requestId === this.#closed) continue
       const isModern = META.version in metaOf(params)
-      const cancelled =
-        method === 'notifications/cancelled' && isObject(params) ? this.#close(params.requestId) : undefined
-      // In the modern era, closing the stream is the cancellation.
-      if (cancelled?.abort) return void cancelled.abort.abort()
-      const abort = isModern ? new AbortController() : undefined
-      const isRequest = method !== undefined && id !== undefined
-      const closed = isRequest && new Promise<void>((close) => this.#open.set(id, { abort, close }))
+      const over = method !== undefined && id !== undefined ? new AbortController() : undefined
+      if (over) this.#open.set(id, { over, isModern })
+      const isModernCall = isModern && method === 'tools/call'
+      const post = (): Promise<void> =>
+        this.#post(
+          message,
+          over?.signal,
+          isModernCall ? paramHeaders(this.#schemas.get(params.name), params.arguments) : undefined,
+        )
       // A reply never waits: the handshake itself may be waiting for it.
-      const sent = (method ? this.#barrier : Promise.resolve()).then(() => this.#post(message, abort?.signal))
-      if (method === 'initialize' || (isModern && method === 'tools/list' && this.#schemas.size === 0))
-        this.#barrier = Promise.resolve(closed)
+      const sent = (method ? this.#barrier : Promise.resolve()).then(post)
+      if (
+        over &&
+        (method === 'initialize' || (isModern && method === 'tools/list' && this.#schemas.size === 0))
+      )
+        this.#barrier = once(over.signal, 'abort')
       else if (method === 'notifications/initialized') this.#barrier = sent
     }
   }
 
-  causeOf(questionId: unknown): unknown {
-    return this.#remote.causeOf(questionId)
+  noteOver(id: Id, answer?: Envelope): void {
+    const request = this.#open.get(id)
+    const { protocolVersion, tools } = isObject(answer?.body.result) ? answer.body.result : ({} as JsonObject)
+    if (typeof protocolVersion === 'string') this.#remote.setProtocolVersion(protocolVersion)
+    for (const tool of Array.isArray(tools) ? tools.filter(isObject) : [])
+      this.#schemas.set(tool.name, tool.inputSchema)
+    const isCut = request?.isModern === true && !answer
+    if (isCut) this.#closed = id
+    this.#open.delete(id)
+    this.#remote.settle(id, isCut)
+    request?.over.abort()
   }
 
   holdsState(): boolean {
     return this.#remote.hasSession
   }
 
+  suspend(): boolean {
+    return this.#remote.suspend()
+  }
+
   async stop(): Promise<void> {
+    this.#stopped.abort()
     // A server that misses the goodbye expires the session by itself.
     if (!this.#isExpired) await finishesWithin(this.#remote.terminateSession(), GOODBYE_MS).catch(() => false)
     await this.#remote.close()
     await this.#client.close()
   }
 
-  async #post(message: JsonObject, requestSignal?: AbortSignal): Promise<void> {
-    const { id, method, params } = message
-    const call = method === 'tools/call' && requestSignal && isObject(params) ? params : undefined
-    const headers = call && paramHeaders(this.#schemas.get(call.name), call.arguments)
+  async #post(
+    { id, method, body }: Envelope,
+    over?: AbortSignal,
+    headers?: Record<string, string>,
+  ): Promise<void> {
     try {
-      await this.#remote.send(message as JSONRPCMessage, { requestSignal, headers })
+      await withRetries(method, over ?? this.#stopped.signal, () =>
+        this.#remote.send(body as JSONRPCMessage, headers),
+      )
     } catch (error) {
+      if (over?.aborted) return
       const failure = explain(error, this.#url, this.#remote.hasSession, this.secrets)
       this.#isExpired ||= failure instanceof SessionExpired
       const refusal = this.#isExpired ? undefined : this.#refusalIn(error, method)
-      if (method === undefined || id === undefined) return
-      if (refusal) this.#receive({ id, error: refusal })
-      else if (this.#close(id)) this.#fail(id, failure)
+      if (over && refusal) this.#receiver?.deliver(toLine({ id, error: refusal }), id)
+      else if (over) this.#receiver?.fail(id, failure)
     }
   }
 
   /** The JSON-RPC error that came with an HTTP status. A legacy server may refuse a probe without one. */
   #refusalIn(error: unknown, method: unknown): unknown {
-    if (!(error instanceof SdkHttpError && [400, 404, 405].includes(error.status))) return undefined
-    const [stated] = parseMessages(String(error.data.text))
-    const isModern = isObject(stated?.error) && stated.error.code === UNSUPPORTED_VERSION
-    if (method === 'server/discover' && !isModern)
+    if (!(error instanceof HttpFailure && [400, 404, 405].includes(error.status))) return undefined
+    const body = tryParseExact(error.text)
+    const stated = isObject(body) && isObject(body.error) && 'code' in body.error ? body.error : undefined
+    if (method === 'server/discover' && stated?.code !== UNSUPPORTED_VERSION)
       return { code: METHOD_NOT_FOUND, message: 'Method not found' }
-    return isObject(stated?.error) ? mapStrings(stated.error, (text) => this.secrets.mask(text)) : undefined
-  }
-
-  #receive(message: JsonObject): void {
-    const { id, method, result, error } = message
-    if (!method && !this.#close(id)) return
-    if (isObject(error) && error.code === LOST_ANSWER)
-      return void this.#fail(id, new NoAnswer(this.secrets.mask(String(error.message)), true))
-    if (isObject(result) && typeof result.protocolVersion === 'string')
-      this.#remote.setProtocolVersion(result.protocolVersion)
-    if (isObject(result) && Array.isArray(result.tools))
-      for (const tool of result.tools.filter(isObject)) this.#schemas.set(tool.name, tool.inputSchema)
-    this.#deliver(toLine(message))
-  }
-
-  #close(id: unknown): { abort?: AbortController } | undefined {
-    const request = this.#open.get(id)
-    this.#open.delete(id)
-    request?.close()
-    return request
+    // One about the session is for us to look into.
+    if (!stated || (this.#remote.hasSession && ABOUT_SESSION.test(error.text))) return undefined
+    return mapStrings(stated, (text) => this.secrets.mask(text))
   }
 }
 

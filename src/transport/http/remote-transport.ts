@@ -1,17 +1,16 @@
 import {
+  type FetchLike,
   type JSONRPCMessage,
   type JSONRPCRequest,
-  SdkHttpError,
   StreamableHTTPClientTransport,
   type StreamableHTTPClientTransportOptions,
-  type Transport,
-  type TransportSendOptions,
 } from '@modelcontextprotocol/client'
-import { METHOD_NOT_FOUND } from '../../protocol/error-codes.ts'
 import { SignInNeeded } from '../../protocol/failures.ts'
+import { answerLine, NOT_FOUND } from '../../protocol/outcome.ts'
 import { finishesWithin } from '../../support/time.ts'
 import { Exchange } from './exchange.ts'
-import { SideStream } from './side-stream.ts'
+import { HttpFailure } from './explain.ts'
+import { SideStream, withoutBody } from './side-stream.ts'
 import { SseStream, type Wiring } from './sse-stream.ts'
 
 /** A Streamable HTTP server may open a stream on GET too, and never name an address on it. */
@@ -19,12 +18,11 @@ const FALLBACK_MS = 5000
 
 /** Streamable HTTP, or legacy SSE when it is configured or the server refuses `initialize` as such a server would. */
 export class RemoteTransport {
-  onmessage?: Transport['onmessage']
   readonly #exchanges = new Map<unknown, Exchange>()
   #sessionId?: string
   #version?: string
   #side?: SideStream
-  #hasSubscribed = false
+  #isSuspended = false
   #sse?: SseStream
   #isOnSse = false
 
@@ -37,21 +35,34 @@ export class RemoteTransport {
     return this.#isOnSse || this.#sessionId !== undefined
   }
 
-  async send(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
+  async send(message: JSONRPCMessage, headers?: Record<string, string>): Promise<void> {
     if (this.isSseOnly || this.#isOnSse) return this.#sendOnSse(message)
     if (!('method' in message && 'id' in message)) return this.#tell(message)
-    this.#hasSubscribed ||= message.method === 'resources/subscribe'
+    if (this.#isSuspended)
+      this.#listen()
+        .open()
+        .catch(() => {
+          // A server need not offer the stream.
+        })
     try {
-      await this.#request(message, options)
+      await this.#request(message, headers)
     } catch (error) {
       if (message.method !== 'initialize' || !suggestsSse(error) || !(await this.#speaksSse())) throw error
       await this.#sendOnSse(message)
     }
   }
 
-  /** The id of the request on whose stream the server asked this. */
-  causeOf(questionId: unknown): unknown {
-    return [...this.#exchanges].find(([, { questions }]) => questions.has(questionId))?.[0]
+  /** Stops waiting for an answer. In the modern era, closing the stream is how a request is cancelled. */
+  settle(id: unknown, closesStream: boolean): void {
+    this.#exchanges.get(id)?.[closesStream ? 'close' : 'settle']()
+  }
+
+  /** An SSE session, and one whose answers come on the side stream, ends with its connection. */
+  suspend(): boolean {
+    if (this.#sessionId === undefined || this.#side?.isReliedOn) return false
+    this.#side?.close()
+    this.#isSuspended = true
+    return true
   }
 
   setProtocolVersion(version: string): void {
@@ -69,58 +80,52 @@ export class RemoteTransport {
     await this.#sse?.transport.close()
   }
 
-  async #request(request: JSONRPCRequest, options?: TransportSendOptions): Promise<void> {
+  async #request(request: JSONRPCRequest, headers?: Record<string, string>): Promise<void> {
     const { id, method } = request
-    const exchanges = this.#exchanges
-    const noteSession = (): void => {
-      if (method === 'initialize') this.#sessionId = exchange.sessionId
+    const { fetch, deliver, excerpt } = this.wiring
+    const greet: FetchLike = async (url, init) => {
+      const response = await fetch(url, init)
+      if (response.ok && init?.method === 'POST')
+        this.#sessionId = response.headers.get('mcp-session-id') || undefined
+      return response
     }
-    const exchange: Exchange = new Exchange(
-      id,
-      {
-        fetch: this.wiring.fetch,
-        openTransport: (fetch) => this.#open({ fetch }),
-        awaits: (other) => exchanges.has(other),
-        answersApart: async () => (await this.#side?.bringsAnswers()) === true,
-        deliver: (message) => {
-          noteSession()
-          this.#deliver(message)
-        },
-        onEnd: () => exchanges.get(id) === exchange && exchanges.delete(id),
-      },
-      options,
-    )
-    exchanges.set(id, exchange)
-    await exchange.send(request)
-    noteSession()
+    const exchange = new Exchange({
+      fetch: method === 'initialize' ? greet : fetch,
+      openTransport: (fetch) => this.#open({ fetch }),
+      answersApart: async () => (await this.#side?.bringsAnswers()) === true,
+      deliver: (line) => deliver(line, id),
+      excerpt,
+    })
+    this.#exchanges.set(id, exchange)
+    try {
+      await exchange.send(request, headers)
+    } finally {
+      if (this.#exchanges.get(id) === exchange) this.#exchanges.delete(id)
+    }
   }
 
-  /** Sends a notification or an answer. */
+  /** Sends a notification or a reply. */
   async #tell(message: JSONRPCMessage): Promise<void> {
-    const { method, params } = 'method' in message ? message : { method: undefined, params: undefined }
-    // A server does not answer a cancelled request, and so would keep its connection for good.
-    if (method === 'notifications/cancelled') this.#exchanges.get(params?.requestId)?.settle()
-    const transport = method === 'notifications/initialized' ? this.#listen() : this.#open()
+    const transport =
+      'method' in message && message.method === 'notifications/initialized'
+        ? this.#listen().transport
+        : this.#open({ fetch: (url, init) => this.wiring.fetch(url, init).then(withoutBody) })
     await transport.start()
     await transport.send(message)
   }
 
-  #listen(): StreamableHTTPClientTransport {
+  #listen(): SideStream {
+    const { fetch, deliver, doubt, onLost } = this.wiring
     this.#side?.close()
+    this.#isSuspended = false
     this.#side = new SideStream({
-      fetch: this.wiring.fetch,
+      fetch,
       openTransport: (options) => this.#open(options),
-      deliver: (message) => this.#deliver(message),
-      // The next request would find that out, but a subscriber sends none.
-      onExpired: () => this.#hasSubscribed && this.wiring.onLost(),
-      onAnswersCut: this.wiring.onLost,
+      deliver,
+      onRefused: doubt,
+      onAnswersCut: onLost,
     })
-    return this.#side.transport
-  }
-
-  #deliver(message: JSONRPCMessage): void {
-    if (!('method' in message)) this.#exchanges.get(message.id)?.settle()
-    this.onmessage?.(message)
+    return this.#side
   }
 
   #open(options?: StreamableHTTPClientTransportOptions): StreamableHTTPClientTransport {
@@ -131,10 +136,8 @@ export class RemoteTransport {
 
   async #sendOnSse(message: JSONRPCMessage): Promise<void> {
     // The modern era has no SSE, so a probe needs no connection.
-    if ('id' in message && 'method' in message && message.method === 'server/discover') {
-      const error = { code: METHOD_NOT_FOUND, message: 'Method not found' }
-      return this.onmessage?.({ jsonrpc: '2.0', id: message.id, error })
-    }
+    if ('id' in message && 'method' in message && message.method === 'server/discover')
+      return this.wiring.deliver(answerLine(message.id, NOT_FOUND))
     const { ready, transport } = this.#openSse()
     await ready
     this.#isOnSse = true
@@ -144,7 +147,7 @@ export class RemoteTransport {
   async #speaksSse(): Promise<boolean> {
     const { ready, transport } = this.#openSse()
     const isReady = await finishesWithin(ready, FALLBACK_MS).catch((error: unknown) => {
-      const isAboutAccess = error instanceof SdkHttpError && (error.status === 401 || error.status === 403)
+      const isAboutAccess = error instanceof HttpFailure && (error.status === 401 || error.status === 403)
       if (isAboutAccess || error instanceof SignInNeeded) throw error
       return false
     })
@@ -153,13 +156,13 @@ export class RemoteTransport {
   }
 
   #openSse(): SseStream {
-    this.#sse ??= new SseStream(this.wiring, (message) => this.onmessage?.(message))
+    this.#sse ??= new SseStream(this.wiring)
     return this.#sse
   }
 }
 
 /** The specification's statuses, unless the body is a modern server's error. */
 function suggestsSse(error: unknown): boolean {
-  if (!(error instanceof SdkHttpError)) return false
-  return [400, 404, 405].includes(error.status) && !/"code"\s*:\s*-3202\d/.test(String(error.data.text))
+  if (!(error instanceof HttpFailure)) return false
+  return [400, 404, 405].includes(error.status) && !/"code"\s*:\s*-3202\d/.test(error.text)
 }

@@ -1,10 +1,12 @@
 import type {
   FetchLike,
-  JSONRPCMessage,
   StreamableHTTPClientTransport,
   StreamableHTTPClientTransportOptions,
 } from '@modelcontextprotocol/client'
+import { readEnvelopes } from '../../protocol/envelope.ts'
 import { finishesWithin, reopenDelayMs } from '../../support/time.ts'
+import { takeMessages } from './read-body.ts'
+import { refuseFailure } from './sse-stream.ts'
 
 /** Some servers, against the specification, accept a request with 202 and answer here. The first must be quick. */
 const FIRST_ANSWER_MS = 2000
@@ -26,10 +28,10 @@ const UNTIL_CLOSED: StreamableHTTPClientTransportOptions = {
 export interface SideStreamHost {
   fetch: FetchLike
   openTransport(options: StreamableHTTPClientTransportOptions): StreamableHTTPClientTransport
-  deliver(message: JSONRPCMessage): void
-  /** The server no longer knows the session. */
-  onExpired(): void
-  /** The stream that brought the answers has ended. The SDK does not open such a stream again. */
+  deliver(line: Buffer): void
+  /** The server has refused to open the stream again, as it does when it no longer knows the session. */
+  onRefused(): void
+  /** The stream that brought the answers has ended, and some may be lost. */
   onAnswersCut(): void
 }
 
@@ -46,10 +48,16 @@ export class SideStream {
 
   constructor(private readonly host: SideStreamHost) {
     this.transport = host.openTransport({ ...UNTIL_CLOSED, fetch: (url, init) => this.#fetch(url, init) })
-    this.transport.onmessage = (message) => {
-      if ('result' in message) this.#decide(true)
-      host.deliver(message)
-    }
+  }
+
+  get isReliedOn(): boolean {
+    return this.#isReliedOn
+  }
+
+  /** For a session that is past its handshake. */
+  async open(): Promise<void> {
+    await this.transport.start()
+    await this.transport.resumeStream('')
   }
 
   async bringsAnswers(): Promise<boolean> {
@@ -66,17 +74,29 @@ export class SideStream {
 
   async #fetch(url: string | URL, init?: RequestInit): Promise<Response> {
     const response = await this.host.fetch(url, init)
-    if (init?.method !== 'GET') return response
-    if ([400, 404, 405].includes(response.status)) {
-      this.close()
-      if (this.#wasOpen && response.status !== 405) this.host.onExpired()
-    }
-    if (!response.ok) return response
+    if (init?.method !== 'GET') return withoutBody(response)
+    const { status, ok, body } = response
+    if (status === 405 || (!this.#wasOpen && (status === 400 || status === 404))) this.close()
+    else if (!ok && this.#wasOpen) this.host.onRefused()
+    if (!ok) return response
     this.#wasOpen = true
     const { readable, writable } = new TransformStream()
     // The last events are still being parsed when the stream ends.
     const noteEnd = (): void => void setImmediate(() => this.#isReliedOn && this.host.onAnswersCut())
-    response.body?.pipeTo(writable).then(noteEnd, noteEnd)
-    return new Response(response.body && readable, response)
+    body?.pipeTo(writable).then(noteEnd, noteEnd)
+    return takeMessages(new Response(body && readable, response), (line) => {
+      if (readEnvelopes(line).envelopes.some(({ method }) => !method)) this.#decide(true)
+      this.host.deliver(line)
+    })
   }
+}
+
+/** For the response to a notification or a reply. Its body says nothing, and may never end. */
+export async function withoutBody(response: Response): Promise<Response> {
+  if (!(await refuseFailure(response)).ok) return response
+  response.body?.pipeTo(new WritableStream()).catch(() => {
+    // The connection was closed.
+  })
+  // The SDK opens the stream only after a 202.
+  return new Response(null, { status: 202 })
 }

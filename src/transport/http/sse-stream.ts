@@ -1,18 +1,15 @@
-import {
-  type FetchLike,
-  type JSONRPCMessage,
-  SdkErrorCode,
-  SdkHttpError,
-  SSEClientTransport,
-  SseError,
-} from '@modelcontextprotocol/client'
+import { type FetchLike, SSEClientTransport, SseError } from '@modelcontextprotocol/client'
 import { NoAnswer } from '../../protocol/failures.ts'
 import { messageOf } from '../../support/errors.ts'
+import type { Receiver } from '../transport.ts'
+import { HttpFailure } from './explain.ts'
+import { isEventStream, takeMessages } from './read-body.ts'
 
-export interface Wiring {
+export interface Wiring extends Pick<Receiver, 'deliver' | 'doubt'> {
   url: URL
   headers: Headers
   fetch: FetchLike
+  excerpt(line: Buffer): string
   /** Called when an event stream has ended, and its session with it. */
   onLost(): void
 }
@@ -23,7 +20,7 @@ export class SseStream {
   /** Resolves when the server has named the address for messages. */
   readonly ready: Promise<void>
 
-  constructor({ url, headers, fetch, onLost }: Wiring, onMessage: (message: JSONRPCMessage) => void) {
+  constructor({ url, headers, fetch, onLost, deliver }: Wiring) {
     let failure: unknown
     this.transport = new SSEClientTransport(url, {
       requestInit: { headers },
@@ -31,12 +28,12 @@ export class SseStream {
       fetch: (target, init) =>
         fetch(target, init)
           .then(refuseFailure)
+          .then((response) => (isEventStream(response.headers) ? takeMessages(response, deliver) : response))
           .catch((error: unknown) => {
             failure = error
             throw error
           }),
     })
-    this.transport.onmessage = onMessage
     this.ready = this.transport.start().then(
       () => {
         // It would reconnect, to a new session that has had no handshake.
@@ -44,7 +41,8 @@ export class SseStream {
       },
       async (error: unknown) => {
         await this.transport.close()
-        if (error instanceof SseError && error.code && error.code !== 200) throw httpError(error.code, '')
+        if (error instanceof SseError && error.code && error.code !== 200)
+          throw new HttpFailure(error.code, '')
         throw failure ?? new NoAnswer(`${url.origin} opened no SSE session (${messageOf(error)})`, false)
       },
     )
@@ -52,11 +50,7 @@ export class SseStream {
 }
 
 /** A redirect passes, for the SDK to follow within the origin. */
-async function refuseFailure(response: Response): Promise<Response> {
-  if (response.status >= 400) throw httpError(response.status, await response.text())
+export async function refuseFailure(response: Response): Promise<Response> {
+  if (response.status >= 400) throw await HttpFailure.of(response)
   return response
-}
-
-function httpError(status: number, text: string): SdkHttpError {
-  return new SdkHttpError(SdkErrorCode.ClientHttpNotImplemented, `HTTP ${status}`, { status, text })
 }

@@ -2,7 +2,7 @@ import type { Readable, Writable } from 'node:stream'
 import { directoryOf, findProgram, isDirectory, launchFault } from '../../config/locate.ts'
 import type { StdioLaunch, Variables } from '../../config/types.ts'
 import { MAX_MESSAGE_MIB, readLines } from '../../protocol/lines.ts'
-import { parseMessages } from '../../protocol/messages.ts'
+import { endsWithMessage } from '../../protocol/salvage.ts'
 import { messageOf } from '../../support/errors.ts'
 import { expandHome } from '../../support/folders.ts'
 import { finishesWithin } from '../../support/time.ts'
@@ -10,7 +10,7 @@ import { withhold } from '../environment.ts'
 import { runnerChoices } from '../runner/choices.ts'
 import type { Plan, Written } from '../runner/deciding.ts'
 import { runnerOf } from '../runner/recognize.ts'
-import type { LaunchContext, Transport } from '../transport.ts'
+import type { LaunchContext, Receiver, Transport } from '../transport.ts'
 import { planUvx } from '../uvx/plan.ts'
 import { Child } from './child.ts'
 import { fillPlaceholders, resolveEnvFrom } from './env-from.ts'
@@ -89,13 +89,14 @@ export class ServerProcess implements Transport {
     this.stdin.write(line)
   }
 
-  read(line: (bytes: Buffer) => void): void {
+  read({ deliver }: Pick<Receiver, 'deliver'>): void {
     readLines(this.stdout, {
       line: (bytes, mayBeCut) => {
         if (this.plan.settle && bytes.includes('"jsonrpc"')) this.#settle()
         // Half a message from a dying server must not pass for an answer.
-        if (!this.#failed && !(mayBeCut && parseMessages(bytes.toString()).length === 0)) line(bytes)
+        if (!this.#failed && (!mayBeCut || endsWithMessage(bytes.toString()))) deliver(bytes)
       },
+      isWhole: endsWithMessage,
       overflow: () =>
         this.#fail(`it sent a message over the limit of ${MAX_MESSAGE_MIB} MiB, and was stopped`),
     })

@@ -2,11 +2,12 @@ import { modernEnvelope } from '../../catalog/listings.ts'
 import { encodeCapabilities } from '../../protocol/client-capabilities.ts'
 import { toPlainValue } from '../../protocol/digits.ts'
 import { type Envelope, paramsOf, toLine } from '../../protocol/envelope.ts'
+import { INVALID_PARAMS, INVALID_REQUEST } from '../../protocol/error-codes.ts'
 import { NoAnswer } from '../../protocol/failures.ts'
 import type { Progress } from '../../protocol/mcp.ts'
 import { META } from '../../protocol/modern.ts'
 import { resultOf } from '../../protocol/outcome.ts'
-import { isObject, type JsonObject } from '../../support/json.ts'
+import { asText, isObject, type JsonObject } from '../../support/json.ts'
 import { PRODUCT } from '../../support/product.ts'
 import { formatDuration } from '../../support/text.ts'
 import { timerMs } from '../../support/time.ts'
@@ -20,6 +21,8 @@ export interface Request {
   params: JsonObject
   timeoutMs: number
 }
+
+const UNKNOWN_META = /(?:unrecognized|unknown|unexpected|additional).{0,40}\b(?:_meta|progressToken)\b/i
 
 /** Sends a caller's request, with its roots, progress, questions, cancellation and timeout. */
 export function sendRequest(
@@ -53,11 +56,12 @@ async function sendOnce(
     ...modernEnvelope(encodeCapabilities(caller.handlers?.capabilities ?? [], 'modern'), PRODUCT),
     [META.logLevel]: caller.logLevel,
   }
-  // A token always goes out, so that a long call that reports progress is not timed out.
+  // A token goes out unasked, so that a long call that reports progress is not timed out.
+  const hasMeta = isModern || !router.refusesMeta
   const bytes = toLine({
     id,
     method,
-    params: { ...params, ...input, _meta: { ...envelope, progressToken: id } },
+    params: { ...params, ...input, _meta: hasMeta ? { ...envelope, progressToken: id } : undefined },
   })
   let furthest = Number.NEGATIVE_INFINITY
   const relate = (notification: Envelope): void => {
@@ -75,7 +79,7 @@ async function sendOnce(
       new NoAnswer(`it timed out after ${formatDuration(timeoutMs)} (toolCallTimeoutMs)`, true)
     if (signal.aborted) return settle(overdue())
     const wantsLogs = isModern && caller.logLevel !== undefined
-    const exchange = { id, bytes, settle, relate, wantsLogs, cause: call.id }
+    const exchange = { id, method, bytes, settle, relate, wantsLogs, cause: call.id }
     const cancel = run.send(exchange, { use: 'gateway', isCall: method === 'tools/call', skipsQueue: true })
     abort = () => {
       cancel()
@@ -85,7 +89,18 @@ async function sendOnce(
   })
   signal.removeEventListener('abort', abort)
   caller.signal?.throwIfAborted()
+  if (hasMeta && !isModern && refusesMeta(answer, params)) {
+    router.refusesMeta = true
+    return sendOnce(run, router, call, { method, params, timeoutMs }, input)
+  }
   const { _meta, ...result } = resultOf(answer)
   if (result.resultType === 'complete') delete result.resultType
   return isObject(_meta) ? { ...result, _meta } : result
+}
+
+/** Whether the request was refused, unread, for the field that we added. A tool's own `_meta` may be meant instead. */
+function refusesMeta(answer: Envelope | NoAnswer, params: JsonObject): boolean {
+  const error = answer instanceof NoAnswer ? undefined : answer.body.error
+  if (!isObject(error) || (error.code !== INVALID_PARAMS && error.code !== INVALID_REQUEST)) return false
+  return UNKNOWN_META.test(asText(error)) && !/_meta|progressToken/.test(asText(params))
 }

@@ -26,6 +26,8 @@ export class CallerRouter {
   roots = new Roots()
   /** Whether a caller has sent the current run anything, and so may have left state in it. */
   isUsed = false
+  /** Whether the server has refused a request for the progress token that we add. */
+  refusesMeta = false
   /** False for a shared server, whose settings are not ours to change. */
   hasOwnRun = false
   #logLevel?: string
@@ -64,17 +66,14 @@ export class CallerRouter {
   }
 
   /** Answers a legacy server's request. */
-  readonly answer = (question: Question, { transport, peer }: Run): void => {
+  readonly answer = (question: Question): void => {
     const { id, method = '' } = question.request
     const withdrawn = new AbortController()
     question.onWithdrawn = () => withdrawn.abort()
-    const named = transport?.causeOf?.(id)
-    // It is no other call's just because its own has ended.
-    const cause = named === undefined ? undefined : (peer.causeOf(named) ?? null)
     const asking =
       method === 'ping'
         ? Promise.resolve({})
-        : this.#ask(method, paramsIn(question.request), withdrawn.signal, cause)
+        : this.#ask(method, paramsIn(question.request), withdrawn.signal, question.cause)
     void asking
       .then((result) => toLine({ id, result }))
       .catch((error: unknown) => {
