@@ -42,9 +42,13 @@ test('status reads native rows by their evaluated config, and passes over one th
   const rows = dsh.plugin(
     'rows',
     `const config = { serverName: { __jsExpr: 'process.env.NAME' } }
+     const running = (fields) => {
+       const fiber = { state: 2, ...fields }
+       return Object.assign(fiber, { ctx: { fiber } })
+     }
      const extra = [
-       { options: { name: '${name}', config }, fiber: { config, effectiveConfig: { serverName: 'computed' } } },
-       { options: { name: '${name}', config: { host: true } } },
+       { options: { name: '${name}', config }, fiber: running({ config, effectiveConfig: { serverName: 'computed' } }) },
+       { options: { name: '${name}', config: { host: true } }, fiber: running({ config: { host: true } }) },
      ]
      ctx.on('tools/execute', (_call, next) => {
        const loader = ctx.get('loader')[Symbol.for('cordis.original')]
