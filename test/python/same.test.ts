@@ -67,7 +67,7 @@ test.for(['wrapper', 'server'])('nothing is left after SIGKILL of the %s', async
   await wrapper.call(...works.at(-1)!)
   const [{ pid: server }] = serverProcesses(w)
   const tree = processTree(server)
-  expect(tree.map(({ command }) => command)).toContainEqual(expect.stringContaining('cat-file'))
+  expect(tree[0].command).toContain('mcp-server-git')
   process.kill(victim === 'wrapper' ? wrapper.pid : server, 'SIGKILL')
   await eventually(() => expect(tree.flatMap(({ pid }) => processTree(pid))).toEqual([]))
 })
@@ -98,7 +98,8 @@ async function expectSameInModernEra(w: Workspace, name: string, command: string
     await wrapper.close()
   }
 
-  const hub = await startHub(w, [entryFor(name, command)])
+  // Otherwise a server of both eras is kept to sessions, so that clients share no state.
+  const hub = await startHub(w, [entryFor(name, command, { stateless: true })])
   const client = hub.client(name)
   expect(await converse(async (method, params) => (await client.modern(method, params)).answer)).toEqual(
     direct,
