@@ -88,7 +88,7 @@ export async function wakeForUse(
   // At equal timeouts the start's own error should win, as it has the server's last output.
   const waitMs = Math.max(MIN_WAIT_MS, timerMs(config.toolCallTimeoutMs)) + 500
   const isReady = waking.then(() => true)
-  const waiting = Promise.race([isReady, ...(run && !host.waitsForStarts ? [run.awaitsPerson] : [])])
+  const waiting = Promise.race([isReady, ...(run && !host.waitsForStarts ? [run.awaitsPerson()] : [])])
   const isOver = await finishesWithin(waiting, host.waitsForStarts ? MAX_TIMER_MS : waitMs, signal).catch(
     (error: unknown) => {
       signal?.throwIfAborted()

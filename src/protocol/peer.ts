@@ -72,6 +72,11 @@ export class Peer {
   readonly #past = new Set<unknown>()
   readonly #stray = new StrayOutput({
     onMessage: (message) => this.#takeSalvaged(message),
+    onUnlikely: ({ bytes, id = null }) =>
+      this.#unclaimed.add(
+        { bytes, candidates: this.#candidates(this.#find(id)?.id ?? null) },
+        !this.isOurs(id),
+      ),
     onBroken: (bytes, id) => this.#takeBroken(bytes, id),
   })
   readonly #unclaimed = new UnclaimedAnswers<Exchange>((exchange, bytes, answer) =>

@@ -14,6 +14,8 @@ const FROM_SERVER = /^(?:ping|roots\/list|sampling\/\w+|elicitation\/\w+)$|\/(?:
 
 export interface StrayEvents {
   onMessage(message: Envelope): void
+  /** Takes an answer that does not look like one of MCP's. It may be from some other JSON-RPC. */
+  onUnlikely(answer: Envelope): void
   /** Takes what began as an answer and is not JSON, with its id if that can be read. */
   onBroken(bytes: Buffer, id?: Id): void
 }
@@ -44,9 +46,12 @@ export class StrayOutput {
     this.#text = isGrowing ? rest : ''
     this.#waits = isGrowing ? this.#waits + 1 : 0
     this.#clear = isGrowing ? setDeadline(WAIT_MS, () => this.#read(this.#text.length === length)) : undefined
-    for (const message of messages.map((found) => ({ ...found, jsonrpc: '2.0' })))
-      if (isMessage(message) && isForClient(message) && !isTooDeep(message))
-        this.events.onMessage(envelopeOf(message))
+    for (const found of messages) {
+      const message = { ...found, jsonrpc: '2.0' }
+      if (!isMessage(message) || isTooDeep(message)) continue
+      if (isForClient(message)) this.events.onMessage(envelopeOf(message))
+      else if ('jsonrpc' in found && !found.method) this.events.onUnlikely(envelopeOf(message))
+    }
     for (const bytes of (isGrowing ? broken : [...broken, rest]).map((text) => Buffer.from(text))) {
       const { id, isAnswer } = peek(bytes, bytes)
       if (isAnswer) this.events.onBroken(bytes, id)

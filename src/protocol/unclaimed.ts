@@ -4,7 +4,7 @@ import { setDeadline } from '../support/time.ts'
 import type { Envelope } from './envelope.ts'
 
 const WAIT_MS = 1500
-const LONG_WAIT_MS = 10_000
+const LONG_WAIT_MS = 5000
 const MAX_KEPT = 100
 
 export interface Unclaimed<Request> {

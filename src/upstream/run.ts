@@ -195,7 +195,7 @@ export class Run {
     }
     let isWaiting = true
     if (use && use !== 'listing' && this.readyAt === undefined)
-      void this.awaitsPerson.then(() => {
+      void this.awaitsPerson().then(() => {
         const cause = `the server is still starting, and seems to wait for the user.${this.lastOutput()}\nTry again after that`
         if (isWaiting) this.peer.fail(exchange.id, new NoAnswer(cause, false))
       })

@@ -8,24 +8,32 @@ const TOLD_AFTER = 8
 const ASKS_FOR_PERSON =
   /\b(?:enter|use|your|user|device|verification|one-time|sign-?in|login|pairing)\b.{0,20}\bcode\b|\bcode: *[A-Z\d-]{4}|\b(?:open|visit|visiting|go to|navigate to|sign in|log in)\b.{0,100}https?:\/\//is
 
-/** Resolves if the start seems to wait for a person. `log` takes the output, and again if it comes to ask for one. */
+/**
+ * `log` takes the output, and again if that comes to ask for a person. The returned function begins a call's wait,
+ * which ends only if the start seems to wait for a person.
+ */
 export function watchStart(
   settled: Promise<void>,
   lastOutput: () => string,
   log: (output: string) => void,
-): Promise<void> {
-  return new Promise((resolve) => {
-    let ticks = 0
-    let logged = ''
-    const timer = setInterval(() => {
-      const output = ++ticks >= LOGGED_AFTER ? lastOutput() : ''
-      const asks = ASKS_FOR_PERSON.test(output)
-      if (output && (!logged || (asks && !ASKS_FOR_PERSON.test(logged)))) {
-        logged = output
-        log(output)
-      }
-      if (asks && ticks >= TOLD_AFTER) resolve()
-    }, TICK_MS).unref()
-    void settled.then(() => clearInterval(timer))
+): () => Promise<void> {
+  const waits = new Map<() => void, number>()
+  let ticks = 0
+  let logged = ''
+  const timer = setInterval(() => {
+    const output = ++ticks >= LOGGED_AFTER ? lastOutput() : ''
+    const asks = ASKS_FOR_PERSON.test(output)
+    if (output && (!logged || (asks && !ASKS_FOR_PERSON.test(logged)))) {
+      logged = output
+      log(output)
+    }
+    for (const [end, since] of waits) if (asks && ticks - since >= TOLD_AFTER && waits.delete(end)) end()
+  }, TICK_MS).unref()
+  let isOver = false
+  void settled.then(() => {
+    isOver = true
+    clearInterval(timer)
+    waits.clear()
   })
+  return () => new Promise((resolve) => void (isOver || waits.set(resolve, ticks)))
 }

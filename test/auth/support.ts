@@ -34,6 +34,11 @@ export async function protectedServer(w: Workspace) {
     issued: [] as string[],
     refreshes: 0,
     calls: 0,
+    resourceMetadata: {} as object,
+    /** The `resource` that a token request must have. By default the server's URL. */
+    resource: undefined as string | false | undefined,
+    /** Sees each request to the authorization server first, and answers it if it returns something. */
+    front: (_path: string, _form: any, _request, _response, _body: string): unknown => undefined,
     authorizations: [] as any[],
     atIssuer: [] as any[],
     atServer: [] as any[],
@@ -44,6 +49,7 @@ export async function protectedServer(w: Workspace) {
     const { pathname, searchParams } = new URL(request.url!, issuer)
     const form = Object.fromEntries(new URLSearchParams(body))
     state.atIssuer.push({ pathname, form, headers: request.headers })
+    if (state.front(pathname, form, request, response, body)) return
     const json = (value, status = 200) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value))
     if (pathname === state.metadataPath) {
@@ -84,7 +90,7 @@ export async function protectedServer(w: Workspace) {
     const isProven =
       !form.code ||
       grant?.code_challenge === createHash('sha256').update(form.code_verifier).digest('base64url')
-    if (!grant || grant.isEnded || !isProven || form.resource !== url)
+    if (!grant || grant.isEnded || !isProven || (form.resource ?? false) !== (state.resource ?? url))
       return json({ error: 'invalid_grant' }, 400)
     const [access_token, refresh_token] = [randomUUID(), randomUUID()]
     grant.latest = refresh_token
@@ -110,6 +116,7 @@ export async function protectedServer(w: Workspace) {
           resource: url,
           authorization_servers: [...state.otherIssuers, server.issuer],
           scopes_supported: ['read'],
+          ...state.resourceMetadata,
         }),
       )
       return undefined

@@ -19,6 +19,7 @@ const SERVER = fileURLToPath(new URL('server.js', import.meta.url))
 /** The direct client waits this long for each answer that it has dropped. We are never meant to wait at all. */
 const DIRECT_MS = 400
 const OURS_MS = 15_000
+const FAILS = 'fails, and shows what arrived'
 const FRAMING = { stdio: 'LINES', HTTP: 'RESPONSES' }
 
 async function entryOf(w: Workspace, transport: Transport, always: Chosen, serverName: string) {
@@ -86,7 +87,7 @@ async function waysTo(w: Workspace, entries: any[], directMs = DIRECT_MS) {
       const result = await call(entry, args).catch((error) => ({ isError: true, error: String(error) }))
       const said = JSON.stringify(result)
       if (!said.includes(`answer ${args.n} é字`)) return [way, said.slice(0, 400)]
-      return [way, result.isError ? 'fails, and shows what arrived' : 'works']
+      return [way, result.isError ? FAILS : 'works']
     })
     return Object.fromEntries(await Promise.all(outcomes))
   }
@@ -94,8 +95,14 @@ async function waysTo(w: Workspace, entries: any[], directMs = DIRECT_MS) {
 
 /** Gives whether it worked directly. */
 function check({ direct, ...ours }: Record<string, string>, chosen: Chosen) {
-  const fails = Object.values(quirksOf(chosen)).some((quirk: any) => quirk.fails)
-  const expected = direct === 'works' || !fails ? 'works' : 'fails, and shows what arrived'
+  const quirks: any[] = Object.values(quirksOf(chosen))
+  const mayFail = quirks.length > 1 && quirks.some(({ isUnlikely }) => isUnlikely)
+  const otherwise = quirks.some(({ fails }) => fails)
+    ? FAILS
+    : mayFail
+      ? expect.toBeOneOf(['works', FAILS])
+      : 'works'
+  const expected = direct === 'works' ? 'works' : otherwise
   expect
     .soft(ours, JSON.stringify(chosen))
     .toEqual(Object.fromEntries(Object.keys(ours).map((way) => [way, expected])))
@@ -110,7 +117,14 @@ function combinations(count: number, groups: string[], isTaken = (_quirk: any) =
   const names = (group: string) => Object.keys(GROUPS[group]).filter((name) => isTaken(GROUPS[group][name]))
   const fields = Object.fromEntries(groups.map((group) => [group, fc.constantFrom(...names(group))]))
   const { seed, numRuns } = runs(count)
-  return fc.sample(fc.record(fields, { requiredKeys: [] }), { seed, numRuns, unbiased: true })
+  // With neither its id nor its shape, nothing shows that a message is an answer.
+  const isAnswer = ({ RESULTS, ENVELOPES }: Chosen) =>
+    !(GROUPS.RESULTS[RESULTS]?.isUnlikely && /unknown id|no version/.test(ENVELOPES))
+  return fc.sample(fc.record(fields, { requiredKeys: [] }).filter(isAnswer), {
+    seed,
+    numRuns,
+    unbiased: true,
+  })
 }
 
 for (const transport of ['stdio', 'HTTP'] as const) {

@@ -2,6 +2,8 @@
 // One that is marked `fails` leaves no result to be had. Any other must work through us, in any combination.
 
 const fails = (quirk) => Object.assign(quirk, { fails: true })
+/** It works alone. Beside a second fault, it cannot be told from a log. */
+const unlikely = (quirk) => Object.assign(quirk, { isUnlikely: true })
 const text = (words, fields) => ({ type: 'text', text: words, ...fields })
 const beside = (block) => (words) => ({ content: [text(words), block] })
 const PNG = 'iVBORw0KGgo+/w=='
@@ -35,9 +37,9 @@ export const RESULTS = {
   }),
   'only structure': (words) => ({ structuredContent: { words } }),
   'a list for structure': (words) => ({ content: [text(words)], structuredContent: [1] }),
-  'no content': (words) => ({ words }),
+  'no content': unlikely((words) => ({ words })),
   'a result within toolResult': (words) => ({ toolResult: { content: [text(words)] } }),
-  'a string for a result': (words) => words,
+  'a string for a result': unlikely((words) => words),
   'a large result': (words) => ({
     content: [text(words), { type: 'image', mimeType: 'image/png', data: 'AAAA'.repeat(50_000) }],
   }),
