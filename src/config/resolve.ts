@@ -146,7 +146,10 @@ function toOAuth(entry: ServerEntry, { flags = [] }: ConfigSource): OAuthSetting
     clientMetadataUrl: oauth.clientMetadataUrl ?? undefined,
     issuer: oauth.issuer ?? undefined,
     supportsS256: oauth.supportsS256 ?? undefined,
-    resource: (oauth.resource ?? undefined) as OAuthSettings['resource'],
+    callbackIssuer: (oauth.callbackIssuer ?? undefined) as OAuthSettings['callbackIssuer'],
+    resource: oauth.resource ?? undefined,
+    sendResource: oauth.sendResource ?? undefined,
+    offlineAccess: oauth.offlineAccess ?? undefined,
     authorizationParams: oauth.authorizationParams ?? undefined,
     redirectUri: oauth.callbackPort
       ? `http://localhost:${oauth.callbackPort}/callback`

@@ -59,7 +59,15 @@ export const oauthSchema = v.object({
   ),
   issuer: v.nullish(url),
   supportsS256: v.nullish(flag),
-  resource: v.nullish(v.union([url, v.pipe(flag, v.value(false))], 'must be a URL, or false')),
+  callbackIssuer: v.nullish(v.union([url, v.pipe(flag, v.value(false))], 'must be a URL, or false')),
+  resource: v.nullish(
+    v.pipe(
+      word,
+      v.check((value) => URL.canParse(value), 'must be an absolute URI'),
+    ),
+  ),
+  sendResource: v.nullish(flag),
+  offlineAccess: v.nullish(flag),
   authorizationParams: v.nullish(mapOf(authorizationParam, text)),
   redirectUri: v.nullish(redirectUri),
   callbackPort: v.nullish(port),

@@ -23,8 +23,11 @@ export interface OAuthSettings {
   clientMetadataUrl?: string
   issuer?: string
   supportsS256?: boolean
-  /** In the place of what the server's metadata gives. False sends none. */
-  resource?: string | false
+  /** The `iss` that the browser comes back with, if that is not the issuer. False for none. */
+  callbackIssuer?: string | false
+  resource?: string
+  sendResource?: boolean
+  offlineAccess?: boolean
   authorizationParams?: Record<string, string>
   redirectUri?: string
   scope?: string

@@ -72,12 +72,10 @@ export class Peer {
   readonly #past = new Set<unknown>()
   readonly #stray = new StrayOutput({
     onMessage: (message) => this.#takeSalvaged(message),
-    onUnlikely: ({ bytes, id = null }) =>
-      this.#unclaimed.add(
-        { bytes, candidates: this.#candidates(this.#find(id)?.id ?? null) },
-        !this.isOurs(id),
-      ),
-    onBroken: (bytes, id) => this.#takeBroken(bytes, id),
+    onUnusable: (bytes, id) =>
+      this.#unclaimed.add({ bytes, candidates: this.#candidates(this.#find(id)?.id) }),
+    isOpen: (id) => this.#find(id) !== undefined,
+    isOurs: (id) => this.isOurs(id),
   })
   readonly #unclaimed = new UnclaimedAnswers<Exchange>((exchange, bytes, answer) =>
     answer
@@ -200,7 +198,8 @@ export class Peer {
     this.events.onStray?.(bytes)
     const hasResult = isMcpResult(body.result)
     const candidates = this.#candidates(within)
-    if (hasResult || within !== undefined) {
+    // On a request's own stream, an empty result under an id that is no number is a heartbeat.
+    if (hasResult || (within !== undefined && (body.error || typeof id === 'number'))) {
       const isUsable = hasResult && id == null && (within !== undefined || !this.#hasAbandoned)
       return void this.#unclaimed.add({ bytes, answer: isUsable ? answer : undefined, candidates })
     }
@@ -214,12 +213,6 @@ export class Peer {
 
   #takeSalvaged(message: Envelope): void {
     if (!(message.method && this.#asked.has(message.id))) this.#route(message)
-  }
-
-  #takeBroken(bytes: Buffer, id: Id | undefined): void {
-    const exchange = this.#find(id)
-    if (exchange || id === undefined)
-      this.#unclaimed.add({ bytes, candidates: this.#candidates(exchange?.id) })
   }
 
   #candidates(id: unknown): Exchange[] {

@@ -9,7 +9,6 @@ export const isBoolean = (value: unknown): boolean => typeof value === 'boolean'
 
 const DATE_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)$/
 const DATA_URL = /^data:([^;,]*)[^,]{0,200};base64,/
-const NOT_BASE64 = /[^A-Za-z\d+/=\s]/
 /** For binary data that does not say what it is. */
 const UNNAMED = { uri: 'lazy-mcp://unnamed', mimeType: 'application/octet-stream' }
 
@@ -108,7 +107,17 @@ export function inWords(value: unknown): string {
 /** Takes a data URL and the URL-safe alphabet too. */
 function toBase64(data: unknown): string | undefined {
   if (!isString(data)) return undefined
-  if (!NOT_BASE64.test(data)) return data
+  if (isBase64(data)) return data
   const plain = data.replace(DATA_URL, '').replaceAll('-', '+').replaceAll('_', '/')
-  return NOT_BASE64.test(plain) ? undefined : plain
+  return isBase64(plain) ? plain : undefined
+}
+
+/** As the SDK's client checks it. */
+function isBase64(data: string): boolean {
+  try {
+    atob(data)
+    return true
+  } catch {
+    return false
+  }
 }

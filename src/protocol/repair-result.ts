@@ -25,7 +25,7 @@ const ITEMS = new Map<string, [field: string, repair: (item: unknown, isModern: 
 /** One of these shows that a result is MCP's, and not that of some other JSON-RPC which the server has logged. */
 const FIELDS = [
   ...[...ITEMS.values()].map(([field]) => field),
-  ...'structuredContent toolResult completion protocolVersion resultType task taskId'.split(' '),
+  ...'structuredContent toolResult completion protocolVersion resultType task'.split(' '),
 ]
 
 const OPTIONAL: Checks = {
@@ -66,11 +66,10 @@ function repairCallFields(result: JsonObject, isModern: boolean): JsonObject {
   // Revision 2024-10-07 has no content, and some servers put a whole result in its place.
   if (content == null && isObject(toolResult) && 'content' in toolResult)
     return repairCallFields(toolResult, isModern)
-  const keepsStructure = isModern || isObject(structuredContent)
   const unknown = structuredContent == null && Object.keys(others).length > 0 ? others : undefined
   return patch(result, {
-    content: content ?? toolResult ?? (keepsStructure ? unknown : (structuredContent ?? unknown)),
-    structuredContent: keepsStructure ? structuredContent : undefined,
+    content: content ?? toolResult ?? unknown,
+    structuredContent: isModern ? structuredContent : (structuredContent ?? undefined),
     isError: isError == null ? undefined : /^(?:true|1)$/i.test(asText(isError)),
   })
 }

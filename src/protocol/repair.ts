@@ -3,15 +3,21 @@
 import { asText, isObject, isTooDeep, type JsonObject } from '../support/json.ts'
 import { type Envelope, envelopeOf, type Id } from './envelope.ts'
 import { INTERNAL_ERROR } from './error-codes.ts'
-import { patch } from './patch.ts'
+import { type Checks, keepValid, patch } from './patch.ts'
 import { repairResult } from './repair-result.ts'
+
+const PARAMS: Checks = { _meta: isObject }
+const PROGRESS: Checks = {
+  ...PARAMS,
+  total: (total) => typeof total === 'number',
+  message: (text) => typeof text === 'string',
+}
 
 /** For a request or a notification. */
 export function repairRequest(message: Envelope): Envelope {
   const { jsonrpc, id, method, params } = message.body
-  const repaired = isObject(params)
-    ? patch(params, { _meta: params._meta ?? undefined })
-    : (params ?? undefined)
+  const checks = method === 'notifications/progress' ? PROGRESS : PARAMS
+  const repaired = isObject(params) ? keepValid(params, checks) : (params ?? undefined)
   return withOnly(message, { jsonrpc, id: id ?? undefined, method, params: repaired })
 }
 

@@ -7,29 +7,46 @@ import { stringEnd } from './spans.ts'
 const START = /\{\s*"(?:jsonrpc|id|result|error|method)"\s*:/g
 const TOKEN = /\s*(?:(["{}[\],:])|(NaN|-?Infinity)|true|false|null|[-+.\deE]+)/y
 
+/** As in `API response: {...}`, and unlike `Working...{...}`. */
+const LABEL = /(?:(?:[:=]|[-=>]>)[ \t]*|[\w\]|)-][ \t]+)$/
+/** After so many starts that led nowhere, the rest of each such line is passed over, or the work would be quadratic. */
+const MAX_FALSE_STARTS = 20
+
 export interface Found {
-  /** It may lack `jsonrpc`. */
-  messages: JsonObject[]
-  /** What began as a message and is not JSON, each to the end of its line. */
-  broken: string[]
-  /** What may be the start of a message that is still to come. */
+  /** One may lack `jsonrpc`. One that is labelled looks like a part of a log line. */
+  messages: { body: JsonObject; isLabelled: boolean }[]
+  /** The text between them. */
+  others: string[]
+  /** What may be the start of a message that is still to come, from the start of its line. */
   rest: string
 }
 
 export function findMessages(text: string): Found {
-  const found: Found = { messages: [], broken: [], rest: '' }
+  const found: Found = { messages: [], others: [], rest: '' }
+  let [taken, falseStarts] = [0, 0]
+  const restFrom = (at: number): Found => {
+    const start = Math.max(taken, text.lastIndexOf('\n', at) + 1)
+    return { ...found, others: [...found.others, text.slice(taken, start)], rest: text.slice(start) }
+  }
   START.lastIndex = 0
   for (let start = START.exec(text); start; start = START.exec(text)) {
     const { json, end } = readValue(text, start.index)
-    const value = json === undefined ? undefined : tryParseExact(json)
-    if (json === undefined && !text.slice(end).trim()) return { ...found, rest: text.slice(start.index) }
-    const next = isObject(value) ? end : text.indexOf('\n', end) + 1 || text.length
-    if (isObject(value)) found.messages.push(value)
-    else found.broken.push(text.slice(start.index, next))
-    START.lastIndex = next
+    const body = json === undefined ? undefined : tryParseExact(json)
+    if (json === undefined && !text.slice(end).trim()) return restFrom(start.index)
+    if (isObject(body)) {
+      const before = text.slice(taken, start.index)
+      found.others.push(before)
+      found.messages.push({ body, isLabelled: isLabel(before) })
+      START.lastIndex = taken = end
+    } else if (++falseStarts > MAX_FALSE_STARTS) START.lastIndex = text.indexOf('\n', end) + 1 || text.length
   }
   const trimmed = text.trimEnd()
-  return { ...found, rest: trimmed.endsWith('{') ? text.slice(trimmed.length - 1) : '' }
+  if (trimmed.endsWith('{')) return restFrom(trimmed.length - 1)
+  return { ...found, others: [...found.others, text.slice(taken)] }
+}
+
+export function isLabel(before: string): boolean {
+  return LABEL.test(before.slice(-20))
 }
 
 /** Whether output that has stopped short of its line ending holds a message, and no part of another. */

@@ -1,8 +1,10 @@
 // Looks for messages in the lines that were none. Such a line may also be the server's log of a message that it is
-// about to send properly, so each waits a moment, and the proper one wins.
-import { isObject, isTooDeep, type JsonObject } from '../support/json.ts'
+// about to send properly, so each waits a moment, and the proper one wins. Or it may log some other traffic, so
+// the more it looks like a log, the more it must prove.
+import { asText, isObject, isTooDeep, type JsonObject } from '../support/json.ts'
 import { setDeadline } from '../support/time.ts'
-import { type Envelope, envelopeOf, type Id, isMessage, peek } from './envelope.ts'
+import { brokenAnswersIn } from './broken-answers.ts'
+import { type Envelope, envelopeOf, type Id, isMessage } from './envelope.ts'
 import { isMcpResult } from './repair-result.ts'
 import { findMessages } from './salvage.ts'
 
@@ -14,10 +16,11 @@ const FROM_SERVER = /^(?:ping|roots\/list|sampling\/\w+|elicitation\/\w+)$|\/(?:
 
 export interface StrayEvents {
   onMessage(message: Envelope): void
-  /** Takes an answer that does not look like one of MCP's. It may be from some other JSON-RPC. */
-  onUnlikely(answer: Envelope): void
-  /** Takes what began as an answer and is not JSON, with its id if that can be read. */
-  onBroken(bytes: Buffer, id?: Id): void
+  /** Takes an answer that cannot be used, with its id if that can be read. */
+  onUnusable(bytes: Buffer, id?: Id): void
+  isOpen(id: unknown): boolean
+  /** No other traffic has our ids, where it may well have a client's. */
+  isOurs(id: unknown): boolean
 }
 
 export class StrayOutput {
@@ -28,7 +31,7 @@ export class StrayOutput {
   constructor(private readonly events: StrayEvents) {}
 
   add(line: Buffer): void {
-    if (!this.#text && !line.includes('{')) return
+    if (!this.#text && !line.includes('{') && !line.includes('jsonrpc')) return
     this.#text += line.toString()
     this.#clear ??= setDeadline(WAIT_MS, () => this.#read(false))
   }
@@ -39,28 +42,44 @@ export class StrayOutput {
   }
 
   #read(isLast: boolean): void {
-    const { messages, broken, rest } = findMessages(this.#text)
+    const { messages, others, rest } = findMessages(this.#text)
     const isGrowing = rest !== '' && !isLast && this.#waits < MAX_WAITS
     const { length } = rest
     this.#clear?.()
     this.#text = isGrowing ? rest : ''
     this.#waits = isGrowing ? this.#waits + 1 : 0
     this.#clear = isGrowing ? setDeadline(WAIT_MS, () => this.#read(this.#text.length === length)) : undefined
-    for (const found of messages) {
-      const message = { ...found, jsonrpc: '2.0' }
-      if (!isMessage(message) || isTooDeep(message)) continue
-      if (isForClient(message)) this.events.onMessage(envelopeOf(message))
-      else if ('jsonrpc' in found && !found.method) this.events.onUnlikely(envelopeOf(message))
+    for (const { body, isLabelled } of messages) this.#take(body, isLabelled)
+    for (const { text, id, isLabelled } of (isGrowing ? others : [...others, rest]).flatMap(
+      brokenAnswersIn,
+    )) {
+      const isMeant =
+        id === undefined ? !isLabelled : this.events.isOpen(id) && (!isLabelled || this.events.isOurs(id))
+      if (isMeant) this.events.onUnusable(Buffer.from(text), id)
     }
-    for (const bytes of (isGrowing ? broken : [...broken, rest]).map((text) => Buffer.from(text))) {
-      const { id, isAnswer } = peek(bytes, bytes)
-      if (isAnswer) this.events.onBroken(bytes, id)
-    }
+  }
+
+  #take(body: JsonObject, isLabelled: boolean): void {
+    const message = { ...body, jsonrpc: '2.0' }
+    if (!isMessage(message) || isTooDeep(message)) return
+    const { events } = this
+    const { id, method, result } = body
+    const hasVersion = 'jsonrpc' in body
+    if (method)
+      return void (hasVersion && FROM_SERVER.test(asText(method)) && events.onMessage(envelopeOf(message)))
+    const isOpen = events.isOpen(id)
+    const isMeant =
+      (isOpen && events.isOurs(id)) ||
+      (isLabelled ? hasVersion && isOpen && isMcpResult(result) : hasVersion || isOpen)
+    if (!isMeant) return
+    // A log may have been shortened or redacted, and so is never a result.
+    if (!isLabelled && isAnswerOfMcp(body)) events.onMessage(envelopeOf(message))
+    else if (isOpen && (hasVersion || isAnswerOfMcp(body)))
+      events.onUnusable(envelopeOf(message).bytes, id as Id)
   }
 }
 
-function isForClient({ method, result, error }: JsonObject): boolean {
-  if (typeof method === 'string' && method) return FROM_SERVER.test(method)
-  if (isObject(error)) return 'code' in error && 'message' in error
+function isAnswerOfMcp({ result, error }: JsonObject): boolean {
+  if (isObject(error) && result == null) return 'code' in error && 'message' in error
   return isMcpResult(result) || (isObject(result) && Object.keys(result).length === 0)
 }

@@ -51,11 +51,12 @@ export class UnclaimedAnswers<Request> {
   /** Requests are settled once there are as many answers as there are requests that those may belong to. */
   #decide(): void {
     for (const [unclaimed, { isDue }] of this.#kept) {
-      const { bytes, answer, candidates } = unclaimed
+      const { answer, candidates } = unclaimed
       const rivals = [...this.#kept.keys()].filter((other) =>
         other.candidates.every((request) => candidates.includes(request)),
       )
       if (!isDue || rivals.length < candidates.length) continue
+      const { bytes } = rivals.at(-1) ?? unclaimed
       for (const request of candidates) this.settle(request, bytes, rivals.length === 1 ? answer : undefined)
     }
   }

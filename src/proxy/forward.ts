@@ -1,5 +1,12 @@
 import type { Listing } from '../catalog/listing.ts'
-import { type Envelope, fieldAt, paramsOf, readEnvelopes, withField } from '../protocol/envelope.ts'
+import {
+  type Envelope,
+  envelopeOf,
+  fieldAt,
+  paramsOf,
+  readEnvelopes,
+  withField,
+} from '../protocol/envelope.ts'
 import { INTERNAL_ERROR } from '../protocol/error-codes.ts'
 import { NoAnswer, SessionExpired } from '../protocol/failures.ts'
 import { LISTS } from '../protocol/lists.ts'
@@ -8,8 +15,9 @@ import { LISTEN, META } from '../protocol/modern.ts'
 import { underId } from '../protocol/multiplex.ts'
 import { errorOutcome, type Outcome, outcomeOf } from '../protocol/outcome.ts'
 import type { Exchange } from '../protocol/peer.ts'
+import { inWords } from '../protocol/repair-items.ts'
 import { fieldsOf, itemsOf, joinFields } from '../protocol/spans.ts'
-import { asText } from '../support/json.ts'
+import { asText, isObject, isTooDeep, type JsonObject } from '../support/json.ts'
 import { type Call, call, type Notes } from '../upstream/call.ts'
 import type { Use } from '../upstream/idle.ts'
 import { heldBack, resetNotice } from '../upstream/lost-state.ts'
@@ -127,7 +135,10 @@ export class Forwarder {
             return resolve(answer)
           }
           if (list) request.answer(withoutHidden(outcomeOf(answer), list, config))
-          else request.answer(reset ? withText(answer, resetNotice(config.name)) : answer.bytes)
+          else {
+            const fitting = message.method === 'tools/call' ? withLegacyStructure(answer) : answer
+            request.answer(reset ? withText(fitting, resetNotice(config.name)) : fitting.bytes)
+          }
           run.work.noteAnswer(message, answer)
           recovery.answered()
           resolve(undefined)
@@ -149,6 +160,19 @@ function failure(request: Envelope, text: string): Outcome {
   if (fieldAt(request, ['params', 'task'])) return errorOutcome(INTERNAL_ERROR, text)
   const resultType = fieldAt(request, ['params', '_meta', META.version]) ? 'complete' : undefined
   return { result: JSON.stringify({ content: [textBlock(text)], isError: true, resultType }) }
+}
+
+/** A legacy client refuses a result whose structure is no object, so that becomes text. */
+function withLegacyStructure(answer: Envelope): Envelope {
+  const { structuredContent, content, resultType, ...rest } = isObject(answer.body.result)
+    ? answer.body.result
+    : ({} as JsonObject)
+  const fits = structuredContent === undefined || isObject(structuredContent) || resultType !== undefined
+  if (fits || !Array.isArray(content) || isTooDeep(answer.body)) return answer
+  return envelopeOf({
+    ...answer.body,
+    result: { ...rest, content: [...content, textBlock(inWords(structuredContent))] },
+  })
 }
 
 function withText(answer: Envelope, text: string): Outcome | Buffer {

@@ -34,6 +34,8 @@ export interface Receiver {
   fail(id: unknown, failure: NoAnswer): void
   /** The server has refused something in a way that may mean that the session is gone. */
   doubt(): void
+  /** Takes what a process prints on stderr, unmasked. */
+  overhear?(text: Buffer): void
 }
 
 export interface LaunchContext {

@@ -133,7 +133,7 @@ export class Pool {
       log,
       firstListings: this.#listing,
       connect: (upstream, run, context) => this.#connect(upstream, run, context),
-      onSlowStart: ({ config }, output) => log(`server "${config.name}" is still starting.${output}`),
+      onOutput: ({ config }, state, output) => log(`server "${config.name}" ${state}.${output}`),
       onFailure: ({ config: { name }, recovery: { lastError = '' } }, what) => {
         this.failures.set(name, lastError)
         logFailure?.(`server "${name}" ${what}: ${lastError}`)

@@ -39,16 +39,23 @@ export class RemoteSession {
     const { status, mayHaveRun, message } = failure
     if (status === undefined || status === 429) return failure
     const refusal = await this.check()
-    const isRefusedAlike =
-      refusal instanceof NoAnswer && refusal.status === status && status < 500 && ABOUT_SESSION.test(message)
-    return refusal && (!mayHaveRun || isRefusedAlike) ? new SessionExpired(message) : failure
+    // A tool that ran and then lost the session has its own words.
+    const isRefusedAlike = refusal !== undefined && withoutIds(refusal.message) === withoutIds(message)
+    const isUnrun = isRefusedAlike && (!mayHaveRun || (status < 500 && ABOUT_SESSION.test(message)))
+    return isUnrun ? new SessionExpired(message) : failure
   }
 }
 
-/** An outage or a rate limit ends no session. */
+/** An outage or a rate limit ends no session, and firewalls answer 403 for a rate too. */
 function endsSession(refusal: Error): boolean {
   if (refusal instanceof SessionExpired) return true
-  if (!(refusal instanceof NoAnswer)) return ABOUT_SESSION.test(refusal.message)
-  const { status = 0, message } = refusal
-  return status >= 400 && status !== 429 && status !== 408 && (status < 500 || ABOUT_SESSION.test(message))
+  const isAboutSession = ABOUT_SESSION.test(refusal.message)
+  if (!(refusal instanceof NoAnswer)) return isAboutSession
+  const { status = 0, retryAfterMs } = refusal
+  if (status < 400 || status === 429 || retryAfterMs !== undefined) return false
+  return isAboutSession || [400, 401, 410].includes(status)
+}
+
+function withoutIds(text: string): string {
+  return text.replace(/"id": ?(?:"[^"]*"|\w+)/g, '')
 }

@@ -14,7 +14,7 @@ import { LastingWork } from './lasting-work.ts'
 import { Lister, type OnListChanged } from './lister.ts'
 import { RemoteSession } from './remote-session.ts'
 import { SendQueue } from './send-queue.ts'
-import { watchStart } from './slow-start.ts'
+import { asksForPerson, watchStart } from './slow-start.ts'
 
 /** The idle rule stopped it, somebody else did, or it failed. */
 export type Ending = 'idle' | 'stopped' | 'failed'
@@ -32,7 +32,8 @@ export interface RunHost {
   onQuestion(question: Question): void
   onGeneral(message: Envelope): void
   onListChanged: OnListChanged
-  onSlowStart(output: string): void
+  /** Takes output that a person may need to see, with what the server is doing. */
+  onOutput(state: string, output: string): void
   onReady(): void
   onExpired(): void
   /** Whether an idle remote session is kept, with no connection, for the next call. */
@@ -55,6 +56,7 @@ interface SendOptions {
 /** A server may announce what a call has changed just after its answer. */
 const AFTER_CALL_MS = 100
 const CHECK_MS = 5000
+const PROMPT_MS = 1000
 
 /** One process or remote session of a server, from launch to end. Each request is settled exactly once. */
 export class Run {
@@ -99,7 +101,7 @@ export class Run {
   readonly awaitsPerson = watchStart(
     this.settled,
     () => this.lastOutput(),
-    (output) => this.host.onSlowStart(output),
+    (output) => this.host.onOutput('is still starting', output),
   )
   readonly #abandon = new AbortController()
   readonly #session = new RemoteSession({
@@ -110,6 +112,7 @@ export class Run {
     onExpired: () => this.host.onExpired(),
   })
   #checkId?: number
+  #promptTimer?: NodeJS.Timeout
   #launched: Promise<unknown> = Promise.resolve()
   #isOpen = false
   #hasAnswered = false
@@ -280,6 +283,7 @@ export class Run {
     transport.read({
       deliver: (line, within) => void (this.endedBy ?? this.peer.receive(line, within)),
       fail: (id, failure) => void this.#fail(id, failure),
+      overhear: (text) => void (this.#calls > 0 && this.#overhear(text)),
       doubt: () => void (this.#hasSession && this.#session.check()),
     })
     void transport.ended.then((cause) => this.end('failed', cause))
@@ -294,6 +298,15 @@ export class Run {
     this.retryAfterMs = failure.retryAfterMs ?? (failure.status === 429 ? 0 : undefined)
     if (failure instanceof SessionExpired) this.host.onExpired()
     this.peer.fail(id, failure)
+  }
+
+  /** A tool may ask for a sign-in too. */
+  #overhear(text: Buffer): void {
+    if (this.#promptTimer || !asksForPerson(text.toString('utf8', 0, 4096))) return
+    this.#promptTimer = setTimeout(() => {
+      this.#promptTimer = undefined
+      if (this.#calls > 0) this.host.onOutput('seems to wait for the user', this.lastOutput())
+    }, PROMPT_MS).unref()
   }
 
   #becomeIdle(): void {

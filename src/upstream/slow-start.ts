@@ -5,11 +5,21 @@ const TICK_MS = 1000
 const LOGGED_AFTER = 2
 /** After so many, a call stops waiting for a server that asks for a person. Any other start is waited out. */
 const TOLD_AFTER = 8
-const ASKS_FOR_PERSON =
-  /\b(?:enter|use|your|user|device|verification|one-time|sign-?in|login|pairing)\b.{0,20}\bcode\b|\bcode: *[A-Z\d-]{4}|\b(?:open|visit|visiting|go to|navigate to|sign in|log in)\b.{0,100}https?:\/\//is
+const CODE =
+  /\b(?:enter|use|your|user|device|verification|one-time|sign-?in|login|pairing)\b.{0,20}\bcode\b|\bcode: *[A-Z\d-]{4}/i
+const ADDRESS = /\b(?:open|visit|visiting|go to|navigate to|sign in|log in)\b.{0,100}https?:\/\/\S+.{0,60}/is
+const ABOUT_SIGN_IN = /\bsign.?in|\blog.?in|authori[sz]|authenticat|oauth|\/device|consent/i
+
+export function asksForPerson(output: string): boolean {
+  const address = ADDRESS.exec(output)
+  const around = address
+    ? output.slice(Math.max(0, address.index - 60), address.index + address[0].length)
+    : ''
+  return CODE.test(output) || ABOUT_SIGN_IN.test(around)
+}
 
 /**
- * `log` takes the output, and again if that comes to ask for a person. The returned function begins a call's wait,
+ * `log` takes the output, and again whenever new lines ask for a person. The returned function begins a call's wait,
  * which ends only if the start seems to wait for a person.
  */
 export function watchStart(
@@ -22,8 +32,8 @@ export function watchStart(
   let logged = ''
   const timer = setInterval(() => {
     const output = ++ticks >= LOGGED_AFTER ? lastOutput() : ''
-    const asks = ASKS_FOR_PERSON.test(output)
-    if (output && (!logged || (asks && !ASKS_FOR_PERSON.test(logged)))) {
+    const asks = asksForPerson(output)
+    if (output && (!logged || (output !== logged && asksForPerson(newLines(output, logged))))) {
       logged = output
       log(output)
     }
@@ -36,4 +46,12 @@ export function watchStart(
     waits.clear()
   })
   return () => new Promise((resolve) => void (isOver || waits.set(resolve, ticks)))
+}
+
+function newLines(output: string, before: string): string {
+  const old = new Set(before.split('\n'))
+  return output
+    .split('\n')
+    .filter((line) => !old.has(line))
+    .join('\n')
 }

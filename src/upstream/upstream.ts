@@ -39,8 +39,8 @@ export interface UpstreamHost {
   connect(upstream: Upstream, run: Run, context: LaunchContext): Promise<Transport>
   /** Takes each failed start and crash. */
   onFailure?(upstream: Upstream, what: string): void
-  /** Takes what a server has printed during a slow start. */
-  onSlowStart?(upstream: Upstream, output: string): void
+  /** Takes what a server has printed that a person may need to see, with what the server is doing. */
+  onOutput?(upstream: Upstream, state: string, output: string): void
 }
 
 /** All that differs between the modes. */
@@ -228,7 +228,7 @@ export class Upstream {
       onListChanged: (listing, kind) => {
         for (const listener of this.listeners) listener.onListChanged?.(listing, kind)
       },
-      onSlowStart: (output) => host.onSlowStart?.(this, output),
+      onOutput: (state, output) => host.onOutput?.(this, state, output),
       onReady: () => {
         this.recovery.started()
         this.#tell()

@@ -11,16 +11,16 @@ const refuse = (response, status: number, error: object) =>
 const whoami = (w: Workspace) => w.cli(['call', 'p__whoami'])
 
 test.for([
-  ['names another issuer', { metadata: { issuer: 'http://127.0.0.1:1/{tenantid}/v2.0' } }, ['issuer']],
+  ['names another issuer', { metadata: { issuer: 'http://127.0.0.1:2/{tenantid}/v2.0' } }, ['issuer']],
   ['does not declare S256', { metadata: { code_challenge_methods_supported: undefined } }, ['supportsS256']],
   [
     'does both',
-    { metadata: { issuer: 'http://localhost:1', code_challenge_methods_supported: ['plain'] } },
+    { metadata: { issuer: 'http://127.0.0.1:2', code_challenge_methods_supported: ['plain'] } },
     ['issuer', 'supportsS256'],
   ],
   [
     'names another resource',
-    { resourceMetadata: { resource: 'https://api.example/mcp' }, resource: 'https://api.example/mcp' },
+    { resourceMetadata: { resource: 'api://0a1b' }, resource: 'api://0a1b' },
     ['resource'],
   ],
 ] as const)(
@@ -170,4 +170,76 @@ test('authorizationParams add and remove parameters, but not those that keep a s
   ])
   configure(w, { ...entry, oauth: { authorizationParams: { state: 'x' } } })
   expect((await w.cli(['login', 'p'])).stderr).toContain('is set by the sign-in itself')
+})
+
+test('an issuer that is down vouches for no other, and is not taken for one with no metadata', async ({
+  w,
+}) => {
+  const [impostor, real] = [await protectedServer(w), await protectedServer(w)]
+  impostor.state.metadata = { issuer: real.issuer }
+  real.state.front = (_path, _form, _request, response) => response.writeHead(502).end()
+  configure(w, { ...impostor.entry, oauth: { issuer: real.issuer } }, { ...real.entry, serverName: 'q' })
+  for (const name of ['p', 'q']) expect((await w.cli(['login', name])).stderr).toContain('HTTP 502')
+})
+
+test('metadata that a server names, and does not give, brings no default endpoints', async ({ w }) => {
+  const { entry, state } = await protectedServer(w)
+  state.resourceStatus = 403
+  configure(w, { ...entry, oauth: { clientId: 'mine' } })
+  expect(await w.cli(['login', 'p'])).toMatchObject({
+    code: 1,
+    stderr: expect.not.stringContaining('/authorize'),
+  })
+})
+
+test.for([
+  ['another iss', { answer: { iss: 'https://login.example' } }],
+  ['no iss, though it declares one', { metadata: { authorization_response_iss_parameter_supported: true } }],
+  [
+    'a refusal of offline_access',
+    {
+      metadata: { scopes_supported: ['offline_access'] },
+      front(path, _form, { url }, response) {
+        const asked = new URLSearchParams(url.split('?')[1])
+        const location = `${asked.get('redirect_uri')}?state=${asked.get('state')}&error=invalid_scope`
+        return (
+          path === '/authorize' &&
+          asked.get('scope')!.includes('offline') &&
+          response.writeHead(302, { location }).end()
+        )
+      },
+    },
+  ],
+] as const)(
+  'a browser that comes back with %s gives the line that gets past it',
+  async ([, shape], { w }) => {
+    const { entry, state } = await protectedServer(w)
+    Object.assign(state, shape)
+    configure(w, entry)
+    const { code, stderr } = await login(w)
+    expect([code, state.issued]).toEqual([1, []])
+    configure(w, { ...entry, oauth: lineIn(stderr) })
+    expect((await login(w)).code).toBe(0)
+  },
+)
+
+test.for([
+  { error: 'unauthorized_client', error_description: 'refresh_token is invalid' },
+  { ok: false, error: 'invalid_refresh_token' },
+])('a refresh token that is refused with %j is not sent again', async (error, { w }) => {
+  const { entry, state } = await protectedServer(w)
+  configure(w, entry)
+  await login(w)
+  state.front = (_path, _form, _request, response) => refuse(response, 'ok' in error ? 200 : 403, error)
+  state.access.clear()
+  for (const _try of [1, 2]) expect((await whoami(w)).stderr).toContain('its sign-in has expired')
+  expect(state.atIssuer.filter(({ form }) => form.refresh_token)).toHaveLength(1)
+})
+
+test("an error that quotes the client's header does not show it", async ({ w }) => {
+  const { entry, state } = await protectedServer(w)
+  state.front = (path, _form, { headers }, response) =>
+    path === '/token' && refuse(response, 400, { error: 'bad', error_description: headers.authorization })
+  configure(w, { ...entry, oauth: { clientId: 'mine', clientSecret: 'sesame-1234' } })
+  expect((await login(w)).stderr).toContain('bad: Basic [hidden client secret]\n')
 })

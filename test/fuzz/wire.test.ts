@@ -3,10 +3,12 @@ import { Readable } from 'node:stream'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
 import { readPost } from '../../src/hub/post.ts'
+import { brokenAnswersIn } from '../../src/protocol/broken-answers.ts'
 import { parseExact, stringifyExact } from '../../src/protocol/digits.ts'
-import { brokenAnswerId, fieldAt, peek, readEnvelopes, withId } from '../../src/protocol/envelope.ts'
+import { fieldAt, peek, readEnvelopes, withId } from '../../src/protocol/envelope.ts'
 import { MAX_MESSAGE_MIB, readLines } from '../../src/protocol/lines.ts'
 import { parseMessages } from '../../src/protocol/messages.ts'
+import { findMessages } from '../../src/protocol/salvage.ts'
 import { fieldsOf, itemsOf, joinFields } from '../../src/protocol/spans.ts'
 import { HttpRefusal } from '../../src/serve/http/messages.ts'
 import { runs, soup } from './support.ts'
@@ -96,7 +98,7 @@ test('a message is routed alike at any size, with its fields in any order', () =
         for (const envelope of [readEnvelopes(line).envelopes[0], readPost(line).messages[0]]) {
           expect([envelope.id, envelope.method]).toEqual([id, message.method])
           expect(stringifyExact(fieldAt(envelope, [holder, 'value']))).toBe(JSON.stringify(value))
-          expect(withId(envelope, 'é').toString().trim()).toBe(JSON.stringify({ ...message, id: 'é' }))
+          expect(withId(envelope, 'é').bytes.toString().trim()).toBe(JSON.stringify({ ...message, id: 'é' }))
         }
       },
     ),
@@ -115,11 +117,11 @@ test('no reader throws on a broken line, small or large', () => {
   fc.assert(
     fc.property(frames, fc.oneof(nearJson, fc.constantFrom('007', '"\t"', '"\\x":1')), (frame, part) => {
       const line = Buffer.from(`${frame.replaceAll('@', () => part)}\n`)
-      brokenAnswerId(line)
+      findMessages(String(line)).others.map(brokenAnswersIn)
       peek(line, line.subarray(-512))
       parseMessages(line.toString())
       for (const envelope of readEnvelopes(line).envelopes) {
-        withId(envelope, 2)
+        withId(envelope, 2).bytes
         fieldAt(envelope, ['params', '_meta'])
       }
       try {

@@ -133,7 +133,7 @@ test.concurrent('a terminal waits out a slow first start and shows its output, w
 
 test.concurrent('a slow start that asks for nobody is waited out', async ({ w }) => {
   const entry = w.scripted('db', {
-    stderr: 'Downloading https://files.example/source code',
+    stderr: 'For documentation, visit https://docs.example. Downloading the source code',
     waitsForFile: w.write('ready', ''),
   })
   const peer = await w.serve([entry])
@@ -161,4 +161,11 @@ test.concurrent('an error that a notification caused ends no slow call, and one 
   const text = '{"jsonrpc":"2.0","id":null,"error":{"code":-32603,"message":"it broke"}}\n'
   expect(await peer.ask({ tool: 's__print', args: { text } })).toMatch(/it broke.*may have run/s)
   expect(await slow).toBe('slept')
+})
+
+test.concurrent('a terminal shows a sign-in code that a tool prints', async ({ w }) => {
+  const config = w.config([w.scripted('s', { printsStderr: SIGN_IN })])
+  expect((await w.cli(['call', 's__sleep', '{"ms": 2500}', '--config', config])).stderr).toContain(
+    'WXYZ-1234',
+  )
 })

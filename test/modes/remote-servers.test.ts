@@ -49,7 +49,11 @@ const refusal = (id: unknown, message: string) =>
 /** How servers answer for a session that they do not know, and whether that shows that the call did not run. */
 const STALE: Record<string, [(response: ServerResponse, id: unknown) => unknown, boolean]> = {
   400: [(response) => response.writeHead(400, JSON_TYPE).end(refusal(null, 'No active session')), true],
-  403: [(response, id) => response.writeHead(403, JSON_TYPE).end(refusal(id, 'principal mismatch')), true],
+  403: [
+    (response, id) =>
+      response.writeHead(403, JSON_TYPE).end(refusal(id, 'Mcp-Session-Id principal mismatch')),
+    true,
+  ],
   410: [(response) => response.writeHead(410).end(), true],
   503: [(response) => response.writeHead(503).end('Session is gone'), false],
   200: [(response, id) => response.writeHead(200, JSON_TYPE).end(refusal(id, 'Session not found')), false],
@@ -189,4 +193,38 @@ test.concurrent('an SSE server that answers a POST with its stream is spoken to 
   expect(await (await w.serve([{ serverName: 'db', url: `${url}/sse` }])).ask({ tool: 'db__count' })).toBe(
     'call 1',
   )
+})
+
+test.concurrent.for([
+  ['loses its session', 400, 'order placed, but the browser session crashed'],
+  ["passes on another's rate limit", 429, 'sent 3 of 10 mails'],
+] as const)('a tool that runs and then %s is not run again', async ([, status, words], { w }) => {
+  const { count, entry } = await remote(w, (method, _request, response, id) => {
+    if (method === 'tools/call')
+      return response.writeHead(status, { 'retry-after': '0' }).end(refusal(id, words))
+    return (
+      status === 400 &&
+      method === 'tools/list' &&
+      count('tools/call') > 0 &&
+      response.writeHead(400).end('No session')
+    )
+  })
+  expect(await (await w.serve([entry])).ask({ tool: 'db__count' })).toMatch(
+    new RegExp(`${words}.*may have run`),
+  )
+  expect(count('tools/call')).toBe(1)
+})
+
+test.concurrent("a firewall's 403 ends no session", async ({ w }) => {
+  let isBlocked = false
+  const { state, entry } = await remote(
+    w,
+    (_method, _request, response) => isBlocked && response.writeHead(403).end('Slow down'),
+  )
+  const peer = await w.serve([entry])
+  await peer.ask({ tool: 'db__count' })
+  isBlocked = true
+  expect(await peer.ask({ tool: 'db__count' })).toContain('Slow down')
+  isBlocked = false
+  expect([await peer.ask({ tool: 'db__count' }), state.session]).toEqual(['call 2', 1])
 })

@@ -226,7 +226,7 @@ test('an error in answer to a probe is stored only once initialize has worked', 
 
 test('a variable that chooses only the resources keeps its lists apart', async ({ w }) => {
   const answers = {
-    'resources/list': { resources: [{ uri: 'db://%DB%' }] },
+    'resources/list': { resources: [{ uri: 'db://%DB%', name: 'db' }] },
     'resources/templates/list': { resourceTemplates: [] },
   }
   for (const DB of [...'abcd', 'a']) {
@@ -234,7 +234,9 @@ test('a variable that chooses only the resources keeps its lists apart', async (
       env: { DB },
     })
     await peer.initialize()
-    expect((await peer.request('resources/list')).result.resources).toEqual([{ uri: `db://${DB}` }])
+    expect((await peer.request('resources/list')).result.resources).toEqual([
+      { uri: `db://${DB}`, name: 'db' },
+    ])
     await peer.close()
   }
 })

@@ -87,7 +87,7 @@ async function waysTo(w: Workspace, entries: any[], directMs = DIRECT_MS) {
       const result = await call(entry, args).catch((error) => ({ isError: true, error: String(error) }))
       const said = JSON.stringify(result)
       if (!said.includes(`answer ${args.n} é字`)) return [way, said.slice(0, 400)]
-      return [way, result.isError ? FAILS : 'works']
+      return [way, result.isError ? FAILS : said.includes('wrong') ? said : 'works']
     })
     return Object.fromEntries(await Promise.all(outcomes))
   }
@@ -154,3 +154,14 @@ for (const transport of ['stdio', 'HTTP'] as const) {
     for (const [at, always] of cases.entries()) check(await call(entries[at], {}), always)
   })
 }
+
+test('logs of other traffic, and events of other kinds, end no slow call', async ({ w }) => {
+  const entries = [await entryOf(w, 'stdio', {}, 'local'), await entryOf(w, 'HTTP', {}, 'remote')]
+  await Promise.all(
+    entries.map(async (entry) => {
+      const chosen = { CHATTER: 'about other traffic' }
+      const call = await waysTo(w, [entry], OURS_MS)
+      expect(check(await call(entry, chosen), chosen)).toBe(true)
+    }),
+  )
+})

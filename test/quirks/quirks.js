@@ -28,6 +28,7 @@ export const RESULTS = {
     content: [text(words, { annotations: { audience: 'user', priority: 7, lastModified: 'today' } })],
   }),
   'an image as a data URL': beside({ type: 'image', data: `data:image/png;base64,${PNG}` }),
+  'an image that is no base64': beside({ type: 'image', data: 'undefined', mimeType: 'image/png' }),
   'an image with no type': beside({ type: 'image', data: PNG }),
   'an image as a link': beside({ type: 'image', url: 'https://images.example/a.png' }),
   'a link with no name': beside({ type: 'resource_link', uri: 'x://a', size: null }),
@@ -79,20 +80,26 @@ export const ENCODINGS = {
   NaN: (message) => JSON.stringify(message).replace(/}$/, ',"mean":NaN}'),
   'a warning first': (message) => `Working...${JSON.stringify(message)}`,
   'a window title first': (message) => `\x1b]0;shell\x07${JSON.stringify(message)}`,
+  'a cut log first': (message) => `got {"id":5,"name":"ab...${JSON.stringify(message)}`,
   'a prompt after it': (message) => `${JSON.stringify(message)}done> `,
 }
+
+const logOf = ({ id, params }) =>
+  JSON.stringify({
+    jsonrpc: '2.0',
+    id,
+    result: { content: [text(`answer ${params?.arguments?.n} é字, but wrong`)] },
+  })
 
 /** What is sent before the answer. */
 export const NOISES = {
   'a banner': () => 'Listening {on stdio',
   'a JSON log': () => '{"level":30,"id":1,"error":"retrying"}',
   'a log of the request': (request) => `received ${JSON.stringify(request)}`,
-  'a log of the answer, cut': ({ id }) =>
-    `sending {"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":{"content":[{"type":"text","text":"wro...`,
-  'a log of the answer, redacted': ({ id }) =>
-    `sending ${JSON.stringify({ jsonrpc: '2.0', id, result: { content: [text('wrong')] } })}`,
-  'a log of other JSON-RPC': ({ id }) =>
-    `node said ${JSON.stringify({ jsonrpc: '2.0', id, result: { block: 'wrong' } })}`,
+  'a log of the answer, cut': (request) => `sending ${logOf(request).slice(0, -8)}...`,
+  'a log of the answer, redacted': (request) => `sending ${logOf(request)}`,
+  'a log of other JSON-RPC': () =>
+    `node said ${JSON.stringify({ jsonrpc: '2.0', id: 2, result: { block: 'wrong' } })}`,
   'progress under a token of its own': () =>
     '{"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":"own","progress":0}}',
   'a notification with null fields': () =>
@@ -100,7 +107,27 @@ export const NOISES = {
   'an empty answer to nothing': () => '{"jsonrpc":"2.0","id":null,"result":{}}',
 }
 
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
+/** What a tool prints of its own work, long before its answer. Each is a log line, or an event's name and data. */
+export const CHATTER = {
+  'about other traffic': ({ id }) => [
+    ['API response', '{"result":{"content":"wrong"}}'],
+    ['retrying', '{"error":{"code":429,"message":"Quota exceeded"}}'],
+    ['API response', '{"result":[{"id":1,"name":"al...'],
+    ...[0, 1, 2, 3].flatMap((other) => [
+      ['job', `{"id":${other},"result":{"content":[]}}`],
+      ['node said', `{"jsonrpc":"2.0","id":${other},"error":{"code":-32000,"message":"wrong"}}`],
+      ['node said', `{"jsonrpc":"2.0","id":${other},"result":"0x10"}`],
+    ]),
+    [
+      'partial',
+      JSON.stringify({ jsonrpc: '2.0', id, result: { content: [text('wrong')] } }),
+      'is only an event',
+    ],
+    ['message', '{"jsonrpc":"2.0","id":"keepalive","result":{}}'],
+  ],
+}
+
+export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms))
 
 /** How the bytes of a message leave, over either transport. */
 export const TIMINGS = {
@@ -162,6 +189,10 @@ export const UNFINISHED = {
   'bytes that are not UTF-8': {
     bytes: (bytes) => Buffer.from(bytes.toString('latin1').replace('"}]', '\xb0\xa1"}]'), 'latin1'),
   },
+  "Python's print": fails({ encode: (message) => JSON.stringify(message).replaceAll('"', "'") }),
+  'a log line in its middle': fails({
+    encode: ({ id, result }) => JSON.stringify({ result, jsonrpc: '2.0', id }).replace('}]', '}INFO tick\n]'),
+  }),
   'a cut answer': fails({ encode: (message) => JSON.stringify(message).slice(0, -4) }),
   'a line break in a string': fails({ encode: (message) => JSON.stringify(message).replace('"}]', '\n"}]') }),
 }
@@ -225,6 +256,7 @@ export const GROUPS = {
   RESPONSES,
   UNFINISHED,
   OPENINGS,
+  CHATTER,
 }
 
 /** `chosen` names one quirk for each of some groups. */

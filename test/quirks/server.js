@@ -3,8 +3,10 @@
 import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
 import { gzipSync } from 'node:zlib'
-import { asEvent, quirksOf } from './quirks.js'
+import { asEvent, quirksOf, sleep } from './quirks.js'
 
+/** Longer than we wait for a proper answer after a doubtful one. */
+const SLOW_MS = 2500
 const TOOL = { name: 'say', inputSchema: { type: 'object' }, annotations: { readOnlyHint: true } }
 
 function answerTo(request, always) {
@@ -59,6 +61,9 @@ export function overHttp(always) {
       ...(isZipped && { 'content-encoding': 'gzip' }),
       ...(!OPENINGS.hasNoSession && { 'mcp-session-id': 'one' }),
     })
+    for (const [name, data] of quirks.CHATTER?.(message) ?? [])
+      response.write(`event: ${name}\ndata: ${data}\n\n`)
+    if (quirks.CHATTER) await sleep(SLOW_MS)
     if (noise && type === 'text/event-stream') response.write(asEvent(noise))
     await send(quirks, (bytes) => response.write(bytes), isZipped ? gzipSync(content) : content)
     if (!staysOpen) response.end()
@@ -74,6 +79,9 @@ async function overStdio(always) {
       write(`${JSON.stringify({ jsonrpc: '2.0', ...toNotification })}\n`)
     if (message.id === undefined || !message.method) continue
     const { quirks, json, noise } = answerTo(message, always)
+    for (const [name, data, isEvent] of quirks.CHATTER?.(message) ?? [])
+      if (!isEvent) write(`${name}: ${data}\n`)
+    if (quirks.CHATTER) await sleep(SLOW_MS)
     if (noise) write(`${noise}\n`)
     await send(quirks, write, (quirks.UNFINISHED?.line ?? quirks.LINES)?.(json) ?? `${json}\n`)
   }

@@ -33,7 +33,7 @@ test('a message is routed by its own id, whatever its size, field order and payl
       const message = Object.fromEntries(order.map((at) => fields[at]))
       const [envelope] = readEnvelopes(Buffer.from(`${JSON.stringify(message)}\n`)).envelopes
       expect([envelope.id, envelope.method]).toEqual([id, message.method])
-      expect(String(withId(envelope, 'new'))).toBe(`${JSON.stringify({ ...message, id: 'new' })}\n`)
+      expect(String(withId(envelope, 'new').bytes)).toBe(`${JSON.stringify({ ...message, id: 'new' })}\n`)
     }),
     { seed: 1, numRuns: 300 },
   )

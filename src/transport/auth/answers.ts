@@ -20,7 +20,9 @@ function decode(text: string): JsonObject | undefined {
   }
 }
 
-function asTokens({ access_token, refresh_token, expires_in, scope }: JsonObject): JsonObject {
+function asTokens({ access_token, refresh_token, token_type, expires_in, scope }: JsonObject): JsonObject {
+  if (token_type === 'DPoP')
+    return { error: 'server_error', error_description: 'it issues DPoP tokens, which are not supported' }
   return {
     access_token,
     refresh_token,

@@ -1,7 +1,8 @@
-import { computeScopeUnion, extractWWWAuthenticateParams, type FetchLike } from '@modelcontextprotocol/client'
+import { computeScopeUnion, type FetchLike } from '@modelcontextprotocol/client'
 import { NoAnswer, SessionExpired, SignInNeeded } from '../../protocol/failures.ts'
 import { messageOf } from '../../support/errors.ts'
 import type { Secrets } from '../../support/secrets.ts'
+import { readChallenge } from './challenge.ts'
 import {
   accountOf,
   type Challenge,
@@ -98,7 +99,7 @@ export class Bearer {
 
   /** Throws when signing in is the cure. */
   async #takeRefusal(response: Response): Promise<void> {
-    const { resourceMetadataUrl, scope, error } = extractWWWAuthenticateParams(response)
+    const { resourceMetadataUrl, scope, error } = readChallenge(response)
     const lacksScope = response.status === 403 && error === 'insufficient_scope'
     if (response.status === 403 && !lacksScope) return
     // An entry with headers may hold a wrong API key, for a server that has no OAuth.
@@ -111,13 +112,18 @@ export class Bearer {
         resourceMetadataUrl: resourceMetadataUrl?.href ?? before?.resourceMetadataUrl,
         scope: lacksScope ? before?.scope : scope,
         widerScope: lacksScope
-          ? computeScopeUnion(before?.widerScope, signIn?.scope, scope)
+          ? computeScopeUnion(before?.widerScope, signIn?.requestedScope, signIn?.scope, scope)
           : before?.widerScope,
       }
       return JSON.stringify(challenge) === JSON.stringify(before) ? current : { signIn, challenge }
     }).catch(() => {
       // Login asks the server itself, and reports a folder that cannot be written.
     })
+    const requested = this.#credentials().signIn?.requestedScope
+    if (lacksScope && scope && computeScopeUnion(requested, scope) === requested)
+      throw this.#needsSignIn(
+        'it needs permissions that the last login asked for, and was not granted. Have the provider allow them',
+      )
     if (lacksScope) throw this.#needsSignIn('it needs more permissions than were granted')
     throw this.#needsSignIn(this.#account ? 'it no longer accepts the sign-in' : 'it needs a sign-in')
   }

@@ -28,6 +28,7 @@ export interface SignIn {
   client: OAuthClientInformationMixed
   resource?: string
   scope?: string
+  requestedScope?: string
   /** Absent once the authorization server has refused to renew them. */
   tokens?: Tokens
 }

@@ -6,7 +6,6 @@ import {
   type FetchLike,
   type OAuthProtectedResourceMetadata,
 } from '@modelcontextprotocol/client'
-import { messageOf } from '../../support/errors.ts'
 import type { JsonObject } from '../../support/json.ts'
 import type { OAuthLaunch } from './credentials.ts'
 import { oauthFetch } from './oauth-fetch.ts'
@@ -33,7 +32,7 @@ export async function describeResource(
     { resourceMetadataUrl },
     fetch,
   ).catch((error: unknown) => {
-    if (error instanceof TypeError || /^HTTP (?:429|5\d\d)/.test(messageOf(error))) throw error
+    if (error instanceof TypeError) throw error
     return undefined
   })
   return found ?? (resourceMetadataUrl ? describeResource(launch) : undefined)
@@ -63,6 +62,9 @@ function fetchDocument(
 ): FetchLike {
   return async (url, init) => {
     const response = await oauthFetch(launch)(url, init)
+    const { status } = response
+    if (status === 429 || status >= 500)
+      throw new TypeError(`${new URL(url).origin} answered HTTP ${status} for its metadata`)
     if (!response.ok) return response
     const document = read(JSON.parse((await response.text()) || '{}'))
     return document ? Response.json(document) : new Response(null, { status: 404 })

@@ -5,9 +5,10 @@ import {
 } from '@modelcontextprotocol/client'
 import { PRODUCT } from '../../support/product.ts'
 import { oneLine } from '../../support/text.ts'
+import { NO_SIGN_IN } from './authorization-server.ts'
 import type { Callback } from './callback.ts'
 import type { OAuthLaunch } from './credentials.ts'
-import { NO_SIGN_IN, type Terms } from './discover.ts'
+import type { Terms } from './discover.ts'
 import { oauthFetch } from './oauth-fetch.ts'
 
 /** We can keep no secret from the user, so a public client comes first. */
@@ -31,21 +32,26 @@ export async function obtainClient(
   if (clientMetadataUrl && client_id_metadata_document_supported) return { client_id: clientMetadataUrl }
   if (!registration_endpoint)
     throw new Error(`${issuer} does not register clients. Create one there, and ${OWN_CLIENT}`)
+  const isRefused = (error: unknown): error is RegistrationRejectedError =>
+    error instanceof RegistrationRejectedError && error.status !== 429 && error.status < 500
   try {
     return await register(launch, terms, callback.redirectUri).catch((error: unknown) => {
-      // Some firewalls refuse any request that holds a loopback address, and some providers know only the name.
-      if (redirectUri || !(error instanceof RegistrationRejectedError) || ![400, 403].includes(error.status))
-        throw error
+      if (!isRefused(error)) throw error
+      // Some providers take no scopes from a stranger. Some firewalls refuse whatever holds a loopback address.
+      if (/scope/i.test(error.body))
+        return register(launch, { ...terms, scope: undefined }, callback.redirectUri)
+      if (redirectUri || ![400, 403].includes(error.status)) throw error
       callback.useLocalhost()
       return register(launch, terms, callback.redirectUri)
     })
   } catch (error) {
-    const status = error instanceof RegistrationRejectedError ? error.status : undefined
+    const isOutage =
+      error instanceof TypeError || (error instanceof RegistrationRejectedError && !isRefused(error))
     // The endpoint was only a default, of a server that has no metadata.
-    if (!code_challenge_methods_supported)
+    if (!code_challenge_methods_supported && !isOutage)
       throw new Error(`${NO_SIGN_IN}. If you have a client for it, ${OWN_CLIENT}`)
-    if (!(error instanceof RegistrationRejectedError) || !status || status === 429 || status >= 500)
-      throw error
+    if (!isRefused(error)) throw error
+    const { status } = error
     throw new Error(
       `${issuer} refused to register us (HTTP ${status}${error.body && `: ${oneLine(error.body, 150)}`}). It may admit only the clients that it lists. Keep this server in your own client, outside lazy-mcp. If the provider lets you create a client, ${OWN_CLIENT}`,
     )

@@ -12,3 +12,11 @@ export function refusesResource(error: unknown): boolean {
     `${code} ${message}`,
   )
 }
+
+/** What follows an authorization server's error. Empty if no setting helps. */
+export function adviceFor(error: { code: string; message: string }): string {
+  if (refusesResource(error))
+    return `. If this provider does not take the resource parameter, ${addSettings({ sendResource: false })}`
+  if (error.code !== 'invalid_scope') return ''
+  return `. Set oauth.scopes to those that you may have. If offline_access is not among them, ${addSettings({ offlineAccess: false })}`
+}

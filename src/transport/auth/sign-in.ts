@@ -1,19 +1,16 @@
 import { randomUUID } from 'node:crypto'
-import {
-  exchangeAuthorization,
-  OAuthError,
-  startAuthorization,
-  validateAuthorizationResponseIssuer,
-} from '@modelcontextprotocol/client'
+import { exchangeAuthorization, OAuthError, startAuthorization } from '@modelcontextprotocol/client'
 import type { Secrets } from '../../support/secrets.ts'
 import { formatDuration } from '../../support/text.ts'
 import { finishesWithin } from '../../support/time.ts'
+import { isSameIssuer } from './authorization-server.ts'
 import { Callback } from './callback.ts'
 import { commandFor, type OAuthLaunch, readCredentials, type SignIn } from './credentials.ts'
 import { discover, type Terms } from './discover.ts'
 import { assertWithinReach } from './oauth-fetch.ts'
 import { isSecure } from './reach.ts'
 import { obtainClient } from './register.ts'
+import { addSettings } from './settings-advice.ts'
 import { tokenFetch } from './token-fetch.ts'
 import { clientOf, hideSignIn, resourceOf, toTokens } from './tokens.ts'
 import { updateCredentials } from './update.ts'
@@ -54,11 +51,13 @@ export async function signIn(launch: OAuthLaunch, secrets: Secrets, askUser: Ask
     if (!(await finishesWithin(callback.answer, WAIT_MS)))
       throw new Error(`no answer came in ${formatDuration(WAIT_MS)}`)
 
-    const answer = readAnswer(await callback.answer, terms)
-    secrets.addCertain('code', answer.authorizationCode)
+    const authorizationCode = readAnswer(await callback.answer, terms, launch)
+    secrets.addCertain('code', authorizationCode)
     const granted = await exchangeAuthorization(metadata.issuer, {
       ...common,
-      ...answer,
+      authorizationCode,
+      // Checked above.
+      iss: metadata.issuer,
       codeVerifier,
       redirectUri,
       fetchFn: tokenFetch(launch, common.clientInformation),
@@ -67,10 +66,14 @@ export async function signIn(launch: OAuthLaunch, secrets: Secrets, askUser: Ask
       account: randomUUID(),
       ...terms,
       scope: granted.scope ?? scope,
+      requestedScope: scope,
       client,
       tokens: toTokens(granted),
     }
     await updateCredentials(launch, (current) => ({ ...current, signIn: stored }))
+  } catch (error) {
+    if (error instanceof OAuthError && error.code === 'invalid_scope') await forgetWiderScope(launch)
+    throw error
   } finally {
     callback.close()
   }
@@ -83,15 +86,13 @@ function assertSameIssuer(
   { authorizationServer }: Terms,
 ): void {
   if (!before || before.client.client_id !== launch.oauth.clientId) return
-  // With `oauth.issuer`, the name may be only a document's claim, so the place that gets the secret must stay.
-  const isClaim = launch.oauth.issuer !== undefined
-  if (isClaim && before.authorizationServer.issuer !== authorizationServer.issuer) return
-  const [was, is] = [before.authorizationServer, authorizationServer].map(({ issuer, token_endpoint }) =>
-    isClaim ? new URL(token_endpoint).origin : issuer,
-  )
-  if (was === is) return
+  // The name may be only a document's claim, so the place that gets the secret must stay too.
+  const [was, is] = [before.authorizationServer, authorizationServer]
+  const [wasAt, isAt] = [was, is].map(({ token_endpoint }) => new URL(token_endpoint).origin)
+  const isRenamed = !isSameIssuer(was.issuer, is.issuer)
+  if (!isRenamed && wasAt === isAt) return
   throw new Error(
-    `oauth.clientId belongs to ${was}, and the server now names ${is}. Configure a client of that, or run ${commandFor('logout', launch)} first`,
+    `oauth.clientId belongs to ${isRenamed ? was.issuer : wasAt}, and the server now names ${isRenamed ? is.issuer : isAt}. Configure a client of that, or run ${commandFor('logout', launch)} first`,
   )
 }
 
@@ -109,12 +110,26 @@ function addParams(page: URL, { oauth }: OAuthLaunch): void {
 function readAnswer(
   query: URLSearchParams,
   { authorizationServer: metadata }: Terms,
-): { authorizationCode: string; iss?: string } {
-  const iss = query.get('iss') ?? undefined
-  const issParameterSupported = metadata.authorization_response_iss_parameter_supported === true
-  validateAuthorizationResponseIssuer({ iss, expectedIssuer: metadata.issuer, issParameterSupported })
-  const authorizationCode = query.get('code')
-  if (authorizationCode) return { authorizationCode, iss }
+  { oauth }: OAuthLaunch,
+): string {
+  const iss = query.get('iss') ?? false
+  const isOptional = metadata.authorization_response_iss_parameter_supported !== true
+  if (iss !== metadata.issuer && iss !== oauth.callbackIssuer && !(iss === false && isOptional)) {
+    throw new Error(
+      `the browser came back ${iss === false ? 'with no issuer' : `from ${iss}`}, and not from ${metadata.issuer}. If your provider is known to answer so, ${addSettings({ callbackIssuer: iss })}`,
+    )
+  }
+  const code = query.get('code')
+  if (code) return code
   const error = query.get('error') ?? 'the browser came back with no code'
   throw new OAuthError(error, query.get('error_description') ?? error)
+}
+
+/** A scope that a call asked for, and that the provider refuses, must not fail every later login. */
+async function forgetWiderScope(launch: OAuthLaunch): Promise<void> {
+  await updateCredentials(launch, (current) =>
+    current.challenge?.widerScope
+      ? { ...current, challenge: { ...current.challenge, widerScope: undefined } }
+      : current,
+  )
 }

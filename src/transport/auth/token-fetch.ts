@@ -3,7 +3,7 @@ import type { OAuthLaunch } from './credentials.ts'
 import { oauthFetch } from './oauth-fetch.ts'
 
 const CLIENT_REFUSED =
-  /invalid_client|bad_client_secret|(?:missing|required).{0,30}client_id|client_id.{0,30}(?:missing|required)/i
+  /invalid_client|incorrect_client_credentials|bad_client_secret|(?:missing|required).{0,30}client_id|client_id.{0,30}(?:missing|required)/i
 
 /**
  * The fetch for a token request. Providers often want a client's secret in another form than they declare, so after

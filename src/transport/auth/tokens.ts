@@ -1,11 +1,8 @@
 import {
   type OAuthClientInformationMixed,
   OAuthError,
-  OAuthErrorCode,
-  type OAuthMetadata,
   type OAuthTokens,
   refreshAuthorization,
-  selectClientAuthMethod,
 } from '@modelcontextprotocol/client'
 import { messageOf } from '../../support/errors.ts'
 import { logToStderr } from '../../support/product.ts'
@@ -18,13 +15,15 @@ import {
   type SignIn,
   type Tokens,
 } from './credentials.ts'
-import { oauthFetch } from './oauth-fetch.ts'
-import { addSettings, refusesResource } from './settings-advice.ts'
+import { adviceFor, refusesResource } from './settings-advice.ts'
 import { tokenFetch } from './token-fetch.ts'
 import { checkRoom } from './unsaved.ts'
 import { updateCredentials } from './update.ts'
 
 const RENEW_EARLY_MS = 30_000
+/** The specification's code, and what Atlassian, GitHub and Slack say in its place. */
+const DEAD_TOKEN =
+  /^invalid_grant |^(?:invalid|bad)_refresh_token |refresh.token (?:is |has )?(?:invalid|expired|revoked)/i
 
 export function toTokens({ access_token, refresh_token, expires_in }: OAuthTokens): Tokens {
   // Fetch would quote a header value that it refuses.
@@ -48,12 +47,9 @@ export function describeFailure(error: unknown, secrets: Secrets): string {
   const text = field
     ? `its answer has no valid ${field}`
     : messageOf(error).replace(/Invalid OAuth error response:.*?Raw body: /s, '')
-  const cause = oneLine(secrets.mask(code + text), error instanceof OAuthError ? 400 : 1000).replace(
-    /\.$/,
-    '',
-  )
-  if (!(error instanceof OAuthError && refusesResource(error))) return cause
-  return `${cause}. If this provider does not take the resource parameter, ${addSettings({ resource: false })}`
+  const masked = secrets.mask(code + text).replace(/\bBasic [\w+/]{8,}=*/g, 'Basic [hidden client secret]')
+  const cause = oneLine(masked, error instanceof OAuthError ? 400 : 1000).replace(/\.$/, '')
+  return error instanceof OAuthError ? cause + adviceFor(error) : cause
 }
 
 /**
@@ -71,9 +67,11 @@ export async function renew(launch: OAuthLaunch, stale: Tokens): Promise<void> {
       clientInformation: clientOf(signIn, launch),
       refreshToken: refresh,
       resource: resourceOf(signIn, launch),
+      // With no resource, only the scopes say what the token is for.
+      scope: launch.oauth.sendResource === false ? signIn.scope : undefined,
       fetchFn: tokenFetch(launch, clientOf(signIn, launch)),
     }).then(toTokens, (error: unknown) => {
-      const isDead = error instanceof OAuthError && error.code === OAuthErrorCode.InvalidGrant
+      const isDead = error instanceof OAuthError && DEAD_TOKEN.test(`${error.code} ${error.message}`)
       if (isDead && !refusesResource(error)) return undefined
       throw error
     })
@@ -86,41 +84,12 @@ export async function renew(launch: OAuthLaunch, stale: Tokens): Promise<void> {
   )
 }
 
-/** RFC 7009, which the SDK lacks. Does nothing where it is not offered. */
-export async function revoke(launch: OAuthLaunch, signIn: SignIn, tokens: Tokens): Promise<void> {
-  const metadata = signIn.authorizationServer as OAuthMetadata
-  const endpoint = metadata.revocation_endpoint
-  if (typeof endpoint !== 'string') return
-  const client = clientOf(signIn, launch)
-  const { client_id, client_secret = '' } = client
-  const method = selectClientAuthMethod(
-    client,
-    metadata.revocation_endpoint_auth_methods_supported ??
-      metadata.token_endpoint_auth_methods_supported ??
-      [],
-  )
-  // A client may name itself in only one way.
-  const isBasic = method === 'client_secret_basic'
-  const headers = new Headers(
-    isBasic ? { authorization: `Basic ${btoa(`${client_id}:${client_secret}`)}` } : {},
-  )
-  for (const token of [tokens.refresh ?? [], tokens.access].flat()) {
-    const body = new URLSearchParams({
-      token,
-      ...(!isBasic && { client_id }),
-      ...(method === 'client_secret_post' && { client_secret }),
-    })
-    const { ok, status } = await oauthFetch(launch)(endpoint, { method: 'POST', headers, body })
-    if (!ok) throw new Error(`it answered HTTP ${status}`)
-  }
-}
-
 /** The entry's word counts at once, with no new login. */
 export function resourceOf(
   { resource }: Pick<SignIn, 'resource'>,
   { oauth }: OAuthLaunch,
 ): string | undefined {
-  return (oauth.resource ?? resource) || undefined
+  return oauth.sendResource === false ? undefined : (oauth.resource ?? resource)
 }
 
 export function clientOf(

@@ -18,6 +18,7 @@ export interface ExchangeHost {
   openTransport(fetch: FetchLike): StreamableHTTPClientTransport
   deliver(line: Buffer): void
   excerpt(line: Buffer): string
+  onClosed(): void
   /** Whether the server sends answers on the stream that belongs to no request. */
   answersApart(): Promise<boolean>
 }
@@ -63,6 +64,7 @@ export class Exchange {
     this.#finish(failure)
     clearTimeout(this.#linger)
     void this.#transport.close()
+    this.host.onClosed()
   }
 
   async #post(request: JSONRPCRequest, headers: TransportSendOptions['headers']): Promise<void> {

@@ -1,6 +1,8 @@
 import { SdkHttpError } from '@modelcontextprotocol/client'
+import { tryParseExact } from '../../protocol/digits.ts'
 import { NoAnswer, rootCause, SessionExpired } from '../../protocol/failures.ts'
 import { codeOf, messageOf } from '../../support/errors.ts'
+import { isObject } from '../../support/json.ts'
 import type { Secrets } from '../../support/secrets.ts'
 import { formatDuration } from '../../support/text.ts'
 
@@ -22,6 +24,12 @@ export class HttpFailure extends Error {
     super(`HTTP ${status}`)
   }
 
+  /** Such a body shows that the request got past any limiter, and perhaps to its tool. */
+  answers(id: unknown): boolean {
+    const body = tryParseExact(this.text)
+    return id !== undefined && isObject(body) && body.id === id
+  }
+
   static async of(response: Response): Promise<HttpFailure> {
     const { status, headers } = response
     const after = headers.get('retry-after')?.trim() ?? ''
@@ -32,17 +40,24 @@ export class HttpFailure extends Error {
 }
 
 /** Puts an error of the SDK or of fetch into our terms. It names only the origin, as a path may hold a key. */
-export function explain(error: unknown, url: URL, hasSession: boolean, secrets: Secrets): NoAnswer {
+export function explain(
+  error: unknown,
+  url: URL,
+  hasSession: boolean,
+  secrets: Secrets,
+  id?: unknown,
+): NoAnswer {
   if (error instanceof SdkHttpError || error instanceof HttpFailure) {
     const { status } = error
     const { text, retryAfterMs } = error instanceof HttpFailure ? error : new HttpFailure(status, '')
     if (hasSession && status === 404)
       return new SessionExpired(`${url.origin} no longer knows the session (HTTP ${status})`)
     const body = secrets.excerpt(text)
+    const isPassedOn = status === 429 && error instanceof HttpFailure && error.answers(id)
     const wait = retryAfterMs ? `, and asks to wait ${formatDuration(retryAfterMs)}` : ''
     return new NoAnswer(
       `${url.origin} answered HTTP ${status}${body && ` (${body})`}${wait}${advice(status)}`,
-      !(status < 400 || REFUSED_UNREAD.includes(status)),
+      !(status < 400 || REFUSED_UNREAD.includes(status)) || isPassedOn,
       status,
       retryAfterMs,
     )

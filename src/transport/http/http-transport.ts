@@ -130,18 +130,15 @@ export class HttpTransport implements Transport {
     await this.#client.close()
   }
 
-  async #post(
-    { id, method, body }: Envelope,
-    over?: AbortSignal,
-    headers?: Record<string, string>,
-  ): Promise<void> {
+  async #post(message: Envelope, over?: AbortSignal, headers?: Record<string, string>): Promise<void> {
+    const { id, method, body } = message
     try {
-      await withRetries(method, over ?? this.#stopped.signal, () =>
+      await withRetries(message, over ?? this.#stopped.signal, () =>
         this.#remote.send(body as JSONRPCMessage, headers),
       )
     } catch (error) {
       if (over?.aborted) return
-      const failure = explain(error, this.#url, this.#remote.hasSession, this.secrets)
+      const failure = explain(error, this.#url, this.#remote.hasSession, this.secrets, id)
       this.#isExpired ||= failure instanceof SessionExpired
       const refusal = this.#isExpired ? undefined : this.#refusalIn(error, method)
       if (over && refusal) this.#receiver?.deliver(toLine({ id, error: refusal }), id)

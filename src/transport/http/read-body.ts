@@ -7,6 +7,8 @@ import { endsWithMessage } from '../../protocol/salvage.ts'
 
 /** A message that has paused this long, short of the end of its event or body, is taken if it is whole. */
 const PAUSE_MS = 100
+/** The specification has only the first. Under any other name comes a heartbeat or a draft. */
+const FINAL_EVENTS = ['message', 'response', 'result', 'error']
 const EVENT_FIELD = /^(?::|data:|event:|id:|retry:)/
 
 export function isEventStream(headers: Headers): boolean {
@@ -43,7 +45,7 @@ function bodyReader(
     if (event === 'endpoint') {
       onEndpoint?.()
       passOn(`event: endpoint\ndata: ${data.replaceAll('\n', '')}`)
-    } else if (data.trim()) deliver(asLine(event === 'message' ? data : `${event}: ${data}`))
+    } else if (data.trim() && FINAL_EVENTS.includes(event)) deliver(asLine(data))
   }
   const parser = createParser({ onEvent, onRetry: (ms) => passOn(`retry: ${ms}`) })
   const takePending = (): void => {

@@ -89,19 +89,16 @@ export class RemoteTransport {
         this.#sessionId = response.headers.get('mcp-session-id') || undefined
       return response
     }
-    const exchange = new Exchange({
+    const exchange: Exchange = new Exchange({
       fetch: method === 'initialize' ? greet : fetch,
       openTransport: (fetch) => this.#open({ fetch }),
       answersApart: async () => (await this.#side?.bringsAnswers()) === true,
       deliver: (line) => deliver(line, id),
       excerpt,
+      onClosed: () => this.#exchanges.get(id) === exchange && this.#exchanges.delete(id),
     })
     this.#exchanges.set(id, exchange)
-    try {
-      await exchange.send(request, headers)
-    } finally {
-      if (this.#exchanges.get(id) === exchange) this.#exchanges.delete(id)
-    }
+    await exchange.send(request, headers)
   }
 
   /** Sends a notification or a reply. */

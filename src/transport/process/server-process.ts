@@ -89,7 +89,8 @@ export class ServerProcess implements Transport {
     this.stdin.write(line)
   }
 
-  read({ deliver }: Pick<Receiver, 'deliver'>): void {
+  read({ deliver, overhear }: Pick<Receiver, 'deliver' | 'overhear'>): void {
+    if (overhear) this.child.process.stderr.on('data', overhear)
     readLines(this.stdout, {
       line: (bytes, mayBeCut) => {
         if (this.plan.settle && bytes.includes('"jsonrpc"')) this.#settle()
