@@ -70,6 +70,17 @@ const modules = {
   },
 }
 
+/** The thread that runs scripts, with QuickJS inside it. */
+const worker = {
+  ...common,
+  entryPoints: { 'script-worker': 'src/gateway/script/worker.ts' },
+  entryNames: 'chunks/[name]-[hash]',
+  outdir: dist,
+  format: 'esm',
+  loader: { '.wasm': 'binary' },
+  banner: modules.banner,
+}
+
 /** What the command loads only for other work than wrapping. All the rest is in its one file. */
 const LOADED_LATER = ['src/cli/program.ts', 'src/transport/npx/plan.ts']
 
@@ -98,8 +109,11 @@ const bin = {
 rmSync(dist, { recursive: true, force: true })
 const web = await buildWeb(root, dist)
 const page = readFileSync(join(dist, 'builder.html'), 'utf8')
-const chunks = await build({ ...modules, define: { BUILT_PAGE: JSON.stringify(page) } })
-const results = [...web, chunks, await build({ ...bin, plugins: [chunksOf(chunks.metafile)] })]
+const thread = await build(worker)
+const threadFile = posix.basename(Object.keys(thread.metafile.outputs).find((name) => name.endsWith('.js')))
+const define = { BUILT_PAGE: JSON.stringify(page), SCRIPT_WORKER: JSON.stringify(threadFile) }
+const chunks = await build({ ...modules, define })
+const results = [...web, thread, chunks, await build({ ...bin, plugins: [chunksOf(chunks.metafile)] })]
 const scripts = readdirSync(join(dist, 'chunks')).filter((name) => name.endsWith('.sh'))
 for (const file of [bin.outfile, ...scripts.map((name) => join(dist, 'chunks', name))]) chmodSync(file, 0o755)
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licences(root, [...results, ...precomputed.results]))

@@ -8,8 +8,9 @@ import { namedFiles } from './named-files.ts'
 export interface LaunchIdentity {
   /** What the user wrote. Launches that share it share what we learn about inherited variables. */
   recipe: string
-  /** The directory, the files that run, and anything else that the mode knows to matter. */
+  /** The files that run, and anything else that the mode knows to matter. */
   setting: string
+  directory?: string
   inherited: [name: string, value: string][]
   /** The version of each other file that the arguments name. Like a variable, one may prove not to matter. */
   files: [name: string, version: string][]
@@ -56,12 +57,18 @@ export function identify(launch: Launch, inherited: Variables, variant: string):
     steady = { from: inherited, ...steadyPartOf(launch, inherited) }
     steadyParts.set(launch, steady)
   }
-  const setting = JSON.stringify([variant, directoryOf(launch), steady.code.map(versionOf)])
+  const setting = JSON.stringify([variant, steady.code.map(versionOf)])
   const files = steady.data.flatMap((path, at): LaunchIdentity['files'] => {
     const version = versionOf(path)
     return version ? [[`file ${at}`, version]] : []
   })
-  return { recipe: steady.recipe, setting, inherited: steady.inherited, files }
+  return {
+    recipe: steady.recipe,
+    setting,
+    directory: directoryOf(launch),
+    inherited: steady.inherited,
+    files,
+  }
 }
 
 function steadyPartOf(launch: StdioLaunch, inherited: Variables): SteadyPart {

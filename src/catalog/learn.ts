@@ -1,19 +1,10 @@
 // Finds out, from one start to the next, which inherited variables and named files can change a server's lists.
 import { sha256 } from './hash.ts'
 import type { LaunchIdentity } from './identity.ts'
-import { catalogFile, type Rules } from './store.ts'
+import { catalogFile, type Rules, type Start } from './store.ts'
 
 const VALUES_THAT_PROVE = 3
 const TAG_LENGTH = 4
-
-/** The start that last wrote one catalog file. */
-export interface Start {
-  file: string
-  /** A hash of the first listing of the run. Absent for a file that is evidence of nothing. */
-  listing?: string
-  /** A `NAME=TAG` word for each inherited variable. A tag is too short to tell the value from. */
-  tags?: string[]
-}
 
 export function tagsOf({ recipe, inherited, files }: LaunchIdentity): string[] {
   return [...inherited, ...files].map(

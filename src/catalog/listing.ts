@@ -23,6 +23,8 @@ export class Listing {
   /** The current answers that an earlier launch or account gave. They serve only to tell what has changed. */
   readonly outdated = new Set<string>()
   listedAt?: number
+  /** Whether it was listed in another folder or environment. It then serves only for the gateway's searches. */
+  isBorrowed = false
 
   /** `params` is what each of its requests must carry. */
   constructor(
@@ -84,8 +86,7 @@ export class Listing {
   }
 
   /** Takes what is on disk, which another session or process may have stored meanwhile. */
-  load(): void {
-    const stored = readCatalog(this.key)
+  load(stored = readCatalog(this.key)): void {
     this.record = { ...(stored && parseShared(stored.json)), ...withoutGaps(this.record) }
     this.listedAt ??= stored?.savedAt
     for (const [method, outcome] of Object.entries(this.record)) this.current[method] ??= outcome
@@ -95,6 +96,7 @@ export class Listing {
   invalidate(key: CacheKey): void {
     for (const method of Object.keys(this.current)) this.outdated.add(method)
     this.key = key
+    this.isBorrowed = false
     this.record = {}
     this.listedAt = undefined
     this.load()

@@ -7,7 +7,7 @@ import { inKeyOrder, isObject, type JsonObject } from '../support/json.ts'
 import { Listing } from './listing.ts'
 import { storable } from './masking.ts'
 import { recordCatalog } from './record.ts'
-import { type CacheKey, readCatalog } from './store.ts'
+import { type CacheKey, readCatalog, readLatestCatalog } from './store.ts'
 
 const ENVELOPE_KEYS = [META.version, META.capabilities, META.client]
 /** A client has one or two. The limit is for one that never repeats its capabilities. */
@@ -65,6 +65,21 @@ export class Listings {
     for (const variant of listing ? [] : [PLAIN, ...this.#index()])
       listing ??= variant === own ? undefined : read(variant)
     return listing
+  }
+
+  /** Like `find`, among the catalogs of this entry from any folder and environment. */
+  borrow(capabilities: JsonObject): Listing | undefined {
+    for (const variant of [
+      variantOf('legacy', LAST_LEGACY_REVISION, capabilities),
+      PLAIN,
+      ...this.#index(readLatestCatalog),
+    ]) {
+      const listing = this.#make(variant)
+      listing.load(readLatestCatalog(listing.key))
+      listing.isBorrowed = true
+      if (listing.isListed) return listing
+    }
+    return undefined
   }
 
   /** Only a legacy server's lists may depend on what its client declares. */
@@ -149,8 +164,8 @@ export class Listings {
     )
   }
 
-  #index(): string[] {
-    return JSON.parse(readCatalog(this.host.keyOf(INDEX))?.json ?? '[]') as string[]
+  #index(read = readCatalog): string[] {
+    return JSON.parse(read(this.host.keyOf(INDEX))?.json ?? '[]') as string[]
   }
 
   /** The call that woke the server goes out first. */

@@ -3,10 +3,10 @@ import { join } from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import { codeOf } from '../support/errors.ts'
 import { writeWhole } from '../support/write-whole.ts'
-import { CACHE_FILE_NAME, readSealed, seal } from './cache-file.ts'
+import { CACHE_FILE_NAME, seal } from './cache-file.ts'
 import { sha256 } from './hash.ts'
-import { learn, type Start, tagsOf } from './learn.ts'
-import { type CacheKey, catalogFile, readRules, recipeFile } from './store.ts'
+import { learn, tagsOf } from './learn.ts'
+import { type CacheKey, catalogFile, entryOf, readRules, readStarts, recipeFile } from './store.ts'
 
 /** Enough for many projects and clients. Past it the oldest go, so launches that never repeat fill no disk. */
 const CATALOGS_PER_RECIPE = 100
@@ -21,7 +21,7 @@ export function recordCatalog(key: CacheKey, json: string, listing?: string): vo
   const { folder, identity } = key
   const secrets = key.secrets()
   const startsFile = recipeFile(identity, 'starts')
-  const starts = JSON.parse(readSealed(folder, startsFile)?.body ?? '[]') as Start[]
+  const starts = readStarts(key)
   const digest = listing === undefined ? undefined : sha256(secrets.conceal(listing))
   const before = readRules(key)
   const rules = digest ? learn(before, starts, identity, digest) : before
@@ -33,7 +33,7 @@ export function recordCatalog(key: CacheKey, json: string, listing?: string): vo
   if (!digest && starts.some((start) => start.file === file)) return
   const all = [
     ...starts.filter((start) => start.file !== file),
-    { file, listing: digest, tags: digest ? tagsOf(identity) : undefined },
+    { file, entry: entryOf(identity, rules), listing: digest, tags: digest ? tagsOf(identity) : undefined },
   ]
   write(folder, startsFile, JSON.stringify(all.slice(-CATALOGS_PER_RECIPE)))
   for (const old of all.slice(0, -CATALOGS_PER_RECIPE)) rmSync(join(folder, old.file), { force: true })

@@ -4,6 +4,7 @@ import { forShell, oneLine } from '../support/text.ts'
 /** Writes one use of the `mcp` tool as the command that does the same. */
 export function asCommand(input: JsonObject): string {
   const { search, server, describe, connect, instructions, offset, resource, prompt, only, regex } = input
+  if (input.allowUndeclared) return 'add --allow-undeclared'
   if (offset !== undefined) return `--offset ${offset}`
   if (resource) return `\`lazy-mcp read ${forShell(oneLine(String(resource)))} --server ${server}\``
   const [command, subject] =

@@ -1,9 +1,7 @@
 import { isDeepStrictEqual } from 'node:util'
-import { parseExact } from '../protocol/digits.ts'
+import { holdsLongInteger, parseExact } from '../protocol/digits.ts'
 import type { Execution } from './compat/host.ts'
 import { logOf } from './compat/session.ts'
-
-const MAX_ID = 2 ** 64
 
 /** DSH rounds long integers when it parses the model's call. The session's log still has the text as written. */
 export function exactArguments(args: unknown, { agent, callId }: Execution): unknown {
@@ -15,9 +13,4 @@ export function exactArguments(args: unknown, { agent, callId }: Execution): unk
     'An integer in the arguments is too long for a JavaScript number, and may have been rounded, so nothing ran. ' +
       'Call mcp with "args" as a JSON string, which keeps every digit.',
   )
-}
-
-function holdsLongInteger(value: unknown): boolean {
-  if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) <= MAX_ID
-  return typeof value === 'object' && value !== null && Object.values(value).some(holdsLongInteger)
 }

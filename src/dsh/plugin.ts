@@ -90,6 +90,7 @@ function gatewayFor(ctx: DshContext, config: Config, inherited: Variables): Gate
     // DSH's logger has no output by default. Its servers write to stderr, and so do we.
     log: logToStderr,
     logFailure: logToStderr,
+    keepsSchemas: true,
     statusNotes: (): string[] =>
       nativeRowNotes(
         ctx,

@@ -19,13 +19,14 @@ import {
 
 /**
  * Runs a call as a nested call of `mcp__server__tool`, so that every guard, hook and approval written for that
- * name applies. Throws what the model should read when the call is denied or fails.
+ * name applies. Throws what the model should read when the call is denied or fails. `label` tells it from its siblings.
  */
 export function callUnderPolicy(
   ctx: DshContext,
   outer: Execution,
   { server, tool, args }: ResolvedCall,
   run: RunCall,
+  label = 'mcp',
 ): Promise<Presented> {
   const plainArgs = toPlainValue(args)
   const schema = shapeOf({ ...tool, name: nativeName(server, tool.name) })
@@ -35,7 +36,8 @@ export function callUnderPolicy(
     if (result.isError) throw new Error(textOf(presented.content))
     return presented
   }
-  if (tool !== READ_RESOURCE || !ctx.get('mcpResources')) return callAs(ctx, outer, schema, plainArgs, body)
+  if (tool !== READ_RESOURCE || !ctx.get('mcpResources'))
+    return callAs(ctx, outer, schema, plainArgs, body, label)
   // This DSH reads every native server's resources through one tool, so rules are written for that too.
   const shared = { ...schema, name: 'read_mcp_resource', parameters: { type: 'object' } }
   return callAs(ctx, outer, shared, { server, uri: args.uri }, (_given, middle) =>
@@ -50,13 +52,14 @@ async function callAs(
   schema: Shape,
   args: unknown,
   body: Body,
+  label = 'mcp',
 ): Promise<Presented> {
   let original: Presented | undefined
   const { callId, rootCallId, agent, token: parent, signal } = outer
   const result = await callNested(
     ctx,
     {
-      callId: `${callId}:mcp`,
+      callId: `${callId}:${label}`,
       rootCallId,
       name: schema.name,
       schema,

@@ -2,7 +2,7 @@ import { type Caller, isNotice } from '../gateway/answer.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import { joinTexts } from '../gateway/plain-content.ts'
 import { parseRequest } from '../gateway/request.ts'
-import { type ContentBlock, textBlock, textOf } from '../protocol/mcp.ts'
+import { type ContentBlock, type ToolResult, textBlock, textOf } from '../protocol/mcp.ts'
 import { messageOf } from '../support/errors.ts'
 import { handlersFor } from './client-handlers.ts'
 import type { DshContext, Execution } from './compat/host.ts'
@@ -53,11 +53,15 @@ async function answer(
 ): Promise<Presented> {
   let called: Presented | undefined
   let notices: ContentBlock[] = []
+  let count = 0
   const caller: Caller = {
     identity: execution.agent ?? ctx.root,
     signal: execution.signal,
     handlers: handlersFor(ctx, execution.agent),
     async authorize(call, run) {
+      // The value is what the rules have left of the result.
+      if (call.isInScript)
+        return (await callUnderPolicy(ctx, execution, call, run, `mcp${++count}`)).value as ToolResult
       called = await callUnderPolicy(ctx, execution, call, async (args, signal) => {
         const result = await run(args, signal)
         notices = result.content.filter(isNotice)
@@ -81,7 +85,7 @@ async function answer(
 /** Calls run one at a time, as the native client's do. */
 function runsNoTool(args: unknown): boolean {
   try {
-    return !['call', 'read', 'prompt'].includes(parseRequest(args).action)
+    return !['call', 'read', 'prompt', 'script'].includes(parseRequest(args).action)
   } catch {
     return true
   }

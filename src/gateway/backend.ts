@@ -24,6 +24,12 @@ export interface BackendHost extends PoolHost {
   editDrainMs?: number
 }
 
+/** For a second look, after the catalogs held no answer. `isNamed` tells that the answer can only be this server's. */
+export interface Doubt {
+  isInDoubt?: boolean
+  isNamed?: boolean
+}
+
 export type OnListsChange = (before: ServerLists | undefined, after: ServerLists | undefined) => void
 
 const MAX_LINKS = 1000
@@ -111,17 +117,17 @@ export class Backend {
   /** Looks on disk until there is a catalog that fits, since another process may have stored it or signed in. */
   refresh(): this {
     this.upstream.followSignIn()
-    if (!this.#fits())
-      this.#listing = this.upstream.listings.find(this.#encodedCapabilities()) ?? this.#listing
+    if (!this.#fits()) this.#listing = this.#findListing() ?? this.#listing
     this.#update()
     this.#wasRefreshed = true
     return this
   }
 
   /** Whether it must be started before its tools can be searched. */
-  needsListing(isInDoubt = false): boolean {
+  needsListing({ isInDoubt, isNamed }: Doubt = {}): boolean {
     if (!this.refresh().isListed) return true
     const listing = this.#listing as Listing
+    if (listing.isBorrowed && isNamed) return true
     const isFirstLook = this.#declared === undefined && !this.upstream.run && !this.#offersOthers()
     if (listing.lacksTools && (isInDoubt || isFirstLook)) return true
     const now = performance.now()
@@ -156,7 +162,7 @@ export class Backend {
   async list(): Promise<Run | undefined> {
     const elsewhere = this.upstream.catchUp(this.#ownListing())
     if (elsewhere) await elsewhere
-    if (!this.needsListing(true)) return undefined
+    if (!this.needsListing({ isInDoubt: true, isNamed: true })) return undefined
     const wasRunning = this.upstream.state === 'running' && this.isListed
     const run = await this.wake('listing')
     if (wasRunning) await run.lister.readAll()
@@ -219,7 +225,7 @@ export class Backend {
   }
 
   async #open(run: Run): Promise<void> {
-    const wasListed = this.refresh().#fits()
+    const wasListed = this.refresh().#fits() && !this.#listing?.isBorrowed
     const probesFirst = this.config.launch.transport !== 'stdio' && this.catalog?.lists.era !== 'legacy'
     this.router.beginRun()
     this.#declared = this.clients.capabilities
@@ -243,6 +249,16 @@ export class Backend {
     if (!isStale || this.router.isUsed || this.upstream.subscriptions.size > 0) return false
     run.end('stopped')
     return true
+  }
+
+  /** A call is checked against the running server, so a search may do with a catalog from another folder. */
+  #findListing(): Listing | undefined {
+    const { listings } = this.upstream
+    const capabilities = this.#encodedCapabilities()
+    const own = listings.find(capabilities)
+    if ((own && listings.fits(own, capabilities)) || this.config.launch.transport !== 'stdio') return own
+    const borrowed = listings.borrow(capabilities)
+    return borrowed && (!own || listings.fits(borrowed, capabilities)) ? borrowed : own
   }
 
   #offersOthers(): boolean {

@@ -3,7 +3,7 @@ import { messageOf } from '../support/errors.ts'
 import { oneLine } from '../support/text.ts'
 import { finishesWithin, MAX_TIMER_MS } from '../support/time.ts'
 import type { FormatCall } from './answer.ts'
-import type { Backend } from './backend.ts'
+import type { Backend, Doubt } from './backend.ts'
 
 const WAIT_MS = 10_000
 const AT_ONCE = 4
@@ -11,10 +11,8 @@ const SHOWN_OUTPUT = 600
 /** After this long a start gives up its turn, so that hung servers cannot keep the others waiting. */
 const TURN_MS = 2000
 
-export interface LoadOptions {
+export interface LoadOptions extends Doubt {
   signal?: AbortSignal
-  /** For a second look, after the catalogs held no answer. */
-  isInDoubt?: boolean
   /** Sees each server just after it was listed, while it still runs. */
   onListed?(backend: Backend): void
 }
@@ -33,7 +31,7 @@ export class CatalogLoader {
 
   /** A model waits up to 10 s. Servers that take longer go on starting. */
   async list(backends: readonly Backend[], options: LoadOptions = {}): Promise<void> {
-    const unknown = backends.filter((backend) => backend.needsListing(options.isInDoubt))
+    const unknown = backends.filter((backend) => backend.needsListing(options))
     const changing = backends.flatMap(({ upstream }) => upstream.run?.lister.changes ?? [])
     if (changing.length > 0) await finishesWithin(Promise.all(changing), TURN_MS, options.signal)
     if (unknown.length === 0) return

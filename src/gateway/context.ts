@@ -13,6 +13,10 @@ export interface GatewayHost extends BackendHost {
   formatCall?: FormatCall
   /** Whether a slow start is waited for until its timeout, as at a terminal. A model is told sooner what is slow. */
   waitsForStarts?: boolean
+  /** Whether saved results end with the answer, as at a terminal, so that their ids are of no use. */
+  keepsNoResults?: boolean
+  /** Whether the model gets our schema as it is. Some clients forbid the parameters that it does not name. */
+  keepsSchemas?: boolean
   /** For a client that has used servers through an earlier gateway. */
   ledger?: StateLedger
 }

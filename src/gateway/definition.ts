@@ -2,22 +2,32 @@ import type { Tool } from '../protocol/mcp.ts'
 
 export const TOOL_NAME = 'mcp'
 
+const USAGE =
+  'Call {tool:"server__name",args} at once: a wrong guess runs nothing and lists the right ones. Or {search:"words"}. ' +
+  'For bulk data or chains, {script}: async JS; await call(tool,args) gives {text,json}; you see only its return.'
+
+const ALWAYS = ['search', 'server', 'describe', 'tool', 'script']
+/** Those that an answer may tell the model to send. */
+const ON_ADVICE = ['more', 'grep', 'afterReset', 'connect', 'instructions', 'resource', 'prompt', 'only']
+
 /**
  * The one tool that the model sees. It depends on the servers' names alone, so the prompt cache holds.
- * The other parameters are accepted too, and an answer names one when it would help.
+ * A host that keeps schemas open needs only the parameters of a first call.
  */
-export function defineTool(serverNames: readonly string[]): Tool {
+export function defineTool(serverNames: readonly string[], keepsSchemas = false): Tool {
+  const strings = (keepsSchemas ? ALWAYS : [...ALWAYS, ...ON_ADVICE]).map((name) => [
+    name,
+    { type: 'string' },
+  ])
   return {
     name: TOOL_NAME,
-    description: `${introduce(serverNames)} First {search:"words"}, then {tool,args}. {} is status.`,
+    description: `${introduce(serverNames)} ${USAGE}`,
     inputSchema: {
       type: 'object',
       properties: {
-        search: { type: 'string' },
-        server: { type: 'string' },
-        describe: { type: 'string' },
-        tool: { type: 'string' },
+        ...Object.fromEntries(strings),
         args: { type: 'object', additionalProperties: true },
+        ...(!keepsSchemas && { offset: { type: 'integer' } }),
       },
       additionalProperties: true,
     },

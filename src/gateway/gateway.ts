@@ -71,7 +71,10 @@ export class Gateway implements Context {
     this.registry = new ServerRegistry(backends, config.inactive)
     this.directTools = new DirectTools(backends, config.freezeDirectTools)
     this.guard = new OutputGuard(config.outputGuard, predecessor?.guard)
-    this.definition = defineTool(backends.map(({ name }) => name))
+    this.definition = defineTool(
+      backends.map(({ name }) => name),
+      this.host.keepsSchemas,
+    )
   }
 
   /** Starts the servers that always run, in the background. Waits and rejects only for `failOnStartupError`. */
@@ -109,7 +112,10 @@ export class Gateway implements Context {
     for (const old of before.backends)
       if (!this.registry.find(old.name)) this.#removed.set(old.name, old.retire())
     this.guard = new OutputGuard(config.outputGuard, this.guard)
-    const definition = defineTool(backends.map(({ name }) => name))
+    const definition = defineTool(
+      backends.map(({ name }) => name),
+      this.host.keepsSchemas,
+    )
     const isRenamed = !isDeepStrictEqual(definition, this.definition)
     this.definition = definition
     this.directTools.reset(backends, config.freezeDirectTools, isRenamed)
@@ -170,7 +176,11 @@ export class Gateway implements Context {
       case 'connect':
         return connect(this, request.server, caller)
       case 'more':
-        return { result: { content: guard.page(request.id, request.offset) }, paged: true }
+        if (request.grep !== undefined)
+          return (await import('./actions/grep.ts')).grep(request, request.grep, guard, caller.signal)
+        return { result: { content: guard.page(request.id, request.offset, request.limit) }, paged: true }
+      case 'script':
+        return (await import('./actions/script.ts')).script(this, request, caller, guard)
       case 'status':
         return status(this, request.server)
     }

@@ -1,10 +1,7 @@
-import { isForModel } from '../catalog/catalog.ts'
 import { nativeName, qualifiedName } from '../catalog/names.ts'
-import { isAllowed } from '../catalog/patterns.ts'
+import { DEFAULT_LIMIT, hitLine } from '../catalog/signature.ts'
 import type { Tool } from '../protocol/mcp.ts'
-import { nearest } from '../support/suggest.ts'
 import { quote } from '../support/text.ts'
-import type { FormatCall } from './answer.ts'
 import type { Backend } from './backend.ts'
 import type { LoadOptions } from './catalog-loader.ts'
 import type { Context } from './context.ts'
@@ -21,17 +18,20 @@ export interface ToolName {
 }
 
 /** One reading of a name: a server, and what is left as the tool's own name. */
-interface Reading {
+export interface Reading {
   backend: Backend
   rest: string
 }
 
 /** Finds the one tool that a name means, or throws an error that says what to write instead. */
-export async function lookUp(
-  { registry, catalogLoader, formatCall, host }: Context,
-  name: ToolName,
-  options: LoadOptions,
-): Promise<Found> {
+export async function lookUp(context: Context, name: ToolName, options: LoadOptions): Promise<Found> {
+  const { registry, catalogLoader, host } = context
+  if (name.server !== undefined && !registry.knows(name.server)) {
+    const guess = `${name.server} ${name.tool}`
+    await catalogLoader.list(registry.backends, { signal: options.signal })
+    const hits = await (await import('./guess.ts')).likelyTools(context, guess, [])
+    throw new Error([registry.whyUnknown(name.server), ...hits].join('\n'))
+  }
   const scope = name.server === undefined ? registry.backends : [registry.get(name.server)]
   const prefixed = scope.flatMap((backend): Reading[] => {
     const rest = afterServer(name.tool, backend.name)
@@ -61,7 +61,7 @@ export async function lookUp(
   if (found.length === 0) {
     await catalogLoader.list(
       concerned.filter(({ catalog }) => catalog),
-      { signal: options.signal, onListed, isInDoubt: true },
+      { signal: options.signal, onListed, isInDoubt: true, isNamed: readings.length === 1 },
     )
     found = find()
   }
@@ -70,8 +70,8 @@ export async function lookUp(
     // Unless a server was named, the tool may be that of one which is off, or which the host runs itself.
     const isOpen = prefixed.length === 0 && name.server === undefined
     const elsewhere = isOpen ? [...whyInvalid(registry.inactive), ...(host.statusNotes?.() ?? [])] : []
-    const unknown = unknownTool(name.tool, readings, formatCall, elsewhere.length === 0)
-    throw new Error([unknown, ...gaps, ...elsewhere].join('\n'))
+    const unknown = await (await import('./guess.ts')).unknownTool(context, name.tool, readings, isOpen)
+    throw new Error([...unknown, ...gaps, ...elsewhere].join('\n'))
   }
   if (
     found.length === 1 &&
@@ -80,8 +80,12 @@ export async function lookUp(
     return found[0] as Found
   }
   const verdict = found.length > 1 ? 'is ambiguous' : 'may be ambiguous'
+  const names = spellings(found)
+  const hits = found.slice(0, DEFAULT_LIMIT).map(({ tool }, at) => hitLine(names[at] as string, tool, true))
   throw new Error(
-    [`${quote(name.tool)} ${verdict}, so nothing ran. Use ${spellings(found)}.`, ...gaps].join('\n'),
+    [`${quote(name.tool)} ${verdict}, so nothing ran. Use ${names.join(' or ')}.`, ...hits, ...gaps].join(
+      '\n',
+    ),
   )
 }
 
@@ -106,49 +110,8 @@ function match({ backend, rest }: Reading, typed: string): Found | undefined {
 }
 
 /** `a__b__c` can mean two tools, and then only the colon tells them apart. */
-function spellings(found: Found[]): string {
+function spellings(found: Found[]): string[] {
   const qualified = found.map(({ backend, tool }) => qualifiedName(backend.name, tool.name))
   const areDistinct = new Set(qualified).size === found.length
-  return (areDistinct ? qualified : found.map(({ backend, tool }) => `${backend.name}:${tool.name}`)).join(
-    ' or ',
-  )
-}
-
-function unknownTool(
-  typed: string,
-  readings: Reading[],
-  formatCall: FormatCall,
-  mayBeStale: boolean,
-): string {
-  for (const { backend, rest } of readings) {
-    const hidden = backend.catalog?.lists.tools.find(({ name }) => name === rest)
-    if (hidden && !isAllowed(backend.config, rest))
-      return `${quote(typed)} is excluded by the config of server "${backend.name}", so it cannot be used.`
-    if (hidden && !isForModel(hidden))
-      return `${quote(typed)} is only for the app of server "${backend.name}", so it cannot be used.`
-  }
-  const similar = readings.flatMap(({ backend, rest }) => {
-    const names = backend.catalog?.tools.map(({ name }) => name) ?? []
-    const misspelt = nearest(rest, names, 3).map((name) => qualifiedName(backend.name, name))
-    return misspelt.length > 0
-      ? misspelt
-      : nearest(
-          typed,
-          names.map((name) => qualifiedName(backend.name, name)),
-        )
-  })
-  const [only] = mayBeStale && readings.length === 1 ? readings : []
-  return [
-    `There is no known tool ${quote(typed)}.`,
-    similar.length > 0 && `Did you mean ${nearestFirst(typed, similar)}?`,
-    `Find one with ${formatCall({ search: 'what you need' })}.`,
-    only?.backend.catalog &&
-      `If the server has changed, ${formatCall({ connect: only.backend.name })} lists it again.`,
-  ]
-    .filter(Boolean)
-    .join(' ')
-}
-
-function nearestFirst(typed: string, names: string[]): string {
-  return [...new Set([...nearest(typed, names, 5), ...names])].slice(0, 5).join(' or ')
+  return areDistinct ? qualified : found.map(({ backend, tool }) => `${backend.name}:${tool.name}`)
 }

@@ -1,14 +1,21 @@
 import type { OutputGuardConfig } from '../config/types.ts'
-import { type ContentBlock, isTextBlock, textBlock } from '../protocol/mcp.ts'
-import { isObject } from '../support/json.ts'
+import { type ContentBlock, isTextBlock, type ToolResult, textBlock } from '../protocol/mcp.ts'
 import { quote } from '../support/text.ts'
 import { isNotice, mcpCall, notice } from './answer.ts'
+import { textIn, textsOf, toScriptResult } from './result-text.ts'
 import { type SavedOutput, SavedOutputs } from './saved-outputs.ts'
+import type { ScriptResult } from './script/messages.ts'
+import { shapeOfJson } from './shape.ts'
 
 const NEWLINE = 10
 const MAX_CHARACTER_BYTES = 4
 /** After an id, it asks for pages of `safeBytes`. */
 const SMALL = '-small'
+/** After an id, it names what the result holds beside its text. */
+const REST = '.rest'
+/** A text of more pages than this is not worth paging, and opens with only its start. */
+const MAX_PAGES = 2
+const OPENING_BYTES = 2000
 
 /** Keeps long text out of the model's context, and lets the model read it page by page. */
 export class OutputGuard {
@@ -21,6 +28,25 @@ export class OutputGuard {
     predecessor?: OutputGuard,
   ) {
     this.saved = predecessor?.saved ?? new SavedOutputs()
+  }
+
+  get pageBytes(): number {
+    return Math.min(this.limits.maxBytes, this.limits.safeBytes ?? this.limits.maxBytes)
+  }
+
+  /** Saves a result for scripts and searches, however short it is. */
+  keep(result: Pick<ToolResult, 'content' | 'structuredContent'>): ScriptResult & { id: string } {
+    const { text, rest } = toScriptResult(result)
+    return { id: this.#save(Buffer.from(text), rest, false).id, text, rest }
+  }
+
+  /** A saved result, whole. */
+  find(given: string): ScriptResult | undefined {
+    const id = given.replace(SMALL, '')
+    const [text, rest] = [id, id + REST].map((name) =>
+      this.saved.read(name, 0, Number.POSITIVE_INFINITY)?.bytes.toString(),
+    )
+    return text === undefined ? undefined : { text, rest }
   }
 
   /** Whether the text would pass uncut. */
@@ -38,9 +64,9 @@ export class OutputGuard {
   }
 
   /** Cuts the text at the limits and adds a notice. Other blocks and notices stay, in order, and count for nothing. */
-  apply(content: ContentBlock[]): ContentBlock[] {
+  apply(content: ContentBlock[], structuredContent?: unknown): ContentBlock[] {
     const result = content.filter((block) => !isNotice(block))
-    const text = result.flatMap((block) => textIn(block) ?? []).join('\n')
+    const text = textsOf(result)
     if (this.admits(text)) {
       const size = Buffer.byteLength(text)
       return this.#isUnsafe(size)
@@ -48,7 +74,11 @@ export class OutputGuard {
         : content
     }
     const bytes = Buffer.from(text)
-    const end = this.#pageEnd(bytes, 0)
+    const isHuge = bytes.length > MAX_PAGES * this.limits.maxBytes
+    const end = Math.min(
+      this.#pageEnd(bytes, 0),
+      isHuge ? characterStart(bytes, OPENING_BYTES) : bytes.length,
+    )
     let room = bytes.toString('utf8', 0, end).length
     const head = result.flatMap((block) => {
       const own = textIn(block)
@@ -57,23 +87,37 @@ export class OutputGuard {
       room -= own.length + 1
       return kept ? [withText(block, kept)] : []
     })
-    return [...head, ...content.filter(isNotice), ...this.#notices(this.saved.save(bytes), 0, end)]
+    const output = this.#save(bytes, toScriptResult({ content: result, structuredContent }).rest)
+    const opening = openingNotice(output, end, text)
+    return [
+      ...head,
+      ...content.filter(isNotice),
+      opening,
+      ...(this.#isUnsafe(end) ? [smallPagesNotice(output.id, 0)] : []),
+    ]
   }
 
-  /** The page of a saved text that starts at a byte offset. */
-  page(id: string, offset: number): ContentBlock[] {
-    const { safeBytes } = this.limits
-    if (!safeBytes || !id.endsWith(SMALL)) return this.#page(id, offset)
-    const limits = { ...this.limits, maxBytes: Math.min(safeBytes, this.limits.maxBytes) }
-    return new OutputGuard(limits, this).#page(id.slice(0, -SMALL.length), offset, SMALL)
+  /** The page of a saved text that starts at a byte offset, of at most `limit` bytes. */
+  page(id: string, offset: number, limit = this.limits.maxBytes): ContentBlock[] {
+    const suffix = id.endsWith(SMALL) ? SMALL : ''
+    const limits = {
+      ...this.limits,
+      maxBytes: Math.min(limit, suffix ? this.pageBytes : this.limits.maxBytes),
+    }
+    return new OutputGuard(limits, this).#page(id.slice(0, id.length - suffix.length), offset, suffix)
   }
 
-  #page(id: string, offset: number, suffix = ''): ContentBlock[] {
+  #save(bytes: Buffer, rest: string | undefined, needsFile = true): SavedOutput {
+    const output = this.saved.save(bytes, { needsFile })
+    if (rest) this.saved.save(Buffer.from(rest), { id: output.id + REST, needsFile: false })
+    return output
+  }
+
+  #page(id: string, offset: number, suffix: string): ContentBlock[] {
     // With room on both sides for a character that an edge falls in.
     const from = Math.max(0, offset - MAX_CHARACTER_BYTES)
     const saved = this.saved.read(id, from, Math.ceil(this.limits.maxBytes) + 3 * MAX_CHARACTER_BYTES)
-    if (!saved)
-      throw new Error(`There is no saved output ${quote(id)} any more. Make the call again if that is safe.`)
+    if (!saved) throw new Error(noSuchOutput(id))
     const { bytes, output } = saved
     if (offset >= output.size)
       throw new Error(`"offset" is past the end of the text, which has ${output.size} bytes.`)
@@ -110,10 +154,23 @@ export class OutputGuard {
   }
 }
 
-function cutNotice({ id, size, path }: SavedOutput, start: number, end: number): ContentBlock {
-  const file = path ? ` The full text is in ${path} until this session ends.` : ''
+export function noSuchOutput(id: string): string {
+  return `There is no saved output ${quote(id)} any more. Make the call again if that is safe.`
+}
+
+function openingNotice({ id, size, path }: SavedOutput, end: number, text: string): ContentBlock {
+  const shape = shapeOfJson(text)
+  const script = `return saved('${id}').${shape ? 'json' : "text.split('\\n')"}…`
+  const lines = [
+    `[Cut: this is bytes 0 to ${end} of ${size}.${shape ? ` It is JSON: ${shape}` : ''}`,
+    `Read on with ${mcpCall({ more: id, offset: end })}, search it with ${mcpCall({ more: id, grep: 'REGEX' })}, or compute over it with ${mcpCall({ script })}.`,
+  ]
+  return notice(`${lines.join('\n')}${path ? ` The full text is in ${path} until this session ends.` : ''}]`)
+}
+
+function cutNotice({ id, size }: SavedOutput, start: number, end: number): ContentBlock {
   return notice(
-    `[Cut: this is bytes ${start} to ${end} of ${size}. Read on with ${mcpCall({ more: id, offset: end })}.${file}]`,
+    `[Cut: this is bytes ${start} to ${end} of ${size}. Read on with ${mcpCall({ more: id, offset: end })}.]`,
   )
 }
 
@@ -127,11 +184,6 @@ function characterStart(bytes: Buffer, offset: number): number {
   let at = offset
   while (((bytes[at] ?? 0) & 0xc0) === 0x80) at--
   return at
-}
-
-function textIn(block: ContentBlock): string | undefined {
-  if (isTextBlock(block)) return block.text
-  return isObject(block.resource) && typeof block.resource.text === 'string' ? block.resource.text : undefined
 }
 
 function withText(block: ContentBlock, text: string): ContentBlock {

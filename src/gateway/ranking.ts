@@ -2,6 +2,8 @@ import { type Ranking, type SearchableServer, SearchIndex } from '../search/inde
 import type { ServerRegistry } from './registry.ts'
 import type { SearchRequest } from './request.ts'
 
+type Query = Pick<SearchRequest, 'query' | 'server' | 'regex' | 'only'>
+
 interface Built {
   catalogs: readonly SearchableServer[]
   index: SearchIndex
@@ -11,7 +13,7 @@ interface Built {
 const indexes = new WeakMap<SearchableServer, Built>()
 
 /** Ranks the tools that are known now. */
-export function rank({ backends }: ServerRegistry, request: SearchRequest): Promise<Ranking> {
+export function rank({ backends }: ServerRegistry, request: Query): Promise<Ranking> {
   return rankAmong(
     backends.flatMap((backend) => backend.catalog ?? backend.refresh().catalog ?? []),
     request,
@@ -21,7 +23,7 @@ export function rank({ backends }: ServerRegistry, request: SearchRequest): Prom
 /** The index is built at the first search, and again after a change. */
 export async function rankAmong(
   catalogs: readonly SearchableServer[],
-  { query, server, regex, only }: SearchRequest,
+  { query, server, regex, only }: Query,
 ): Promise<Ranking> {
   const inScope = catalogs.filter(({ name }) => server === undefined || name === server)
   if (query === '') {

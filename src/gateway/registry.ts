@@ -30,10 +30,19 @@ export class ServerRegistry {
     if (backend) return backend
     const inactive = this.inactive.find((server) => server.name === name)
     if (inactive) throw new Error(whyInactive(inactive))
+    throw new Error(this.whyUnknown(name))
+  }
+
+  /** Whether it is configured, if only as off. */
+  knows(name: string): boolean {
+    return this.#byName.has(name) || this.inactive.some((server) => server.name === name)
+  }
+
+  whyUnknown(name: string): string {
     const names = [...this.#byName.keys()]
     const [meant] = nearest(name, names)
     const advice = meant ? `Did you mean "${meant}"?` : `The servers are: ${names.join(', ') || '(none)'}.`
-    throw new Error(`There is no server ${quote(name)}. ${advice}`)
+    return `There is no server ${quote(name)}. ${advice}`
   }
 }
 

@@ -39,7 +39,24 @@ export interface PromptRequest {
   args: JsonObject
 }
 
+export interface ScriptRequest {
+  action: 'script'
+  source: string
+  afterReset?: string
+}
+
+export interface MoreRequest {
+  action: 'more'
+  id: string
+  offset: number
+  grep?: string
+  /** Of matches, or else of bytes. */
+  limit?: number
+}
+
 export type Request =
+  | ScriptRequest
+  | MoreRequest
   | ReadRequest
   | PromptRequest
   | SearchRequest
@@ -47,16 +64,16 @@ export type Request =
   | { action: 'describe'; tool: string; server?: string }
   | { action: 'instructions'; server: string }
   | { action: 'connect'; server: string }
-  | { action: 'more'; id: string; offset: number }
   | { action: 'status'; server?: string }
 
 /** In order of precedence. */
 const ACTIONS = [
+  'script',
+  'more',
   'search',
   'describe',
   'instructions',
   'connect',
-  'more',
   'tool',
   'resource',
   'prompt',
@@ -72,6 +89,7 @@ const OPTIONS = [
   'only',
   'status',
   'afterReset',
+  'grep',
 ]
 const KNOWN = new Set<string>([...ACTIONS, ...OPTIONS])
 
@@ -97,7 +115,9 @@ export function parseRequest(raw: unknown, mayUnwrap = true): Request {
     case 'connect':
       return { action, server: subject(action, 'server') }
     case 'more':
-      return { action, id: subject(action, 'saved output'), offset: toCount(input.offset, 'offset') ?? 0 }
+      return toMore(input, subject(action, 'saved output'))
+    case 'script':
+      return toScript(input)
     case 'tool': {
       const tool = subject(action, 'tool')
       if (tool === TOOL_NAME && !server && mayUnwrap) return parseRequest(argsOf(input), false)
@@ -135,9 +155,38 @@ function parseWithoutAction(input: JsonObject, server: string | undefined, mayUn
     if (isRequest && mayUnwrap) return parseRequest({ server, ...nested }, false)
     throw new Error(`"args" came without "tool", so nothing ran. ${USAGE}`)
   }
-  // A model that fills in every parameter with "" means none of them.
-  const listsTools = typeof input.search === 'string' && (server || !('tool' in input))
+  // A model that fills in every parameter with "" means none of them. One that names a server wants its tools.
+  const listsTools = server ? !isGiven(input.status) : typeof input.search === 'string' && !('tool' in input)
   return listsTools || isGiven(input.only) ? toSearch(input, '', server) : { action: 'status', server }
+}
+
+function toScript(input: JsonObject): ScriptRequest {
+  // Many tools have an argument called `script`.
+  if (isGiven(input.tool) || Object.keys(argsOf(input)).length > 0)
+    throw new Error(
+      '"script" came with "tool" or "args", so nothing ran. A tool\'s own script goes inside "args".',
+    )
+  if (typeof input.script !== 'string') throw new Error('"script" must be a string of JavaScript.')
+  refuseStrayFields(input, 'script', 'Send {"script":"..."} alone.')
+  return { action: 'script', source: input.script, afterReset: toText(input.afterReset, 'afterReset') }
+}
+
+function toMore(input: JsonObject, id: string): MoreRequest {
+  const used = ['more', 'grep', 'search', 'offset', 'limit', 'regex', 'server', 'includeSchemas']
+  const stray = Object.keys(input).find(
+    (name) => !used.includes(name) && isGiven(input[name]) && asText(input[name]) !== '{}',
+  )
+  if (stray !== undefined)
+    throw new Error(`"more" takes "grep", "offset" and "limit", and not ${quote(stray)}.`)
+  const pattern = [input.grep, input.search].find(isGiven)
+  const grep = typeof pattern === 'string' ? pattern : toText(pattern, 'grep')
+  return {
+    action: 'more',
+    id,
+    grep,
+    offset: toCount(input.offset, 'offset') ?? 0,
+    limit: toCount(input.limit, 'limit') || undefined,
+  }
 }
 
 function toSearch(input: JsonObject, query: string, server: string | undefined): SearchRequest {
@@ -167,7 +216,7 @@ function refuseStrayFields(input: JsonObject, action: string, advice: string): v
 }
 
 function isCommonArgument(name: string): boolean {
-  return name === 'resource' || name === 'prompt' || name === 'only'
+  return ['resource', 'prompt', 'only', 'script', 'grep'].includes(name)
 }
 
 /** Beside a call, `limit: 5` is more likely the tool's argument than ours. A default value says nothing. */

@@ -6,16 +6,19 @@ import { makeTemporaryFolder, type TemporaryFolder } from '../support/temporary-
 import { writeWhole } from '../support/write-whole.ts'
 
 const MAX_TOTAL_BYTES = 256 * 2 ** 20
+const MAX_COUNT = 5000
+/** A script's small result is not worth a file. */
+const MAX_UNWRITTEN_BYTES = 8 * 1024
 
 export interface SavedOutput {
   id: string
   size: number
-  /** Absent when no file could be written, and the text is kept in memory instead. */
+  /** Absent when the text is kept in memory: it is small, or no file could be written. */
   path?: string
   bytes?: Buffer
 }
 
-/** The full texts of results that were cut, in private temporary files. The oldest go first. */
+/** The full texts of results that were cut, and of a script's, in private temporary files. The oldest go first. */
 export class SavedOutputs {
   /** Those of every session, oldest first: the limit is on the process, however many clients it has. */
   static readonly #all = new Map<SavedOutput, SavedOutputs>()
@@ -23,14 +26,13 @@ export class SavedOutputs {
   readonly #saved = new Map<string, SavedOutput>()
   #folder?: TemporaryFolder
 
-  save(bytes: Buffer): SavedOutput {
+  save(bytes: Buffer, { id = randomBytes(4).toString('hex'), needsFile = true } = {}): SavedOutput {
     SavedOutputs.#total += bytes.length
     for (const [old, owner] of SavedOutputs.#all) {
-      if (SavedOutputs.#total <= MAX_TOTAL_BYTES) break
+      if (SavedOutputs.#total <= MAX_TOTAL_BYTES && SavedOutputs.#all.size < MAX_COUNT) break
       owner.#remove(old)
     }
-    const id = randomBytes(4).toString('hex')
-    const path = this.#write(`${id}.txt`, bytes)
+    const path = needsFile || bytes.length > MAX_UNWRITTEN_BYTES ? this.#write(`${id}.txt`, bytes) : undefined
     const output = { id, size: bytes.length, path, bytes: path ? undefined : bytes }
     this.#saved.set(id, output)
     SavedOutputs.#all.set(output, this)

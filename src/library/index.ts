@@ -3,7 +3,7 @@ import type { Config } from '../config/types.ts'
 import { type Answer, type Caller, failure } from '../gateway/answer.ts'
 import { Gateway } from '../gateway/gateway.ts'
 import { withStructureInWords } from '../gateway/plain-content.ts'
-import { toPlainValue } from '../protocol/digits.ts'
+import { stringifyExact, toPlainValue } from '../protocol/digits.ts'
 import type { ToolResult } from '../protocol/mcp.ts'
 import { cacheFolder } from '../support/folders.ts'
 import { logToStderr } from '../support/product.ts'
@@ -51,7 +51,7 @@ function askFirst(
   approve: NonNullable<Api.CallOptions['approve']>,
   signal?: AbortSignal,
 ): Caller['authorize'] {
-  return async (call, run) =>
+  return async ({ isInScript: _, ...call }, run) =>
     (await approve(toPlainValue(call))) === true
       ? run(call.args, signal)
       : failure(`The call of ${call.server}__${call.tool.name} was not approved, and did not run.`)
@@ -59,8 +59,8 @@ function askFirst(
 
 function forModel({ guard }: Gateway, { result, paged }: Answer): ToolResult {
   if (paged) return result
-  return {
-    ...result,
-    content: guard.apply(result.content.length > 0 ? result.content : withStructureInWords(result)),
-  }
+  const { structuredContent, ...rest } = result
+  const isTooLong = structuredContent !== undefined && !guard.admits(stringifyExact(structuredContent))
+  const whole = isTooLong || result.content.length === 0 ? withStructureInWords(result) : result.content
+  return { ...(isTooLong ? rest : result), content: guard.apply(whole, structuredContent) }
 }

@@ -5,7 +5,7 @@ import { fieldsOf, stringEnd } from './spans.ts'
 
 // A number that a double cannot hold, such as a 64-bit id, crosses our code and the SDK's as a marked string.
 // The mark is new in each process, so no server or model can write one by accident.
-const MARK = `#exact-${Math.random().toString(36).slice(2)}#`
+export const MARK = `#exact-${Math.random().toString(36).slice(2)}#`
 const MARKED = new RegExp(`"${MARK}([-+.\\deE]+)"`, 'g')
 /** Only a valid number in a value's place, since quoting anything else would make broken JSON pass. */
 const LONG_NUMBER = /[:,[]\s*(-?(?=[\d.]{16})(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?)(?=\s*[,\]}])/g
@@ -35,7 +35,7 @@ export function stringifyExact(value: unknown, indent?: number): string {
 }
 
 /** Rewrites JSON text so that `JSON.parse` loses no digit. */
-export function protectDigits(json: string): string {
+export function protectDigits(json: string, isSafe: (number: string) => boolean = isSafeNumber): string {
   if (!LONG_RUN.test(json)) return json
   let result = ''
   let copied = 0
@@ -43,7 +43,7 @@ export function protectDigits(json: string): string {
   for (const match of json.matchAll(LONG_NUMBER)) {
     const number = match[1] as string
     const start = match.index + match[0].length - number.length
-    if (start < scanned || isSafeNumber(number)) continue
+    if (start < scanned || isSafe(number)) continue
     scanned = skipStrings(json, scanned, start)
     if (scanned > start) continue
     result += `${json.slice(copied, start)}"${MARK}${number}"`
@@ -65,6 +65,13 @@ export function toPlainValue<T>(value: T): T {
     const number = text.slice(MARK.length)
     return /^-?\d+$/.test(number) || !Number.isFinite(Number(number)) ? number : Number(number)
   })
+}
+
+/** Whether a number in it may be an id that was rounded. A greater one is taken for a quantity. */
+export function holdsLongInteger(value: unknown): boolean {
+  if (typeof value === 'number')
+    return Math.abs(value) > Number.MAX_SAFE_INTEGER && Math.abs(value) <= 2 ** 64
+  return typeof value === 'object' && value !== null && Object.values(value).some(holdsLongInteger)
 }
 
 function isProgress(json: string): boolean {

@@ -30,7 +30,8 @@ export function searchByRegex(servers: readonly SearchableServer[], pattern: str
   return [...byName, ...byDescription]
 }
 
-function compile(pattern: string): RE2JS {
+/** `isByLine` lets `^` and `$` match at each line. */
+export function compile(pattern: string, isByLine = false): RE2JS {
   if (pattern.length > MAX_PATTERN_LENGTH) {
     throw new Error(
       `The regex has ${pattern.length} characters and the limit is ${MAX_PATTERN_LENGTH}. Shorten it, or search by words without regex.`,
@@ -38,7 +39,7 @@ function compile(pattern: string): RE2JS {
   }
   let expression: RE2JS
   try {
-    expression = RE2JS.compile(pattern, RE2JS.CASE_INSENSITIVE)
+    expression = RE2JS.compile(pattern, RE2JS.CASE_INSENSITIVE | (isByLine ? RE2JS.MULTILINE : 0))
   } catch (cause) {
     const reason = cause instanceof Error ? cause.message.replace(/^error parsing regexp: /, '') : cause
     throw new Error(

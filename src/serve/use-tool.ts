@@ -23,10 +23,10 @@ export async function useTool(
     structuredContent !== undefined &&
     // The legacy era has no place for a structure that is not an object.
     ((era === 'legacy' && !isObject(structuredContent)) ||
-      (quirks.hidesText &&
-        (result.content.some(isNotice) || !guard.keepsWhole(stringifyExact(structuredContent)))))
+      (quirks.hidesText && result.content.some(isNotice)) ||
+      !guard.keepsWhole(stringifyExact(structuredContent)))
   const whole = dropsStructure || result.content.length === 0 ? withStructureInWords(result) : result.content
-  const content = paged ? whole : guard.apply(whole)
+  const content = paged ? whole : guard.apply(whole, structuredContent)
   return {
     ...result,
     content: quirks.keepsOneBlock && content.some(isNotice) ? joinTexts(content) : content,

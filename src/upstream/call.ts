@@ -11,7 +11,7 @@ export interface Call {
   /** The name that filters know it by. A request without one meets no filter. */
   name?(): string | undefined
   /** For a call whose caller can be told of lost state. */
-  caller?: { state: CallerState; tool(): Tool; args(): unknown; afterReset?: string }
+  caller?: { state: CallerState; tool(): Tool; args(): unknown; afterReset?: string; batch?: object }
 }
 
 export type Refusal = { reason: 'excluded' } | { reason: 'held'; token: string }
@@ -38,7 +38,7 @@ export async function call<Answer>(
   send: (notes: Notes, onSent: (run: Run) => void, isLastTry: boolean) => Promise<Answer>,
 ): Promise<CallResult<Answer>> {
   const notes: Notes = {}
-  const arrival = request.caller ? ++request.caller.state.arrivals : 0
+  const arrival = request.caller?.state.arrive(request.caller.batch) ?? 0
   for (let isLastTry = false; ; isLastTry = true) {
     upstream.followSignIn()
     for (const step of STEPS) {

@@ -19,9 +19,19 @@ export interface Reset {
 export class CallerState {
   /** How many of its calls have arrived. */
   arrivals = 0
+  readonly #batches = new WeakMap<object, number>()
+  /** The calls that were refused for arguments that their tool does not declare, and the names that proved meant. */
+  readonly undeclared = { held: new Map<string, number>(), meant: new Set<string>() }
   #life?: Life
   #uses = 0
   #reset?: Reset
+
+  /** Numbers a call. All of one batch count as having arrived with its first. */
+  arrive(batch?: object): number {
+    const arrival = (batch && this.#batches.get(batch)) ?? ++this.arrivals
+    if (batch) this.#batches.set(batch, arrival)
+    return arrival
+  }
 
   /** The reset that the caller has yet to show that it knows of. */
   pendingReset(): Reset | undefined {
@@ -46,7 +56,7 @@ export class CallerState {
    * Tells whether this very call was held back before it arrived, and notes it if not. A twin that was sent beside
    * the held call shows nothing of what the caller has read.
    */
-  isRepeat({ held }: Reset, tool: string, args: unknown, arrival: number): boolean {
+  isRepeat({ held }: Pick<Reset, 'held'>, tool: string, args: unknown, arrival: number): boolean {
     const call = sha256(JSON.stringify([tool, isTooDeep(args) ? null : (args ?? {})], inKeyOrder))
     if (arrival > (held.get(call) ?? arrival)) return true
     if (held.size >= MAX_HELD) held.clear()

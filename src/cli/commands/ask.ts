@@ -1,10 +1,12 @@
-import { text as readAll } from 'node:stream/consumers'
+import { readFile } from 'node:fs/promises'
+import { buffer, text as readAll } from 'node:stream/consumers'
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js'
 import type { Answer } from '../../gateway/answer.ts'
 import { Gateway } from '../../gateway/gateway.ts'
 import { configProblems } from '../../gateway/registry.ts'
 import { stringifyExact, tryParseExact } from '../../protocol/digits.ts'
 import type { Progress } from '../../protocol/mcp.ts'
-import { UsageError } from '../../support/errors.ts'
+import { messageOf, UsageError } from '../../support/errors.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { logToStderr } from '../../support/product.ts'
 import { neverKeepUnsaved } from '../../transport/auth/unsaved.ts'
@@ -19,6 +21,7 @@ import { print, showActivity } from '../terminal.ts'
 interface Options extends ConfigOptions {
   json?: boolean
   server?: string
+  allowUndeclared?: boolean
 }
 
 interface SearchOptions extends Options {
@@ -59,6 +62,15 @@ export async function call(tool: string, json: string | undefined, options: Opti
   return ask(`Calling ${tool}`, { tool, args, server: options.server }, options, resultReport)
 }
 
+export async function script(file: string, options: Options): Promise<void> {
+  const bytes = await (file === '-' ? buffer(process.stdin) : readFile(file)).catch((error: unknown) => {
+    throw new UsageError(`cannot read the script ${file}: ${messageOf(error)}`)
+  })
+  const source = legacyHookDecode(bytes).replace(/^#!.*/, '')
+  if (!source.trim()) throw new UsageError(`the script ${file} is empty. Add --help for an example.`)
+  return ask('Running', { script: source }, options, resultReport)
+}
+
 export async function read(resource: string, json: string | undefined, options: Options): Promise<void> {
   const args = await readArguments(json)
   return ask(`Reading ${resource}`, { resource, args, server: options.server }, options, resourceReport)
@@ -87,12 +99,14 @@ async function ask(
     formatCall: asCommand,
     takesAnyCatalog: true,
     waitsForStarts: true,
+    keepsNoResults: true,
   })
   exitOnSignals()
   neverKeepUnsaved()
   const activity = showActivity(title)
   const answer = await gateway.handle(input, {
     identity: gateway,
+    allowsUndeclared: options.allowUndeclared,
     onProgress: (step) => activity.update(inWords(step)),
   })
   activity.end()

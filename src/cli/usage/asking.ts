@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander'
 import { addCommand, wholeNumber } from '../command.ts'
 
 const SERVER_OPTION = ['--server <name>', 'look in this server only'] as const
+const UNDECLARED_OPTION = ['--allow-undeclared', 'send arguments that a tool does not declare'] as const
 
 const load = (): Promise<typeof import('../commands/ask.ts')> => import('../commands/ask.ts')
 
@@ -44,9 +45,18 @@ export function defineAsking(program: Command): void {
     'call echo - < args.json',
   )
     .option(...SERVER_OPTION)
+    .option(...UNDECLARED_OPTION)
     .action(async (tool: string, json: string | undefined, _, self: Command) =>
       (await load()).call(tool, json, self.optsWithGlobals()),
     )
+  add(
+    'script <file>',
+    'Run JavaScript that calls tools, and print what it returns',
+    'script copy-rows.js',
+    `script - <<< 'return (await call("everything__echo", {message: "hi"})).text'`,
+  )
+    .option(...UNDECLARED_OPTION)
+    .action(async (file: string, _, self: Command) => (await load()).script(file, self.optsWithGlobals()))
   add(
     'read <uri> [json]',
     'Read a resource, or fill in a template and read that',

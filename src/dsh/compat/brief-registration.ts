@@ -12,7 +12,7 @@ export function callBrieflyRegistered(
   let unregister: (() => void) | undefined
   let ownResult: ExecutionResult | undefined
   const isOurs = (execution: Execution): boolean =>
-    execution.parent === call.parent && execution.name === tool.name
+    execution.parent === call.parent && execution.callId === call.callId
   const hide = (): void => {
     unregister?.()
     unregister = undefined

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import { qualifiedName } from '../../catalog/names.ts'
 import { signature } from '../../catalog/signature.ts'
 import { RpcError } from '../../protocol/failures.ts'
@@ -5,9 +6,10 @@ import { type ToolResult, textOf } from '../../protocol/mcp.ts'
 import { messageOf } from '../../support/errors.ts'
 import { type JsonObject, mapKeys, mapStrings } from '../../support/json.ts'
 import { heldBack, resetNotice } from '../../upstream/lost-state.ts'
-import { type Answer, type Caller, type FormatCall, failure, notice, type RunCall } from '../answer.ts'
+import { type Answer, type Caller, type FormatCall, failure, hold, notice, type RunCall } from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import type { LoadOptions } from '../catalog-loader.ts'
+import { checkCall, judge } from '../check-call.ts'
 import type { Context } from '../context.ts'
 import { type Found, lookUp } from '../lookup.ts'
 import { excluded } from '../pseudo-tools.ts'
@@ -25,14 +27,22 @@ export interface Target extends Found {
   /** How to ask for what is not a tool. */
   send?(connection: Connection, args: JsonObject): Promise<ToolResult>
   afterReset?: string
+  warning?: string
 }
 
-export function call(context: Context, request: CallRequest, caller: Caller): Promise<Answer> {
-  return findAndRun(context, caller, async (options) => ({
-    ...(await lookUp(context, request, options)),
-    args: request.args,
-    afterReset: request.afterReset,
-  }))
+export function call(
+  context: Context,
+  request: Omit<CallRequest, 'action'>,
+  caller: Caller,
+): Promise<Answer> {
+  return findAndRun(context, caller, async (options) => {
+    const found = await lookUp(context, request, options)
+    return {
+      ...found,
+      ...(await checkCall(context, found, request.args, caller)),
+      afterReset: request.afterReset,
+    }
+  })
 }
 
 export async function findAndRun(
@@ -68,16 +78,24 @@ async function runCall(
 ): Promise<ToolResult> {
   const { backend, tool, afterReset } = found
   const { ledger, formatCall } = context
-  const notices = new Set<string>()
+  const notices = new Set(found.warning ? [found.warning] : [])
+  let isHeld = false
   const state = ledger.of(backend.name, caller.identity)
   // A direct tool's input is the server's own, and has no place for a token.
   const tokenFor = (token: string): string | undefined => (caller.isDirect ? undefined : token)
   const result = await useServer(context, backend, caller, {
     name: () => tool.name,
-    caller: { state, tool: () => tool, args: () => args, afterReset },
-    send: async (connection) =>
-      (await (found.send?.(connection, args) ?? callTool(backend, connection, tool.name, args))) ??
-      refuseGone(backend, formatCall),
+    caller: { state, tool: () => tool, args: () => args, afterReset, batch: caller.batch },
+    async send(connection) {
+      if (found.send) return found.send(connection, args)
+      const live = backend.catalog?.byName.get(tool.name) ?? tool
+      const isOutdated = live !== tool && !isDeepStrictEqual(live.inputSchema, tool.inputSchema)
+      const { warning } = isOutdated
+        ? judge(context, { backend, tool: live }, args, caller)
+        : { warning: undefined }
+      if (warning) notices.add(warning)
+      return (await callTool(backend, connection, tool.name, args)) ?? refuseGone(backend, formatCall)
+    },
     onNotes: ({ reset }) => reset && notices.add(resetNotice(backend.name, tokenFor(reset))),
     onNotice: (text) => notices.add(text),
   })
@@ -87,6 +105,7 @@ async function runCall(
           ? addUsageHint(outcome.answer, found, args, formatCall)
           : outcome.answer
       const { refusal } = outcome
+      isHeld = refusal.reason === 'held'
       return failure(
         refusal.reason === 'held'
           ? heldBack(backend.name, tokenFor(refusal.token))
@@ -96,6 +115,7 @@ async function runCall(
     .catch((error: unknown) =>
       caller.signal?.aborted ? failure('The call was cancelled.') : explain(error, found, args, formatCall),
     )
+  if (isHeld) return hold(textOf(result.content))
   backend.noteLinks(result.content)
   return notices.size > 0 ? { ...result, content: [...result.content, ...[...notices].map(notice)] } : result
 }
@@ -122,7 +142,7 @@ function explain(error: unknown, found: Target, args: JsonObject, formatCall: Fo
 /** Hides secrets in a server's failure, and adds the signature when the arguments may be the cause. */
 function addUsageHint(
   result: ToolResult,
-  { backend, tool, send }: Target,
+  { backend, tool, send, warning }: Target,
   args: JsonObject,
   formatCall: FormatCall,
 ): ToolResult {
@@ -134,7 +154,7 @@ function addUsageHint(
     ...inValues,
     structuredContent: mapKeys(inValues.structuredContent, (key) => secrets.mask(key)),
   }
-  if (send) return masked
+  if (send || warning) return masked
   const { required } = tool.inputSchema
   const lacksOne = Array.isArray(required) && required.some((name) => !Object.hasOwn(args, name))
   if (!lacksOne && !ABOUT_ARGUMENTS.test(textOf(masked.content))) return masked

@@ -13,14 +13,18 @@ import { shownName } from './describe.ts'
 import { moreLines, otherLine, rankOthers } from './search-others.ts'
 
 const MAX_LIMIT = 40
-/** Resources and prompts come on top of the limit, so they are few while a tool answers the search. */
+/** Resources and prompts come on top of the limit, so they are few while there are tools to show. */
 const OTHERS_BESIDE_TOOLS = 2
+const ASKS_FOR_OTHERS = /resource|prompt|template|:\/\/|资源|提示词|模板/i
 const OLD_CATALOG_MS = 7 * 86_400_000
 /** Past this many servers, the overview shortens each one's topic. */
 const OVERVIEW_CHARACTERS = 4000
 
 /** Reading every tool's name again would make a miss the slowest kind of search. */
 const topics = new WeakMap<Catalog, { length: number; text: string }>()
+
+/** The notes that each conversation has had already. */
+const told = new WeakMap<object, Set<string>>()
 
 export type SearchData = {
   hits: { name: string; server: string; tool: string; signature: string; description: string }[]
@@ -31,7 +35,11 @@ export type SearchData = {
 }
 
 /** Only a hit's line starts with a name. Every other line starts with `(` or `-`. */
-export async function search(context: Context, request: SearchRequest, { signal }: Caller): Promise<Answer> {
+export async function search(
+  context: Context,
+  request: SearchRequest,
+  { signal, identity }: Caller,
+): Promise<Answer> {
   const { registry, catalogLoader, directTools, formatCall } = context
   const scope = request.server === undefined ? registry.backends : [registry.get(request.server)]
   // A server that has kept one answer waiting delays another only when nothing else answers it.
@@ -45,7 +53,7 @@ export async function search(context: Context, request: SearchRequest, { signal 
   let ranking = await rank(registry, request)
   if (!ranking.confident || request.server !== undefined) {
     const doubted = scope.filter((backend) =>
-      backend.catalog ? backend.needsListing(true) : overdue.includes(backend),
+      backend.catalog ? backend.needsListing({ isInDoubt: true }) : overdue.includes(backend),
     )
     await catalogLoader.list(doubted, { signal, isInDoubt: true })
     if (doubted.length > 0 || scope.some(({ catalog }, at) => catalog !== catalogs[at]))
@@ -65,18 +73,29 @@ export async function search(context: Context, request: SearchRequest, { signal 
 
   const others = await rankOthers(registry.backends, request)
   const worthShowing = others.confident && offset === 0 ? others.hits : []
-  const shown = query ? worthShowing.slice(0, ranking.confident ? OTHERS_BESIDE_TOOLS : DEFAULT_LIMIT) : []
+  const wantsOthers = query !== '' && (!ranking.confident || ASKS_FOR_OTHERS.test(query))
+  const shown = wantsOthers ? worthShowing.slice(0, total > 0 ? OTHERS_BESIDE_TOOLS : DEFAULT_LIMIT) : []
   const isAnswered = ranking.confident || worthShowing.length > 0
+  const known = told.get(identity) ?? new Set<string>()
+  told.set(identity, known)
+  const isNew = (note: string): boolean => !known.has(note) && Boolean(known.add(note))
+  const isConcerned = (backend: Backend): boolean =>
+    isNew(`failed ${backend.name}`) ||
+    total === 0 ||
+    scope.length === 1 ||
+    catalogLoader.isPending(backend) ||
+    query.toLowerCase().includes(backend.name.toLowerCase())
 
   const notes = [
     ...pageNotes(total, request, formatCall),
     ...shown.map((other) => otherLine(other, formatCall)),
-    ...(query && ranking.confident ? [] : moreLines(worthShowing.slice(shown.length), request, formatCall)),
+    ...(query && !wantsOthers ? [] : moreLines(worthShowing.slice(shown.length), request, formatCall)),
     promoted.length > 0 && `(Now also tools of your own: ${promoted.join(', ')})`,
     guided?.catalog?.instructions?.trim() &&
+      isNew(`notes ${guided.name}`) &&
       `(Server's usage notes: ${formatCall({ instructions: guided.name })})`,
-    ...(isAnswered ? [] : overview(scope, query, total, formatCall)),
-    ...catalogLoader.gaps(scope),
+    ...(isAnswered ? [] : total > 0 ? doubtful(scope, formatCall) : overview(scope, request, formatCall)),
+    ...catalogLoader.gaps(scope.filter((backend) => !backend.catalog && isConcerned(backend))),
     ...(isAnswered || request.server !== undefined ? [] : misconfigured(context)),
   ].filter((note) => typeof note === 'string' && note !== '') as string[]
 
@@ -121,23 +140,45 @@ function pageNotes(total: number, request: SearchRequest, formatCall: FormatCall
     : []
 }
 
+/** For hits that account for little of the query. Most are right all the same, so this is brief. */
+function doubtful(scope: readonly Backend[], formatCall: FormatCall): string[] {
+  const old = scope.flatMap((backend) =>
+    backend.catalog && ageNote(backend, formatCall)
+      ? `(${backend.name}:${ageNote(backend, formatCall)})`
+      : [],
+  )
+  return [`(If none fits, ${otherWays(formatCall)})`, ...old]
+}
+
 /** What there is to search, so that the next search succeeds. */
-function overview(scope: readonly Backend[], query: string, total: number, formatCall: FormatCall): string[] {
+function overview(
+  scope: readonly Backend[],
+  { query, server }: SearchRequest,
+  formatCall: FormatCall,
+): string[] {
   const known = scope.flatMap((backend) => (backend.catalog ? [{ backend, catalog: backend.catalog }] : []))
-  const verdict = query && (total > 0 ? 'No close match. ' : 'No tool matches. ')
-  if (known.length === 0) return [`(${verdict}No server's tools are known.)`]
+  const verdict = query && 'No tool matches. '
+  // The line about its failure follows.
+  if (known.length === 0) return server === undefined ? [`(${verdict}No server's tools are known.)`] : []
   const topicLength = Math.max(20, Math.floor(OVERVIEW_CHARACTERS / known.length))
   return [
-    `(${verdict}Try other words, or list a server with ${formatCall({ search: '', server: 'NAME' })}. If its tools may have changed, ${formatCall({ connect: 'NAME' })} lists them again.)`,
-    ...known.map(({ backend, catalog }) => {
-      const age = Date.now() - (backend.listedAt ?? 0)
-      const old =
-        age > OLD_CATALOG_MS
-          ? ` [This list is ${formatDuration(age)} old; ${formatCall({ connect: backend.name })} refreshes it.]`
-          : ''
-      return `- ${backend.name} (${plural(catalog.tools.length, 'tool')}): ${topicOf(catalog, topicLength)}${old}`
-    }),
+    `(${verdict}You can ${otherWays(formatCall)})`,
+    ...known.map(
+      ({ backend, catalog }) =>
+        `- ${backend.name} (${plural(catalog.tools.length, 'tool')}): ${topicOf(catalog, topicLength)}${ageNote(backend, formatCall)}`,
+    ),
   ]
+}
+
+function otherWays(formatCall: FormatCall): string {
+  return `try other words, list a server with ${formatCall({ search: '', server: 'NAME' })}, or refresh one with ${formatCall({ connect: 'NAME' })}.`
+}
+
+function ageNote({ name, listedAt = 0 }: Backend, formatCall: FormatCall): string {
+  const age = Date.now() - listedAt
+  return age > OLD_CATALOG_MS
+    ? ` [This list is ${formatDuration(age)} old; ${formatCall({ connect: name })} refreshes it.]`
+    : ''
 }
 
 function topicOf(catalog: Catalog, length: number): string {

@@ -48,13 +48,13 @@ export function readStatus({ registry, config, host }: Context): Status {
 }
 
 export function status(context: Context, server?: string): Answer {
-  const data = readStatus(context)
+  const all = readStatus(context)
+  const named = all.servers.filter(({ name }) => name === server)
+  const data = named.length > 0 ? { ...all, servers: named } : all
   const lines = [
     ...(data.servers.length > 0 ? data.servers.map(serverLine) : ['No MCP servers are configured.']),
     ...data.warnings.map((warning) => `Warning: ${warning}`),
     `Cache: ${data.cache}`,
-    // A model that sends only a server's name most often wants its tools.
-    ...(server ? [`${context.formatCall({ search: '', server })} lists that server's tools.`] : []),
   ]
   return textAnswer(lines.join('\n'), data)
 }

@@ -1,0 +1,17 @@
+/** Of one script. docs/scripts.md states them. */
+export const LIMITS = {
+  sourceMib: 1,
+  /** Its own running time, without the waits for calls. */
+  computeMs: 10_000,
+  /** All its timers together. */
+  sleepMs: 60_000,
+  memoryMib: 512,
+  calls: 1000,
+  callsAtOnce: 8,
+  /** Of all its calls together. */
+  argumentsMib: 256,
+  /** What it logs and returns. */
+  outputMib: 16,
+}
+
+export const MIB = 2 ** 20

@@ -1,0 +1,179 @@
+import { readFileSync } from 'node:fs'
+import { realServer } from '../support/paths.ts'
+import { textOf } from '../support/peer.ts'
+import { eventually, expect, test } from '../support/test.ts'
+import type { Workspace } from '../support/workspace.ts'
+
+async function setUp(w: Workspace, fields = {}) {
+  const files = { serverName: 'files', command: process.execPath, args: [realServer('filesystem'), w.folder] }
+  const peer = await w.serve([w.scripted('s', {}, fields), files])
+  const run = (script: string) => peer.mcp({ script })
+  return { peer, run, valueOf: async (script: string) => (await run(script)).content[0].text }
+}
+
+const idsIn = (text: string) => [...text.matchAll(/saved\("(\w+)"\)/g)].map(([, id]) => id)
+
+test('a script filters a large file into another, and only its return reaches the model', async ({ w }) => {
+  const rows = Array.from({ length: 20_000 }, (_, id) => ({
+    id,
+    city: id % 5000 ? 'Oslo' : '北京',
+    pad: 'x'.repeat(60),
+  }))
+  const [from, to] = [w.write('rows.json', rows), w.path('out.json')]
+  const { run } = await setUp(w)
+  const answer = textOf(
+    await run(`const { json } = await call('files__read_text_file', { path: ${JSON.stringify(from)} })
+      const found = json.filter((row) => row.city === '北京')
+      await call('files__write_file', { path: ${JSON.stringify(to)}, content: JSON.stringify(found) })
+      console.log('read', json.length)
+      return found.map((row) => row.id)`),
+  )
+  expect(answer).toMatch(/^read 20000\n\[0,5000,10000,15000\]\nResults: saved\("\w+"\), saved\("\w+"\)\.$/)
+  expect(JSON.parse(readFileSync(to, 'utf8'))).toEqual(rows.filter(({ city }) => city === '北京'))
+})
+
+test('a result is text, JSON or structure, and content, whole and with its digits', async ({ w }) => {
+  const { valueOf } = await setUp(w)
+  const image = { type: 'image', data: 'AAAA', mimeType: 'image/png' }
+  const result = { content: [{ type: 'text', text: 'a\0\ud800字' }, image], structuredContent: { a: 1 } }
+  expect(
+    JSON.parse(
+      await valueOf(
+        `const { text, json, content } = await call('reply', ${JSON.stringify({ result })}); return { text, json, content }`,
+      ),
+    ),
+  ).toEqual({ text: 'a\0\ud800字', json: { a: 1 }, content: result.content })
+  const digits = `const { json } = await call('echo', { n: 5 }); const id = JSON.parse('[9007199254740993]')[0]
+    const { text } = await call('mirror', { id, big: 10n ** 18n }); const back = JSON.parse(text).params.arguments
+    return [typeof json.n, back.id + 2n, JSON.stringify(back)]`
+  expect(await valueOf(digits)).toBe(
+    '["number",9007199254740995,"{\\"id\\":9007199254740993,\\"big\\":1000000000000000000}"]',
+  )
+  expect(await valueOf(`await call('wipe', { id: 9007199254740993 })`)).toMatch(
+    /line 1.*may have been rounded, so nothing ran/,
+  )
+})
+
+test('a failure gives its line, its cause and the calls that ran, and the next script repeats none', async ({
+  w,
+}) => {
+  const { run, valueOf } = await setUp(w)
+  const failed = await run(
+    `await call('s__wipe')\nconst rows = await call('s__echo', { rows: [{ id: 1 }] })\nawait call('s__refuse', { code: 1, message: 'no way' })`,
+  )
+  expect(failed.isError).toBe(true)
+  expect(textOf(failed)).toMatch(
+    /failed at line 3 .*s__refuse: .*no way\n3 calls ran.*\n- s__wipe .*"wiped"\n- s__echo .*json \{rows: \[1 × \{id: number\}\]\}.*\n- s__refuse .* failed: /,
+  )
+  expect(await valueOf(`return saved('${idsIn(textOf(failed))[1]}').json.rows`)).toBe('[{"id":1}]')
+  expect(w.received('s', 'tools/call')).toHaveLength(3)
+  expect(await valueOf('const a = 1\nconst = 2')).toMatch(/line 2 \(const = 2\): SyntaxError/)
+  expect(await valueOf('\n\nnull.x')).toMatch(/line 3 .*TypeError/)
+  expect(await valueOf(`await call('s__ecko')`)).toMatch(/no known tool.*\ns__echo\(/)
+  expect(await valueOf(`saved('0')`)).toContain('no saved output "0"')
+  expect(await valueOf(`return { a: call('s__echo') }`)).toContain('Add await')
+  expect(await valueOf('await new Promise(() => {})')).toContain('nothing will settle')
+})
+
+test('a script that misreads a result is shown its shape, and many calls are listed in a saved result', async ({
+  w,
+}) => {
+  const { run, valueOf } = await setUp(w)
+  for (const wrong of ['json.length', 'json.items ?? []', '({ n: json.count })'])
+    expect(
+      textOf(await run(`const { json } = await call('s__echo', { rows: [1, 2] }); return ${wrong}`)),
+    ).toContain('json {rows: [2 × number]}')
+  const many = textOf(
+    await run(`for (let n = 0; n < 30; n++) await call('s__echo', { n }); throw new Error('late')`),
+  )
+  expect(many.length).toBeLessThan(1200)
+  expect(
+    await valueOf(`return saved('${idsIn(many)[0]}').json.map(({ id }) => saved(id).json.n).join('')`),
+  ).toBe([...Array(30).keys()].join(''))
+})
+
+test('calls run side by side, those that are not awaited still run, and a caught failure is told', async ({
+  w,
+}) => {
+  const { run, valueOf } = await setUp(w)
+  const order = `const done = []
+    await Promise.all([600, 1].map((ms) => call('s__sleep', { ms }).then(() => done.push(ms))))
+    await new Promise((wake) => setTimeout(wake, 5)); return done`
+  expect(await valueOf(order)).toBe('[1,600]')
+  await run(`Array.from({ length: 20 }).forEach(async () => { await call('s__pid'); await call('s__wipe') })`)
+  expect(w.received('s', 'tools/call').filter(({ params }) => params.name === 'wipe')).toHaveLength(20)
+  expect(
+    textOf(
+      await run(`await call('s__refuse', { code: 1, message: 'no way' }).catch(() => {}); return 'fine'`),
+    ),
+  ).toMatch(/^fine\n1 call failed.*no way/)
+})
+
+test('a filter holds in a script, which can reach nothing else', async ({ w }) => {
+  const { valueOf } = await setUp(w, { excludeTools: ['wipe'] })
+  expect(await valueOf(`await call('s__wipe')`)).toContain('excluded')
+  expect(
+    await valueOf(
+      `globalThis.left = 1; return ['process', 'require', 'fetch', 'std', 'os', 'WebAssembly'].map((name) => typeof call.constructor('return this')()[name]).join() + 1`,
+    ),
+  ).toBe(`${Array(6).fill('undefined')}1`)
+  expect(await valueOf(`return typeof left === 'undefined'`)).toBe('true')
+  expect(await valueOf(`await import('node:fs')`)).toContain('The script failed')
+  expect(w.received('s', 'tools/call')).toEqual([])
+})
+
+test('progress rises across calls, and a cancellation reaches the call and starts no other', async ({
+  w,
+}) => {
+  const { peer } = await setUp(w)
+  const script = `await call('s__sleep', { ms: 20, steps: 2 }); await call('s__sleep', { ms: 60000, steps: 600 }).catch(() => {}); await call('s__wipe')`
+  peer.send({
+    id: 'a',
+    method: 'tools/call',
+    params: { name: 'mcp', arguments: { script }, _meta: { progressToken: 'p' } },
+  })
+  const steps = () => peer.notifications('notifications/progress').map(({ params }) => params.progress)
+  await eventually(() => expect(steps().slice(0, 4)).toEqual([1, 2, 3, 4]))
+  peer.send({ method: 'notifications/cancelled', params: { requestId: 'a' } })
+  await eventually(() => expect(w.received('s', 'notifications/cancelled')).toHaveLength(1))
+  await peer.ask({ script: `await call('s__pid')` })
+  expect(w.received('s', 'tools/call').map(({ params }) => params.name)).toEqual(['sleep', 'sleep', 'pid'])
+})
+
+test.concurrent.for([
+  ['for (;;) try { for (;;); } catch {}', 'ran for over 10 s'],
+  ["/^(a+)+$/.test('a'.repeat(60) + 'b')", 'ran for over 10 s'],
+  ['const all = []; for (;;) all.push(new Uint8Array(2 ** 25))', 'over 512 MiB'],
+  ['const deeper = () => deeper() + 1; deeper()', 'stack overflow'],
+  ["JSON.parse('['.repeat(1e6))", 'stack overflow'],
+  ["for (;;) try { call('s__pid').catch(() => {}) } catch {}", 'over 1000 calls'],
+  ["for (;;) console.log('x'.repeat(1e5))", 'over 16 MiB'],
+  ['await new Promise((wake) => setTimeout(wake, 1e6))', 'over 60 s'],
+])('%s is refused, and the host goes on meanwhile', async ([script, cause], { w }) => {
+  const { peer, valueOf } = await setUp(w)
+  const answer = peer.mcp({ script })
+  expect(await peer.ask({ tool: 's__echo' })).toBe('{}')
+  expect(textOf(await answer)).toContain(cause)
+  expect(await valueOf('return 1 + 1')).toBe('2')
+})
+
+test("a tool's own script is not run as ours", async ({ w }) => {
+  const { peer } = await setUp(w)
+  for (const input of [{ tool: 's__echo', script: 'return 1' }, { args: { script: 'return 1' } }])
+    expect(await peer.ask(input)).toContain('nothing ran')
+})
+
+test('a terminal runs a file as people save it, or stdin', async ({ w }) => {
+  const config = ['--config', w.config([w.scripted('s')])]
+  const file = w.write(
+    'a.js',
+    Buffer.from(`\ufeff// 字\r\nreturn await call('echo', { a: '字' })\r\n`, 'utf16le'),
+  )
+  expect(await w.cli(['script', file, ...config])).toEqual({ code: 0, stdout: '{"a":"字"}\n', stderr: '' })
+  const failed = await w.cli(['script', '-', ...config], { input: `await call('wipe'); oops()` })
+  expect(failed).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/line 1.*\n1 call ran:\n- wipe \{\}\n$/),
+  })
+  expect((await w.cli(['script', 'missing.js', ...config])).code).toBe(2)
+})
