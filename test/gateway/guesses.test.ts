@@ -52,7 +52,7 @@ test('a broken server is named once, and again where it may be the answer', asyn
     await isNamed('search the tracker'),
   ]).toEqual([true, false, true])
   expect(await peer.ask({ search: 'issues', server: 'tracker' })).toMatch(/^\(Server "tracker" failed[^\n]*$/)
-  expect(await peer.ask({ server: 'memory' })).toMatch(/^(?:memory__.*\n?)+$/)
+  expect(await peer.ask({ server: 'memory' })).toMatch(/^(?:memory__.*\n)+\(Also 1 resource.*$/)
 })
 
 test('outside DSH, the schema names every parameter that an answer may ask for', async ({ w }) => {

@@ -8,7 +8,7 @@ async function setUp(w: Workspace, fields = {}) {
   const files = { serverName: 'files', command: process.execPath, args: [realServer('filesystem'), w.folder] }
   const peer = await w.serve([w.scripted('s', {}, fields), files])
   const run = (script: string) => peer.mcp({ script })
-  return { peer, run, valueOf: async (script: string) => (await run(script)).content[0].text }
+  return { peer, run, outputOf: async (script: string) => (await run(script)).content[0].text }
 }
 
 const idsIn = (text: string) => [...text.matchAll(/saved\("(\w+)"\)/g)].map(([, id]) => id)
@@ -33,12 +33,12 @@ test('a script filters a large file into another, and only its return reaches th
 })
 
 test('a result is text, JSON or structure, and content, whole and with its digits', async ({ w }) => {
-  const { valueOf } = await setUp(w)
+  const { outputOf } = await setUp(w)
   const image = { type: 'image', data: 'AAAA', mimeType: 'image/png' }
   const result = { content: [{ type: 'text', text: 'a\0\ud800字' }, image], structuredContent: { a: 1 } }
   expect(
     JSON.parse(
-      await valueOf(
+      await outputOf(
         `const { text, json, content } = await call('reply', ${JSON.stringify({ result })}); return { text, json, content }`,
       ),
     ),
@@ -46,10 +46,10 @@ test('a result is text, JSON or structure, and content, whole and with its digit
   const digits = `const { json } = await call('echo', { n: 5 }); const id = JSON.parse('[9007199254740993]')[0]
     const { text } = await call('mirror', { id, big: 10n ** 18n }); const back = JSON.parse(text).params.arguments
     return [typeof json.n, back.id + 2n, JSON.stringify(back)]`
-  expect(await valueOf(digits)).toBe(
+  expect(await outputOf(digits)).toBe(
     '["number",9007199254740995,"{\\"id\\":9007199254740993,\\"big\\":1000000000000000000}"]',
   )
-  expect(await valueOf(`await call('wipe', { id: 9007199254740993 })`)).toMatch(
+  expect(await outputOf(`await call('wipe', { id: 9007199254740993 })`)).toMatch(
     /line 1.*may have been rounded, so nothing ran/,
   )
 })
@@ -57,7 +57,7 @@ test('a result is text, JSON or structure, and content, whole and with its digit
 test('a failure gives its line, its cause and the calls that ran, and the next script repeats none', async ({
   w,
 }) => {
-  const { run, valueOf } = await setUp(w)
+  const { run, outputOf } = await setUp(w)
   const failed = await run(
     `await call('s__wipe')\nconst rows = await call('s__echo', { rows: [{ id: 1 }] })\nawait call('s__refuse', { code: 1, message: 'no way' })`,
   )
@@ -65,20 +65,20 @@ test('a failure gives its line, its cause and the calls that ran, and the next s
   expect(textOf(failed)).toMatch(
     /failed at line 3 .*s__refuse: .*no way\n3 calls ran.*\n- s__wipe .*"wiped"\n- s__echo .*json \{rows: \[1 × \{id: number\}\]\}.*\n- s__refuse .* failed: /,
   )
-  expect(await valueOf(`return saved('${idsIn(textOf(failed))[1]}').json.rows`)).toBe('[{"id":1}]')
+  expect(await outputOf(`return saved('${idsIn(textOf(failed))[1]}').json.rows`)).toBe('[{"id":1}]')
   expect(w.received('s', 'tools/call')).toHaveLength(3)
-  expect(await valueOf('const a = 1\nconst = 2')).toMatch(/line 2 \(const = 2\): SyntaxError/)
-  expect(await valueOf('\n\nnull.x')).toMatch(/line 3 .*TypeError/)
-  expect(await valueOf(`await call('s__ecko')`)).toMatch(/no known tool.*\ns__echo\(/)
-  expect(await valueOf(`saved('0')`)).toContain('no saved output "0"')
-  expect(await valueOf(`return { a: call('s__echo') }`)).toContain('Add await')
-  expect(await valueOf('await new Promise(() => {})')).toContain('nothing will settle')
+  expect(await outputOf('const a = 1\nconst = 2')).toMatch(/line 2 \(const = 2\): SyntaxError/)
+  expect(await outputOf('\n\nnull.x')).toMatch(/line 3 .*TypeError/)
+  expect(await outputOf(`await call('s__ecko')`)).toMatch(/no known tool.*\ns__echo\(/)
+  expect(await outputOf(`saved('0')`)).toContain('no saved output "0"')
+  expect(await outputOf(`return { a: call('s__echo') }`)).toContain('Add await')
+  expect(await outputOf('await new Promise(() => {})')).toContain('nothing will settle')
 })
 
 test('a script that misreads a result is shown its shape, and many calls are listed in a saved result', async ({
   w,
 }) => {
-  const { run, valueOf } = await setUp(w)
+  const { run, outputOf } = await setUp(w)
   for (const wrong of ['json.length', 'json.items ?? []', '({ n: json.count })'])
     expect(
       textOf(await run(`const { json } = await call('s__echo', { rows: [1, 2] }); return ${wrong}`)),
@@ -88,18 +88,18 @@ test('a script that misreads a result is shown its shape, and many calls are lis
   )
   expect(many.length).toBeLessThan(1200)
   expect(
-    await valueOf(`return saved('${idsIn(many)[0]}').json.map(({ id }) => saved(id).json.n).join('')`),
+    await outputOf(`return saved('${idsIn(many)[0]}').json.map(({ id }) => saved(id).json.n).join('')`),
   ).toBe([...Array(30).keys()].join(''))
 })
 
 test('calls run side by side, those that are not awaited still run, and a caught failure is told', async ({
   w,
 }) => {
-  const { run, valueOf } = await setUp(w)
+  const { run, outputOf } = await setUp(w)
   const order = `const done = []
     await Promise.all([600, 1].map((ms) => call('s__sleep', { ms }).then(() => done.push(ms))))
     await new Promise((wake) => setTimeout(wake, 5)); return done`
-  expect(await valueOf(order)).toBe('[1,600]')
+  expect(await outputOf(order)).toBe('[1,600]')
   await run(`Array.from({ length: 20 }).forEach(async () => { await call('s__pid'); await call('s__wipe') })`)
   expect(w.received('s', 'tools/call').filter(({ params }) => params.name === 'wipe')).toHaveLength(20)
   expect(
@@ -110,15 +110,15 @@ test('calls run side by side, those that are not awaited still run, and a caught
 })
 
 test('a filter holds in a script, which can reach nothing else', async ({ w }) => {
-  const { valueOf } = await setUp(w, { excludeTools: ['wipe'] })
-  expect(await valueOf(`await call('s__wipe')`)).toContain('excluded')
+  const { outputOf } = await setUp(w, { excludeTools: ['wipe'] })
+  expect(await outputOf(`await call('s__wipe')`)).toContain('excluded')
   expect(
-    await valueOf(
+    await outputOf(
       `globalThis.left = 1; return ['process', 'require', 'fetch', 'std', 'os', 'WebAssembly'].map((name) => typeof call.constructor('return this')()[name]).join() + 1`,
     ),
   ).toBe(`${Array(6).fill('undefined')}1`)
-  expect(await valueOf(`return typeof left === 'undefined'`)).toBe('true')
-  expect(await valueOf(`await import('node:fs')`)).toContain('The script failed')
+  expect(await outputOf(`return typeof left === 'undefined'`)).toBe('true')
+  expect(await outputOf(`await import('node:fs')`)).toContain('The script failed')
   expect(w.received('s', 'tools/call')).toEqual([])
 })
 
@@ -150,11 +150,11 @@ test.concurrent.for([
   ["for (;;) console.log('x'.repeat(1e5))", 'over 16 MiB'],
   ['await new Promise((wake) => setTimeout(wake, 1e6))', 'over 60 s'],
 ])('%s is refused, and the host goes on meanwhile', async ([script, cause], { w }) => {
-  const { peer, valueOf } = await setUp(w)
+  const { peer, outputOf } = await setUp(w)
   const answer = peer.mcp({ script })
   expect(await peer.ask({ tool: 's__echo' })).toBe('{}')
   expect(textOf(await answer)).toContain(cause)
-  expect(await valueOf('return 1 + 1')).toBe('2')
+  expect(await outputOf('return 1 + 1')).toBe('2')
 })
 
 test("a tool's own script is not run as ours", async ({ w }) => {

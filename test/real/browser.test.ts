@@ -2,16 +2,15 @@ import { execFileSync } from 'node:child_process'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import type { AddressInfo } from 'node:net'
-import which from 'which'
 import { LAZY_MCP } from '../support/paths.ts'
 import { type Peer, textOf } from '../support/peer.ts'
 import { isAlive, processTree } from '../support/processes.ts'
 import { describe, eventually, expect, test } from '../support/test.ts'
 import type { Workspace } from '../support/workspace.ts'
-import { entryFor, OFFLINE, published } from './host.ts'
+import { browserServer } from './browser-servers.ts'
+import { entryFor, OFFLINE } from './host.ts'
 
 const FORM = '<title>Order</title><form><label>Drink <input name="drink"></label><button>Send</button></form>'
-const QUIET = ['disable-gpu', 'disable-quic', 'disable-background-networking', 'disable-component-update']
 
 test('a form is filled and photographed, with an idle stop in between', async ({ w }) => {
   const { url, orders } = await startShop(w)
@@ -88,20 +87,6 @@ describe.for(['chrome', 'playwright'] as const)('with the %s server', (name) => 
     if (how.endsWith('SIGKILL')) await (await open()).close()
   })
 })
-
-function browserServer(w: Workspace, name: 'chrome' | 'playwright') {
-  const flags = (process.getuid?.() === 0 ? [...QUIET, 'no-sandbox'] : QUIET).map((flag) => `--${flag}`)
-  const common = ['--headless', `--executable-path=${which.sync('chromium')}`]
-  if (name === 'chrome')
-    return published(
-      'chrome-devtools-mcp',
-      ...common,
-      '--no-performance-crux',
-      ...flags.map((flag) => `--chrome-arg=${flag}`),
-    )
-  const config = w.write('playwright.json', { browser: { launchOptions: { args: flags } } })
-  return published('playwright-mcp', ...common, `--config=${config}`)
-}
 
 function serveChrome(w: Workspace, fields: object = {}) {
   return w.serve([entryFor('chrome', browserServer(w, 'chrome'), fields)], { env: OFFLINE })

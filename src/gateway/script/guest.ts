@@ -23,6 +23,7 @@ export function setUpGuest(host: Host, mark: string): Guest {
   const { parse, stringify } = JSON
   const marked = new RegExp(`"${mark}(-?\\d+)"`, 'g')
   const waiting = new Map<number, (error?: string, text?: string, rest?: string) => void>()
+  const results = new WeakSet<object>()
   let lastId = 0
 
   JSON.parse = (json, reviver) => {
@@ -62,7 +63,7 @@ export function setUpGuest(host: Host, mark: string): Guest {
   const inWords = (value: unknown): string | undefined => {
     if (typeof value === 'string' || (typeof value === 'number' && !Number.isFinite(value)))
       return String(value)
-    return JSON.stringify(value)
+    return results.has(value as object) ? (value as { text: string }).text : JSON.stringify(value)
   }
 
   /** Each form is made when it is first read, since a large text takes long to parse. */
@@ -89,6 +90,7 @@ export function setUpGuest(host: Host, mark: string): Guest {
         return content
       },
     }
+    results.add(result)
     return toJson(result, () => result.json ?? text)
   }
 

@@ -10,7 +10,6 @@ import {
   type QuickJSSyncVariant,
 } from 'quickjs-emscripten-core'
 import { holdsLongInteger, MARK, protectDigits, restoreDigits } from '../../protocol/digits.ts'
-import { messageOf } from '../../support/errors.ts'
 import { type Host, setUpGuest } from './guest.ts'
 import { LIMITS, MIB } from './limits.ts'
 import type { Ending, FromSandbox, Reply, ToSandbox } from './messages.ts'
@@ -116,8 +115,8 @@ class Script {
       act()
       this.vm.unwrapResult(this.vm.runtime.executePendingJobs())
     } catch (error) {
-      const { name, message = messageOf(error), stack } = Object((error as Error).cause)
-      this.#ending = { error: { message: name ? `${name}: ${message}` : message, line: lineIn(stack) } }
+      const { name, message, stack } = error as Error
+      this.#ending = { error: { message: `${name}: ${message}`, line: lineIn(stack) } }
     }
     this.#spentMs += performance.now() - this.#enteredAt
     if (this.#isFull && (this.#ending?.error || (!this.#ending && this.#open === 0)))
