@@ -162,7 +162,8 @@ export class Gateway implements Context {
   async #dispatch(request: Request, caller: Caller, guard: OutputGuard): Promise<Answer> {
     switch (request.action) {
       case 'call':
-        return call(this, request, caller)
+        if (request.grep === undefined) return call(this, request, caller)
+        return (await import('./actions/grep.ts')).grepCall(this, request, request.grep, caller, guard)
       case 'read':
         return (await import('./actions/read.ts')).read(this, request, caller)
       case 'prompt':

@@ -22,6 +22,8 @@ export interface CallRequest {
   args: JsonObject
   /** The token of a reset that the caller has read of. */
   afterReset?: string
+  /** Gives only the matches in its result. */
+  grep?: string
 }
 
 export interface ReadRequest {
@@ -121,12 +123,20 @@ export function parseRequest(raw: unknown, mayUnwrap = true): Request {
     case 'tool': {
       const tool = subject(action, 'tool')
       if (tool === TOOL_NAME && !server && mayUnwrap) return parseRequest(argsOf(input), false)
+      const { grep, ...others } = input
       refuseStrayFields(
-        input,
+        others,
         action,
         `Put the tool's arguments inside "args": {"tool":${quote(tool)},"args":{...}}.`,
       )
-      return { action: 'call', tool, server, args: argsOf(input), afterReset: text('afterReset') }
+      return {
+        action: 'call',
+        tool,
+        server,
+        args: argsOf(input),
+        afterReset: text('afterReset'),
+        grep: toPattern(grep),
+      }
     }
     case 'resource':
     case 'prompt': {
@@ -178,8 +188,7 @@ function toMore(input: JsonObject, id: string): MoreRequest {
   )
   if (stray !== undefined)
     throw new Error(`"more" takes "grep", "offset" and "limit", and not ${quote(stray)}.`)
-  const pattern = [input.grep, input.search].find(isGiven)
-  const grep = typeof pattern === 'string' ? pattern : toText(pattern, 'grep')
+  const grep = toPattern(input.grep) ?? toPattern(input.search)
   return {
     action: 'more',
     id,
@@ -187,6 +196,11 @@ function toMore(input: JsonObject, id: string): MoreRequest {
     offset: toCount(input.offset, 'offset') ?? 0,
     limit: toCount(input.limit, 'limit') || undefined,
   }
+}
+
+/** Its spaces count. */
+function toPattern(value: unknown): string | undefined {
+  return isGiven(value) && typeof value === 'string' ? value : toText(value, 'grep')
 }
 
 function toSearch(input: JsonObject, query: string, server: string | undefined): SearchRequest {

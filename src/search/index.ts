@@ -59,6 +59,10 @@ export class SearchIndex {
     const text = query.trim().slice(0, MAX_QUERY_LENGTH)
     const parts = this.#reader.read(text)
     const scores = this.#score(text, parts, server, 0)
+    for (const name of server === undefined ? this.#names.serversIn(text) : []) {
+      const [start, end] = this.#corpus.rangeOf(name)
+      for (let id = start; id < end; id++) scores[id] = (scores[id] ?? 0) * WEIGHTS.namedServer
+    }
     const best = highest(scores)
     const named = [...this.#names.find(text)].filter(
       ([id]) => server === undefined || entries[id]?.server === server,

@@ -40,6 +40,13 @@ export class Names {
     return grades
   }
 
+  /** The servers whose whole name stands in the query, in any spelling. One in a path or an address does not count. */
+  serversIn(query: string): string[] {
+    const words = query.split(/[^\w@./:~-]+/).map((word) => (/[@/]|\.\w/.test(word) ? '' : keyOf(word)))
+    const keys = new Set(words.flatMap((word, at) => (word ? [word, word + (words[at + 1] ?? '')] : [])))
+    return [...this.#serverKeys].flatMap(([server, key]) => (keys.has(key) ? server : []))
+  }
+
   #lookUp(name: string): number[] {
     const found: number[] = []
     for (const key of new Set([keyOf(name), keyOf(undecorated(name))])) {

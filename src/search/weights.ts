@@ -39,6 +39,7 @@ export const WEIGHTS = {
   furtherMatches: 0.3,
   nameCoverage: 0.5,
   serverEvidence: 0.15,
+  namedServer: 1.6,
   topic: 0.5,
   sameTopic: 0.7,
   deprecated: 0.6,

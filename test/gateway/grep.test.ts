@@ -63,3 +63,13 @@ test('a pattern that would backtrack for ever ends, and a match on the edge of a
     expect(await grep(pattern)).toMatch(/^line 1, offset 16380: .*\n\[1 match/)
   expect(await grep('a$')).toMatch(/^\[0 matches/)
 })
+
+test('beside a call, it gives only the matches in the result', async ({ w }) => {
+  const peer = await w.serve([w.scripted('s')])
+  const args = { result: { content: [{ type: 'text', text: `${'hay '.repeat(500)}needle` }] } }
+  const answer = await peer.ask({ tool: 's__reply', args, grep: 'needle' })
+  expect(answer).toMatch(/^line 1, offset 2000: …[hay ]+needle\n\[1 match.*\n\[The whole result: /)
+  expect(await peer.ask({ more: /"more":"(\w+)"/.exec(answer)![1] })).toBe(args.result.content[0].text)
+  expect(await peer.ask({ tool: 's__wipe', grep: '(?=a)' })).toContain('not valid')
+  expect(w.received('s', 'tools/call')).toHaveLength(1)
+})

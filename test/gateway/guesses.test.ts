@@ -73,3 +73,17 @@ test('outside DSH, the schema names every parameter that an answer may ask for',
     expect.arrayContaining([...asked, 'afterReset', 'only', 'resource', 'prompt']),
   )
 })
+
+test("a server's name in a query puts its tools before those of its like", async ({ w }) => {
+  const other = [
+    { name: 'list_tables', description: 'List all tables in the database' },
+    { name: 'read_query', description: 'Execute a SELECT query' },
+  ]
+  const peer = await w.serve([
+    w.scripted('sqlite', { tools: other }),
+    w.scripted('mysql', { tools: other }),
+    w.scripted('postgres', { tools: [{ name: 'query', description: 'Run a read-only SQL query' }] }),
+    ...real(w),
+  ])
+  expect(await peer.ask({ search: 'postgres query list tables' })).toMatch(/^postgres__query/)
+})

@@ -28,7 +28,9 @@ test('a script filters a large file into another, and only its return reaches th
       console.log('read', json.length)
       return found.map((row) => row.id)`),
   )
-  expect(answer).toMatch(/^read 20000\n\[0,5000,10000,15000\]\nResults: saved\("\w+"\), saved\("\w+"\)\.$/)
+  expect(answer).toMatch(
+    /^read 20000\n\[0,5000,10000,15000\]\nA later script .*: saved\("\w+"\), saved\("\w+"\)\.$/,
+  )
   expect(JSON.parse(readFileSync(to, 'utf8'))).toEqual(rows.filter(({ city }) => city === '北京'))
 })
 

@@ -37,6 +37,8 @@ export function call(
 ): Promise<Answer> {
   return findAndRun(context, caller, async (options) => {
     const found = await lookUp(context, request, options)
+    if (request.grep !== undefined && Object.hasOwn(Object(found.tool.inputSchema.properties), 'grep'))
+      throw new Error('This tool has a "grep" of its own, so nothing ran. Put it inside "args".')
     return {
       ...found,
       ...(await checkCall(context, found, request.args, caller)),

@@ -2,9 +2,12 @@
 import { setImmediate } from 'node:timers/promises'
 import { textBlock } from '../../protocol/mcp.ts'
 import { plural, quote } from '../../support/text.ts'
-import { type Answer, mcpCall } from '../answer.ts'
+import { type Answer, type Caller, isNotice, mcpCall, notice } from '../answer.ts'
+import type { Context } from '../context.ts'
 import { noSuchOutput, type OutputGuard } from '../output-guard.ts'
-import type { MoreRequest } from '../request.ts'
+import { withStructureInWords } from '../plain-content.ts'
+import type { CallRequest, MoreRequest } from '../request.ts'
+import { call } from './call.ts'
 
 type Span = [start: number, end: number]
 /** Gives the first match in `piece` that starts at `from` or later. */
@@ -24,6 +27,30 @@ const SURROUNDINGS = { all: 3000, least: 160, most: 600 }
 const MIN_LONE_LINE = 60
 /** Words and alternatives of them, which a plain search finds in linear time, and far sooner. */
 const PLAIN = /^(?:[^\\*+?{}()[\]^$]|\\[^\w\s])+$/
+
+/** A wrong pattern is refused before the call runs. */
+export async function grepCall(
+  context: Context,
+  request: CallRequest,
+  pattern: string,
+  caller: Caller,
+  guard: OutputGuard,
+): Promise<Answer> {
+  await finderOf(pattern)
+  const { result } = await call(context, request, caller)
+  if (result.isError) return { result }
+  const [notices, content] = [
+    result.content.filter(isNotice),
+    result.content.filter((block) => !isNotice(block)),
+  ]
+  const { id } = guard.keep({
+    ...result,
+    content: content.length > 0 ? content : withStructureInWords({ ...result, content }),
+  })
+  const found = await grep({ action: 'more', id, offset: 0 }, pattern, guard, caller.signal)
+  const whole = notice(`[The whole result: ${mcpCall({ more: id })}]`)
+  return { result: { content: [...found.result.content, whole, ...notices] }, paged: true }
+}
 
 export async function grep(
   request: MoreRequest,

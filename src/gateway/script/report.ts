@@ -48,7 +48,7 @@ export function nameResults(
     guard &&
     (records.length > MAX_NAMED
       ? `${records.length} calls ran; ${manifest(records, guard)}.`
-      : `Results: ${ids.join(', ')}.`)
+      : `A later script can reuse what the calls gave: ${ids.join(', ')}.`)
   const failures = `${plural(errors.length, 'call')} failed, first ${oneLine(errors[0] ?? '', 400)}`
   return [ids.length > 0 && results, errors.length > 0 && failures].filter(Boolean).join(' ')
 }
