@@ -3,7 +3,7 @@ import { runWrapper } from './wrap.ts'
 
 /** The words after which `--` belongs to a command of ours. Any others before it are ignored. */
 const NOT_WRAPPER =
-  /^(?:measure|search|describe|instructions|call|read|prompt|connect|login|logout|-h|--help)$/
+  /^(?:measure|search|describe|instructions|call|read|prompt|script|connect|login|logout|-h|--help)$/
 
 const args = process.argv.slice(2)
 const split = args.indexOf('--')

@@ -32,9 +32,10 @@ export async function unknownTool(
   if (only && !isOpen && !only.backend.catalog) return [`${quote(typed)} did not run.`]
   const server = isOpen ? undefined : only?.backend.name
   const hits = await likelyTools(context, (server && only?.rest) || typed, readings, server)
-  const refresh = only?.backend.catalog
-    ? ` If the server has changed, ${formatCall({ connect: only.backend.name })} lists it again.`
-    : ''
+  const refresh =
+    !isOpen && only?.backend.catalog
+      ? ` If the server has changed, ${formatCall({ connect: only.backend.name })} lists it again.`
+      : ''
   return [
     `There is no known tool ${quote(typed)}, so nothing ran.${hits.length > 0 ? ' Did you mean one of these?' : ''}`,
     ...hits,

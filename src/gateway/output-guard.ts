@@ -13,8 +13,8 @@ const MAX_CHARACTER_BYTES = 4
 const SMALL = '-small'
 /** After an id, it names what the result holds beside its text. */
 const REST = '.rest'
-/** A text of more pages than this is not worth paging, and opens with only its start. */
-const MAX_PAGES = 2
+/** A text past both of these is not worth paging, and opens with only its start. */
+const HUGE = { pages: 2, bytes: 100 * 1024 }
 const OPENING_BYTES = 2000
 
 /** Keeps long text out of the model's context, and lets the model read it page by page. */
@@ -74,7 +74,7 @@ export class OutputGuard {
         : content
     }
     const bytes = Buffer.from(text)
-    const isHuge = bytes.length > MAX_PAGES * this.limits.maxBytes
+    const isHuge = bytes.length > Math.max(HUGE.bytes, HUGE.pages * this.limits.maxBytes)
     const end = Math.min(
       this.#pageEnd(bytes, 0),
       isHuge ? characterStart(bytes, OPENING_BYTES) : bytes.length,
@@ -165,7 +165,7 @@ function openingNotice({ id, size, path }: SavedOutput, end: number, text: strin
     `[Cut: this is bytes 0 to ${end} of ${size}.${shape ? ` It is JSON: ${shape}` : ''}`,
     `Read on with ${mcpCall({ more: id, offset: end })}, search it with ${mcpCall({ more: id, grep: 'REGEX' })}, or compute over it with ${mcpCall({ script })}.`,
   ]
-  return notice(`${lines.join('\n')}${path ? ` The full text is in ${path} until this session ends.` : ''}]`)
+  return notice(`${lines.join(' ')}${path ? ` The full text is in ${path} until this session ends.` : ''}]`)
 }
 
 function cutNotice({ id, size }: SavedOutput, start: number, end: number): ContentBlock {

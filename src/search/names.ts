@@ -1,4 +1,5 @@
 import type { Entry } from './indexer.ts'
+import { splitLiterals } from './literals.ts'
 import { isMisspelling } from './text/spelling.ts'
 
 /** How closely a query spells a tool's name. A higher grade always ranks first. */
@@ -32,7 +33,7 @@ export class Names {
       }
     }
     const bare = query.replace(/^[`'"]|[`'"]$|\(\)$/g, '')
-    for (const id of this.#lookUp(bare))
+    for (const id of [...new Set([bare, query])].flatMap((name) => this.#lookUp(name)))
       grades.set(id, Math.max(this.#grade(bare, id), this.#grade(query, id)))
     if (grades.size === 0 && /^\S{8,100}$/.test(bare) && /[_-]|[a-z][A-Z]/.test(bare)) {
       for (const id of this.#misspelt(keyOf(undecorated(bare)))) grades.set(id, GRADE.misspelt)
@@ -40,9 +41,11 @@ export class Names {
     return grades
   }
 
-  /** The servers whose whole name stands in the query, in any spelling. One in a path or an address does not count. */
+  /** The servers whose whole name stands in the query, in any spelling. One in a path, an address or quotes does not count. */
   serversIn(query: string): string[] {
-    const words = query.split(/[^\w@./:~-]+/).map((word) => (/[@/]|\.\w/.test(word) ? '' : keyOf(word)))
+    const words = splitLiterals(query)
+      .request.split(/[^\w-]+/)
+      .map(keyOf)
     const keys = new Set(words.flatMap((word, at) => (word ? [word, word + (words[at + 1] ?? '')] : [])))
     return [...this.#serverKeys].flatMap(([server, key]) => (keys.has(key) ? server : []))
   }

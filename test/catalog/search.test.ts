@@ -67,7 +67,7 @@ describe('names', () => {
         const odd = new SearchIndex([server('odd', { [tool]: '' }), ...SERVERS])
         expect(names(prefix + tool, odd)[0]).toBe(`odd__${tool}`)
       }),
-      { numRuns: 300 },
+      { numRuns: 300, seed: 1, examples: [['"', '']] },
     )
   })
 })

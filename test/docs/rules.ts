@@ -62,6 +62,12 @@ const RULES: Rule[] = [
     does: 'is the example, which test/install compiles and runs',
     run: (text) => expect(`${text}\n`).toBe(readFileSync(join(ROOT, 'example/embed.ts'), 'utf8')),
   },
+  {
+    language: 'js',
+    text: /await call\(/,
+    does: 'runs as a script',
+    run: (text, reader) => reader.run(`lazy-mcp script ${reader.w.write('script.js', text)}`),
+  },
   { language: 'diff', text: /lazy-mcp\.cjs/, does: 'is the change that adopt makes', run: compareWithAdopt },
   { language: '', text: /^hosts +cli\//, does: 'is not run: a diagram' },
   { language: '', text: /^Tool definitions in every request/, does: 'is not run: output with timings' },

@@ -55,3 +55,10 @@ test('nothing reaches a script or a saved result before redaction, and a long re
   expect(results[1].split('gave saved')[1]).toMatch(/^(?!.*hunter2).*REDACTED/s)
   expect(results[2]).toMatch(/^2100000\n/)
 })
+
+test("the definition takes at most 550 bytes plus the servers' names", async ({ dsh, w }) => {
+  dsh.configure([w.scripted('s')])
+  const { requests } = await dsh.run([])
+  const tool = requests[0].tools.map((one) => one.function ?? one).find(({ name }) => name === 'mcp')
+  expect(JSON.stringify(tool).length).toBeLessThanOrEqual(551)
+})

@@ -25,7 +25,11 @@ test('a name that two servers share runs nothing, and each spelling in the error
   const refusal = await peer.mcp({ tool: 'search' })
   expect(refusal).toMatchObject({
     isError: true,
-    content: [{ text: '"search" is ambiguous, so nothing ran. Use a__search or b__search.' }],
+    content: [
+      {
+        text: '"search" is ambiguous, so nothing ran. Use a__search or b__search.\na__search()\nb__search()',
+      },
+    ],
   })
   expect([...w.received('a', 'tools/call'), ...w.received('b', 'tools/call')]).toEqual([])
   await eventually(() => expect([...w.starts('a'), ...w.starts('b')].filter(isAlive)).toEqual([]))
@@ -73,7 +77,7 @@ test('a qualified name starts only its server, and a bare one keeps only its own
 test('an unknown name gets suggestions', async ({ w }) => {
   const peer = await w.serve([w.scripted('files', tools('read_file'))])
   for (const tool of ['read_fil', 'readFile', 'files__raed_file', 'file__read_file']) {
-    expect(await peer.ask({ tool })).toContain('Did you mean files__read_file?')
+    expect(await peer.ask({ tool })).toContain('Did you mean one of these?\nfiles__read_file()')
   }
   expect(await peer.ask({ connect: 'Files' })).toContain('Did you mean "files"?')
   expect(await peer.ask({ tool: '__proto__' })).toContain('no known tool')

@@ -29,11 +29,13 @@ test('the first search lists the servers and stops them, and later launches star
   expect(JSON.stringify((await second.request('tools/list')).result)).toBe(definition)
 })
 
-test("the definition takes at most 550 bytes plus the servers' names", async ({ w }) => {
+test("with every parameter named, the definition takes at most 820 bytes plus the servers' names", async ({
+  w,
+}) => {
   const [{ name, description, inputSchema }] = (
     await (await w.serve([w.scripted('s')])).request('tools/list')
   ).result.tools
-  expect(JSON.stringify({ name, description, parameters: inputSchema }).length).toBeLessThanOrEqual(551)
+  expect(JSON.stringify({ name, description, parameters: inputSchema }).length).toBeLessThanOrEqual(821)
 })
 
 test('real servers are ranked, and a hit can be called from its line', async ({ w }) => {

@@ -38,10 +38,13 @@ test('a thousand resources neither move a tool nor pose as one', async ({ w }) =
   const crowded = { capabilities: { resources: {} }, answers: { 'resources/list': { resources } } }
   const answers = []
   for (const behaviour of [{}, crowded])
-    answers.push((await (await w.serve([w.scripted('s', behaviour)])).ask({ search: 'echo' })).split('\n'))
+    answers.push(
+      (await (await w.serve([w.scripted('s', behaviour)])).ask({ search: 'echo resource' })).split('\n'),
+    )
   const [plain, mixed] = answers
-  expect(mixed.filter((line) => !line.startsWith('- Resource '))).toEqual(plain)
-  expect(mixed).toHaveLength(plain.length + 2)
+  const hitsIn = (lines: string[]) => lines.filter((line) => !/^[(-]/.test(line))
+  expect(hitsIn(mixed)).toEqual(hitsIn(plain))
+  expect(mixed.filter((line) => line.startsWith('- Resource '))).toHaveLength(2)
 })
 
 test("a tool's own argument called prompt is not taken for an action", async ({ w }) => {

@@ -8,6 +8,7 @@ import {
   type QuickJSContext,
   type QuickJSHandle,
   type QuickJSSyncVariant,
+  type SuccessOrFail,
 } from 'quickjs-emscripten-core'
 import { holdsLongInteger, MARK, protectDigits, restoreDigits } from '../../protocol/digits.ts'
 import { type Host, setUpGuest } from './guest.ts'
@@ -86,14 +87,12 @@ class Script {
   begin(): void {
     const { vm } = this
     this.#enter(() => {
-      const setUp = vm.unwrapResult(vm.evalCode(`(${setUpGuest})`, 'guest.js'))
-      const guest = vm.unwrapResult(vm.callFunction(setUp, vm.undefined, this.#lend(), vm.newString(MARK)))
+      const setUp = this.#unwrap(vm.evalCode(`(${setUpGuest})`, 'guest.js'))
+      const guest = this.#unwrap(vm.callFunction(setUp, vm.undefined, this.#lend(), vm.newString(MARK)))
       this.#take = vm.getProp(guest, 'take')
       // On its first line, so that the lines keep their numbers.
-      const body = vm.unwrapResult(
-        vm.evalCode(`(async () => {${this.run.source}\n})`, FILE, { type: 'global' }),
-      )
-      vm.unwrapResult(vm.callMethod(guest, 'run', [body]))
+      const body = this.#unwrap(vm.evalCode(`(async () => {${this.run.source}\n})`, FILE, { type: 'global' }))
+      this.#unwrap(vm.callMethod(guest, 'run', [body]))
     })
   }
 
@@ -105,7 +104,7 @@ class Script {
   #deliver(id: number, { error, result }: Reply): void {
     const { vm } = this
     const values = [id, error, result?.text, result?.rest].map((value) => this.#toGuest(value))
-    vm.unwrapResult(vm.callFunction(this.#take as QuickJSHandle, vm.undefined, ...values))
+    this.#unwrap(vm.callFunction(this.#take as QuickJSHandle, vm.undefined, ...values))
     for (const value of values) value.dispose()
   }
 
@@ -113,9 +112,9 @@ class Script {
     this.#enteredAt = performance.now()
     try {
       act()
-      this.vm.unwrapResult(this.vm.runtime.executePendingJobs())
+      this.#unwrap(this.vm.runtime.executePendingJobs())
     } catch (error) {
-      const { name, message, stack } = error as Error
+      const { name = 'Error', message = String(error), stack } = Object(error)
       this.#ending = { error: { message: `${name}: ${message}`, line: lineIn(stack) } }
     }
     this.#spentMs += performance.now() - this.#enteredAt
@@ -195,6 +194,11 @@ class Script {
     return lent
   }
 
+  #unwrap<Value>(result: SuccessOrFail<Value, QuickJSHandle>): Value {
+    if (result.error) throw this.vm.dump(result.error)
+    return result.value
+  }
+
   #asOutput(text: string): string {
     this.#used.output += text.length + LOG_COST
     this.#limit(
@@ -215,7 +219,7 @@ class Script {
     if (value === undefined) return vm.undefined
     if (typeof value === 'number') return vm.newNumber(value)
     if (!UNCROSSABLE.test(value)) return vm.newString(value)
-    return vm.unwrapResult(vm.evalCode(JSON.stringify(value), 'text.js', { type: 'global' }))
+    return this.#unwrap(vm.evalCode(JSON.stringify(value), 'text.js', { type: 'global' }))
   }
 
   #fromGuest(handle: QuickJSHandle): Plain {
