@@ -3,7 +3,7 @@ import type { Tool } from '../protocol/mcp.ts'
 export const TOOL_NAME = 'mcp'
 
 const USAGE =
-  'Call {tool:"server__name",args} at once: a wrong guess runs nothing and lists the right ones. Or {search:"words"}. ' +
+  'Call {tool:"server__name",args} at once: a wrong guess runs nothing and lists the tools. Or {search:"words"}. ' +
   'For bulk data or chains, {script}: async JS; await call(tool,args) gives {text,json}; you see only its return.'
 
 const ALWAYS = ['search', 'server', 'describe', 'tool', 'script']

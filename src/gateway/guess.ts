@@ -10,7 +10,6 @@ import { quote } from '../support/text.ts'
 import { shownName } from './actions/describe.ts'
 import type { Context } from './context.ts'
 import type { Reading } from './lookup.ts'
-import { rank } from './ranking.ts'
 
 /** `isOpen` tells that the name has no server's prefix. */
 export async function unknownTool(
@@ -67,6 +66,7 @@ export async function likelyTools(
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .replace(/[_:/.-]+/g, ' ')
     .trim()
+  const { rank } = await import('./ranking.ts')
   const search = (query: string): Promise<Hit[]> =>
     rank(registry, { query, server, regex: false }).then(({ hits }) => hits)
   const [found, listed] = [await search(words), server === undefined ? [] : await search('')]

@@ -22,6 +22,7 @@ const FILLINGS: [RegExp, string][] = [
   [/URI \[JSON\]/, `'${RESOURCE}' '{"resourceId": 1}'`],
   [/NAME \[JSON\]/, `args-prompt '{"city": "Oslo"}'`],
   [/TOOL/, 'echo'],
+  [/(?<=script )FILE/, 'returns-one.js'],
   [/WORDS/, 'add numbers'],
   [/SERVER|(?<=--server )s$|(?<=connect )$/, 'everything'],
   [/"s__t", "args": \{\.\.\.\}/, '"s__echo", "args": {"message": "hi"}'],
@@ -44,6 +45,7 @@ function spans(kind: RegExp) {
 describe('inline code in the docs', () => {
   test.for(spans(/^lazy-mcp /))('%s runs', { timeout: 120_000 }, async (span, { w }) => {
     const reader = await Reader.in(w)
+    w.write('returns-one.js', 'return 1')
     const line = filled(span.replace(/connect$/, 'connect '))
     if (/^lazy-mcp (?:serve|--)$/.test(line)) {
       const server = line.endsWith('--') ? ` node "${realServer('memory')}"` : ''

@@ -195,8 +195,10 @@ class Script {
   }
 
   #unwrap<Value>(result: SuccessOrFail<Value, QuickJSHandle>): Value {
-    if (result.error) throw this.vm.dump(result.error)
-    return result.value
+    const { error } = result
+    if (!error) return result.value
+    const read = (name: string): Plain => this.#fromGuest(this.vm.getProp(error, name))
+    throw { name: read('name'), message: read('message') ?? this.vm.dump(error), stack: read('stack') }
   }
 
   #asOutput(text: string): string {
