@@ -3,7 +3,7 @@ import { nativeName } from '../catalog/names.ts'
 import type { ResolvedCall, RunCall } from '../gateway/answer.ts'
 import { READ_RESOURCE } from '../gateway/pseudo-tools.ts'
 import { toPlainValue } from '../protocol/digits.ts'
-import { type ContentBlock, isTextBlock, textOf } from '../protocol/mcp.ts'
+import { type ContentBlock, isTextBlock, type ToolResult, textOf } from '../protocol/mcp.ts'
 import type { JsonObject } from '../support/json.ts'
 import type { DshContext, Execution, ExecutionResult } from './compat/host.ts'
 import { callNested } from './compat/nested-call.ts'
@@ -94,5 +94,27 @@ function valueAfterRules(result: ExecutionResult, original: Presented | undefine
   const isKept = (block: ContentBlock): boolean =>
     isTextBlock(block) || result.content.some((left) => isDeepStrictEqual(left, block))
   const isWhole = textOf(result.content).includes(textOf(before)) && before.every(isKept)
-  return isValueReplaced || isWhole ? result.value : toValue({ content: result.content })
+  if (!isValueReplaced) return isWhole ? result.value : toValue({ content: result.content })
+  // The native client shows no structure, so a rule that replaces the value may have redacted only its text.
+  const { structuredContent, ...rest } = Object(result.value)
+  return isDeepStrictEqual(structuredContent, Object(value).structuredContent) ? rest : result.value
+}
+
+/** What the rules have left of a result, for a script. A structure that they left alone keeps its long integers. */
+export async function callForScript(
+  ctx: DshContext,
+  outer: Execution,
+  call: ResolvedCall,
+  run: RunCall,
+  label: string,
+): Promise<ToolResult> {
+  let exact: unknown
+  const watched: RunCall = async (args, signal) => {
+    const result = await run(args, signal)
+    exact = result.structuredContent
+    return result
+  }
+  const left = (await callUnderPolicy(ctx, outer, call, watched, label)).value as ToolResult
+  const isSame = exact !== undefined && isDeepStrictEqual(left.structuredContent, toPlainValue(exact))
+  return isSame ? { ...left, structuredContent: exact } : left
 }

@@ -2,12 +2,12 @@ import { type Caller, isNotice } from '../gateway/answer.ts'
 import type { Gateway } from '../gateway/gateway.ts'
 import { joinTexts } from '../gateway/plain-content.ts'
 import { parseRequest } from '../gateway/request.ts'
-import { type ContentBlock, type ToolResult, textBlock, textOf } from '../protocol/mcp.ts'
+import { type ContentBlock, textBlock, textOf } from '../protocol/mcp.ts'
 import { messageOf } from '../support/errors.ts'
 import { handlersFor } from './client-handlers.ts'
 import type { DshContext, Execution } from './compat/host.ts'
 import { exactArguments } from './exact-arguments.ts'
-import { callUnderPolicy } from './policy.ts'
+import { callForScript, callUnderPolicy } from './policy.ts'
 import { type Presented, presentedTool, shapeOf, toValue } from './presentation.ts'
 
 export function registerGatewayTool(ctx: DshContext, gateway: Gateway): void {
@@ -59,9 +59,7 @@ async function answer(
     signal: execution.signal,
     handlers: handlersFor(ctx, execution.agent),
     async authorize(call, run) {
-      // The value is what the rules have left of the result.
-      if (call.isInScript)
-        return (await callUnderPolicy(ctx, execution, call, run, `mcp${++count}`)).value as ToolResult
+      if (call.isInScript) return callForScript(ctx, execution, call, run, `mcp${++count}`)
       called = await callUnderPolicy(ctx, execution, call, async (args, signal) => {
         const result = await run(args, signal)
         notices = result.content.filter(isNotice)

@@ -40,6 +40,7 @@ export class Gateway implements Context {
   readonly onStop = new Set<() => void>()
   /** The stop of each server that an edit removed. */
   readonly #removed = new Map<string, Promise<void>>()
+  readonly #scripts = new Set<Promise<Answer>>()
   readonly #onCatalogChange = (before: ServerLists | undefined, after: ServerLists | undefined): void => {
     this.directTools.refresh()
     const differs = (list: 'prompts' | 'resources' | 'resourceTemplates'): boolean =>
@@ -153,8 +154,9 @@ export class Gateway implements Context {
     ])
   }
 
-  /** Stops the servers, and deletes the saved outputs. */
+  /** Lets scripts finish, stops the servers, and deletes the saved outputs. */
   async close(): Promise<void> {
+    if (this.#scripts.size > 0) await Promise.allSettled(this.#scripts)
     await this.stopServers()
     this.guard.close()
   }
@@ -181,10 +183,17 @@ export class Gateway implements Context {
           return (await import('./actions/grep.ts')).grep(request, request.grep, guard, caller.signal)
         return { result: { content: guard.page(request.id, request.offset, request.limit) }, paged: true }
       case 'script':
-        return (await import('./actions/script.ts')).script(this, request, caller, guard)
+        return this.#track(
+          import('./actions/script.ts').then(({ script }) => script(this, request, caller, guard)),
+        )
       case 'status':
         return status(this, request.server)
     }
+  }
+
+  #track(script: Promise<Answer>): Promise<Answer> {
+    this.#scripts.add(script)
+    return script.finally(() => this.#scripts.delete(script))
   }
 
   async #loadServer(backend: Backend): Promise<void> {

@@ -52,6 +52,7 @@ export async function useServer<Result>(
         latest = run
         const request: Connection['request'] = (method, params) => {
           onSent(run)
+          caller.onSent?.()
           return sendRequest(run, router, inFlight, {
             method,
             params,

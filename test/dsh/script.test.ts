@@ -37,7 +37,9 @@ test('nothing reaches a script or a saved result before redaction, and a long re
     'rules',
     `ctx.on('tools/post-execute', (call, result, next) => {
       if (call.name !== 'mcp__s__reply') return next()
-      return { kind: 'accept', content: result.content.map((block) => ({ ...block, text: block.text.replaceAll('hunter2', 'REDACTED') })) }
+      const redact = (blocks) => blocks.map((block) => ({ ...block, text: block.text.replaceAll('hunter2', 'REDACTED') }))
+      if (!call.arguments.viaValue) return { kind: 'accept', content: redact(result.content) }
+      return { kind: 'accept', value: { ...result.value, content: redact(result.value.content) } }
     })`,
   )
   dsh.configure([w.scripted('s')], rules)
@@ -49,11 +51,21 @@ test('nothing reaches a script or a saved result before redaction, and a long re
     ),
     script(`await ${reply}; throw 1`),
     script(`return (await call('s__big', { unit: 'ab\\n', times: 700000 })).text.length`),
+    script(
+      `return JSON.stringify({ ...(await ${reply.replace('{ result', '{ viaValue: true, result')}) }).toUpperCase()`,
+    ),
+    script(
+      `return JSON.parse((await call('s__mirror', { id: 9007199254740993n })).text).params.arguments.id`,
+    ),
+    script(`const text = '{"jsonrpc":"2.0","id":$ID,"result":{"content":[],"structuredContent":{"id":9007199254740993}}}\\n'
+      return typeof (await call('s__print', { text })).json.id`),
   ])
   expect(results[0]).toContain('REDACTED')
   expect(results[0]).not.toMatch(/hunter2/i)
   expect(results[1].split('gave saved')[1]).toMatch(/^(?!.*hunter2).*REDACTED/s)
   expect(results[2]).toMatch(/^2100000\n/)
+  expect(results[3]).toMatch(/^(?!.*HUNTER2).*REDACTED/s)
+  expect(results.slice(4).map((text) => text.split('\n')[0])).toEqual(['9007199254740993', 'bigint'])
 })
 
 test("the definition takes at most 550 bytes plus the servers' names", async ({ dsh, w }) => {

@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, rmSync } from 'node:fs'
+import { openGateway } from 'lazy-mcp-gateway/library'
 import { realServer } from '../support/paths.ts'
 import { textOf } from '../support/peer.ts'
 import { eventually, expect, test } from '../support/test.ts'
@@ -178,4 +179,61 @@ test('a terminal runs a file as people save it, or stdin', async ({ w }) => {
     stderr: expect.stringMatching(/line 1.*\n1 call ran:\n- wipe \{\}\n$/),
   })
   expect((await w.cli(['script', 'missing.js', ...config])).code).toBe(2)
+})
+
+test('a function that a script forgets to await still gives its value, or its failure', async ({ w }) => {
+  const { outputOf } = await setUp(w)
+  const body = `return (await call('s__echo', { n: 1 })).json.n`
+  for (const script of [
+    `async function main() {\n${body}\n}\nmain()`,
+    `(async () => { ${body} })();`,
+    `async () => { ${body} }`,
+  ])
+    expect(await outputOf(script)).toBe('1')
+  expect(
+    await outputOf(`[1].forEach(async () => {\nawait call('s__pid'); null.x }); return 'copied'`),
+  ).toMatch(/line 2 .*TypeError/)
+})
+
+test('a timer that guards a call costs nothing, and a bare id keeps its digits', async ({ w }) => {
+  const { outputOf } = await setUp(w)
+  const guarded = `for (const clears of [true, true, false, false]) {
+      let timer
+      await Promise.race([call('s__pid'), new Promise((_, fail) => { timer = setTimeout(fail, 100000) })])
+      if (clears) clearTimeout(timer)
+    }
+    return (await call('s__reply', { result: { content: [{ type: 'text', text: '9007199254740993' }] } })).json`
+  expect(await outputOf(guarded)).toBe('9007199254740993')
+})
+
+test('a call whose server does not start is not listed as having run', async ({ w }) => {
+  const entry = w.scripted('s', { diesAtStart: 'no licence', unlessFile: w.write('licence', '') })
+  await w.cli(['connect', 's', '--config', w.config([entry])])
+  rmSync(w.path('licence'))
+  expect(await (await w.serve([entry])).ask({ script: `await call('s__wipe')` })).toMatch(
+    /no licence.*\nNo call ran\.$/s,
+  )
+})
+
+test("the library's approve sees each call as the running server marks it, and close waits for a script", async ({
+  w,
+}) => {
+  const mark = (readOnlyHint: boolean) =>
+    w.write('tools.json', [{ name: 'wipe', annotations: { readOnlyHint } }])
+  const options = {
+    config: { servers: [w.scripted('s', { toolsFile: mark(true) })] },
+    env: w.env,
+    cacheFolder: w.cache,
+  }
+  const first = await openGateway(options)
+  await first.call({ connect: 's' })
+  await first.close()
+  mark(false)
+  const gateway = await openGateway(options)
+  const approve = ({ tool }) => tool.annotations.readOnlyHint
+  const script = `const tryWipe = () => call('s__wipe').catch(({ message }) => message)
+    const first = await tryWipe(); await new Promise((wake) => setTimeout(wake, 100)); return first + (await tryWipe())`
+  const [answer] = await Promise.all([gateway.call({ script }, { approve }), gateway.close()])
+  expect(textOf(answer)).toMatch(/no longer marks this tool as harmless.*was not approved/)
+  expect(w.received('s', 'tools/call')).toEqual([])
 })

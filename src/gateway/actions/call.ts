@@ -2,10 +2,10 @@ import { isDeepStrictEqual } from 'node:util'
 import { qualifiedName } from '../../catalog/names.ts'
 import { signature } from '../../catalog/signature.ts'
 import { RpcError } from '../../protocol/failures.ts'
-import { type ToolResult, textOf } from '../../protocol/mcp.ts'
+import { type Tool, type ToolResult, textOf } from '../../protocol/mcp.ts'
 import { messageOf } from '../../support/errors.ts'
 import { type JsonObject, mapKeys, mapStrings } from '../../support/json.ts'
-import { heldBack, resetNotice } from '../../upstream/lost-state.ts'
+import { heldBack, mayBeDestructive, resetNotice } from '../../upstream/lost-state.ts'
 import { type Answer, type Caller, type FormatCall, failure, hold, notice, type RunCall } from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import type { LoadOptions } from '../catalog-loader.ts'
@@ -91,6 +91,10 @@ async function runCall(
     async send(connection) {
       if (found.send) return found.send(connection, args)
       const live = backend.catalog?.byName.get(tool.name) ?? tool
+      if (caller.authorize && isRiskier(live, tool))
+        throw new Error(
+          'The running server no longer marks this tool as harmless, so nothing ran. Send the call again.',
+        )
       const isOutdated = live !== tool && !isDeepStrictEqual(live.inputSchema, tool.inputSchema)
       const { warning } = isOutdated
         ? judge(context, { backend, tool: live }, args, caller)
@@ -120,6 +124,12 @@ async function runCall(
   if (isHeld) return hold(textOf(result.content))
   backend.noteLinks(result.content)
   return notices.size > 0 ? { ...result, content: [...result.content, ...[...notices].map(notice)] } : result
+}
+
+/** The host has judged the call by the catalog, which may be old, or from another folder. */
+function isRiskier(live: Tool, listed: Tool): boolean {
+  const isReadOnly = ({ annotations }: Tool): boolean => annotations?.readOnlyHint === true
+  return (isReadOnly(listed) && !isReadOnly(live)) || (!mayBeDestructive(listed) && mayBeDestructive(live))
 }
 
 function refuseGone({ name }: Backend, formatCall: FormatCall): never {

@@ -61,7 +61,7 @@ export async function script(
           !error && refusals[0] && `A call was refused: ${oneLine(refusals[0], 400)}`,
         ]
       : [nameResults(records, refusals, lasting)]
-  const notes = [error && explain(error, source), ...about, ...[...calls.notices].slice(0, MAX_NOTICES)]
+  const notes = [error && explain(error, source), ...about, ...fewOf([...calls.notices])]
   const words =
     output || error ? output : value === undefined ? 'The script returned and logged nothing.' : '""'
   const content = [
@@ -77,4 +77,11 @@ function explain({ message, line }: NonNullable<Ending['error']>, source: string
   const place = at ? ` at line ${at} (${oneLine(lines[at - 1] ?? '', 120)})` : ''
   const cause = message.length > 2000 ? `${message.slice(0, 2000)}…` : message
   return `The script failed${place}: ${cause}`
+}
+
+/** A server has at most one notice of a reset, and none of those is left out. */
+function fewOf(notices: string[]): string[] {
+  const shown = notices.filter((text, at) => at < MAX_NOTICES || text.startsWith('[Server '))
+  const left = notices.length - shown.length
+  return left > 0 ? [...shown, `[And ${left} more notices of this kind.]`] : shown
 }

@@ -24,7 +24,7 @@ export interface CallRecord {
 const PROGRESS_MS = 1000
 
 export class ScriptCalls {
-  /** Those that got as far as their server, in the order in which they did. */
+  /** Those that were sent to their server, in that order. */
   readonly records: CallRecord[] = []
   /** Our own words beside their results. They are for the model, and not for the script. */
   readonly notices = new Set<string>()
@@ -72,13 +72,13 @@ export class ScriptCalls {
         if (this.signal.aborted) return failure('The script had ended, so this call did not run.')
         const result = await run(given, signal)
         if (isHeld(result)) this.stop(textOf(result.content), line)
-        else this.records.push(record)
         for (const block of result.content.filter(isNotice)) this.notices.add(textOf([block]))
         return { ...result, content: result.content.filter((block) => !isNotice(block)) }
       }
     const inner: Caller = {
       ...caller,
       batch: this,
+      onSent: () => void (this.records.includes(record) || this.records.push(record)),
       onProgress: caller.onProgress && ((step) => this.#report(`${name}: ${inWords(step)}`)),
       authorize: (resolved, run) =>
         caller.authorize?.({ ...resolved, isInScript: true }, watched(run)) ??

@@ -4,7 +4,8 @@
 /** What the sandbox's thread lends it. Only strings and numbers cross. */
 export interface Host {
   call(id: number, name: string, args: string, stack: string): void
-  sleep(id: number, ms: number): void
+  setTimer(id: number, ms: number): void
+  clearTimer(id: number): void
   /** Passes the result to `take`, or else gives an error. */
   saved(id: string): string | undefined
   log(text: string): void
@@ -117,9 +118,24 @@ export function setUpGuest(host: Host, mark: string): Guest {
     return result
   }
 
-  const setTimeout = (act: (...values: unknown[]) => void, ms: unknown, ...values: unknown[]): number => {
-    host.sleep(++lastId, Number(ms) || 0)
-    waiting.set(lastId, () => act(...values))
+  /** Nothing awaits what a callback of `forEach` or a timer returns, so its failure would be lost. */
+  const floating = new Set<Promise<unknown>>()
+  const watch = (value: unknown): void => {
+    if (!(value instanceof Promise)) return
+    const watched: Promise<unknown> = value.then(() => floating.delete(watched), fail)
+    floating.add(watched)
+  }
+  for (const { prototype } of [Array, Map, Set]) {
+    const { forEach } = prototype as unknown[]
+    function watchEach(this: unknown[], act: (...values: unknown[]) => unknown, self: unknown): void {
+      forEach.call(this, (...values) => watch(act.apply(self, values)))
+    }
+    Object.defineProperty(prototype, 'forEach', { value: watchEach })
+  }
+
+  const setTimeout = (act: (...values: unknown[]) => unknown, ms: unknown, ...values: unknown[]): number => {
+    host.setTimer(++lastId, Number(ms) || 0)
+    waiting.set(lastId, () => watch(act(...values)))
     return lastId
   }
 
@@ -133,7 +149,7 @@ export function setUpGuest(host: Host, mark: string): Guest {
     saved,
     console,
     setTimeout,
-    clearTimeout: (id: number) => void waiting.delete(id),
+    clearTimeout: (id: number) => void (waiting.delete(id) && host.clearTimer(id)),
   })
 
   const fail = (error: unknown): void => {
@@ -144,7 +160,10 @@ export function setUpGuest(host: Host, mark: string): Guest {
   return {
     run: (body) =>
       void body()
-        .then((value) => host.end(visible(inWords(value))))
+        .then(async (value) => {
+          for (const promise of floating) await promise
+          host.end(visible(inWords(value)))
+        })
         .catch(fail),
     take(id, error, text, rest) {
       const settle = waiting.get(id)

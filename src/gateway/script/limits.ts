@@ -3,8 +3,9 @@ export const LIMITS = {
   sourceMib: 1,
   /** Its own running time, without the waits for calls. */
   computeMs: 10_000,
-  /** All its timers together. */
+  /** Its waits for nothing but timers, added up. */
   sleepMs: 60_000,
+  timers: 10_000,
   memoryMib: 512,
   calls: 1000,
   callsAtOnce: 8,

@@ -9,9 +9,12 @@ export interface ScriptResult {
 
 export type Reply = { result?: ScriptResult; error?: string }
 
-/** `port` and `ready` carry the replies to `saved`, for which the sandbox's thread blocks. */
+/**
+ * `port` and `ready` carry the replies to `saved`, for which the sandbox's thread blocks. `stretch` numbers each
+ * stretch of the script's running, and is 0 while it waits.
+ */
 export type ToSandbox =
-  | { kind: 'run'; source: string; port: MessagePort; ready: Int32Array }
+  | { kind: 'run'; source: string; port: MessagePort; ready: Int32Array; stretch: Int32Array }
   | ({ kind: 'reply'; id: number } & Reply)
 
 export interface Ending {
@@ -22,7 +25,6 @@ export interface Ending {
 
 export type FromSandbox =
   | { kind: 'call'; id: number; name: string; args: string; line?: number }
-  | { kind: 'sleep'; id: number; ms: number }
   | { kind: 'saved'; id: string }
   | { kind: 'log'; text: string }
   | ({ kind: 'end'; isReusable: boolean } & Ending)

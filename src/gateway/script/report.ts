@@ -28,7 +28,7 @@ export function listCalls(records: readonly CallRecord[], guard: OutputGuard | u
   const all =
     shown.length < records.length ? ` These are the first and the last; ${manifest(records, guard)}.` : ''
   return [
-    `${plural(records.length, 'call')} ran. Use saved(id) in the next script, and repeat none.${all}`,
+    `${plural(records.length, 'call')} ran. Use saved(id) in the next script, and repeat none that worked.${all}`,
     ...lines,
   ].join('\n')
 }

@@ -1,8 +1,6 @@
 // Runs a script on a thread of its own, which is ended if the script harms it.
 import { MessageChannel, Worker } from 'node:worker_threads'
-import pLimit from 'p-limit'
 import { codeOf, messageOf } from '../../support/errors.ts'
-import { setDeadline } from '../../support/time.ts'
 import { LIMITS } from './limits.ts'
 import type { Ending, FromSandbox, Reply, ToSandbox } from './messages.ts'
 
@@ -18,30 +16,30 @@ export interface ScriptHost {
   signal: AbortSignal
 }
 
-const SCRIPTS_AT_ONCE = 8
+/** Of all callers. One more is refused, since those that run may be waiting for a person. */
+const SCRIPTS_AT_ONCE = 32
 const KEEP_THREAD_MS = 120_000
 /** The sandbox keeps the time limit itself, except within one long built-in call, such as of a regular expression. */
-const STUCK_MS = LIMITS.computeMs + 2000
+const STUCK_SECONDS = LIMITS.computeMs / 1000 + 2
 
-const limit = pLimit(SCRIPTS_AT_ONCE)
+let running = 0
 let spare: { worker: Worker; timer: NodeJS.Timeout } | undefined
 
 export function runInSandbox(source: string, host: ScriptHost): Promise<Ending> {
-  return limit(() => (host.signal.aborted ? { error: host.signal.reason } : run(source, host, takeWorker())))
-}
-
-function run(source: string, host: ScriptHost, worker: Worker): Promise<Ending> {
+  if (running >= SCRIPTS_AT_ONCE)
+    throw new Error(
+      `${SCRIPTS_AT_ONCE} scripts are running already, which is the limit, so nothing ran. Try again shortly.`,
+    )
+  const worker = takeWorker()
   const { port1, port2: port } = new MessageChannel()
-  const ready = new Int32Array(new SharedArrayBuffer(4))
-  const send = (message: ToSandbox): void => worker.postMessage(message, message.kind === 'run' ? [port] : [])
-  const timers = new Set<NodeJS.Timeout>()
-  let open = 0
+  const [ready, stretch] = [sharedNumber(), sharedNumber()]
   let isOver = false
+  running++
   return new Promise((resolve) => {
     const finish = ({ value, error }: Ending, isReusable = false): void => {
       isOver = true
-      stopWatching()
-      for (const timer of timers) clearTimeout(timer)
+      running--
+      clearInterval(watchdog)
       host.signal.removeEventListener('abort', abort)
       worker.off('message', take).off('error', crash)
       port1.close()
@@ -50,25 +48,19 @@ function run(source: string, host: ScriptHost, worker: Worker): Promise<Ending> 
     }
     const abort = (): void => finish({ error: host.signal.reason })
     const crash = (error: unknown): void => finish({ error: { message: whyCrashed(error) } })
-    const watch = (): (() => void) =>
-      setDeadline(STUCK_MS, () =>
-        finish({ error: { message: `it ran for over ${LIMITS.computeMs / 1000} s in one operation` } }),
-      )
-    let stopWatching = watch()
-    const serve = async (id: number, replying: Promise<Reply>): Promise<void> => {
-      open++
-      stopWatching()
-      const reply = await replying
-      if (isOver) return
-      if (--open === 0) stopWatching = watch()
-      send({ kind: 'reply', id, ...reply })
-    }
+    let seen = { stretch: 0, seconds: 0 }
+    const watchdog = setInterval(() => {
+      const now = Atomics.load(stretch, 0)
+      seen = { stretch: now, seconds: now !== 0 && now === seen.stretch ? seen.seconds + 1 : 1 }
+      if (seen.seconds > STUCK_SECONDS)
+        finish({ error: { message: `it ran for over ${LIMITS.computeMs / 1000} s in one operation` } })
+    }, 1000)
     const take = (message: FromSandbox): void => {
       switch (message.kind) {
         case 'call':
-          return void serve(message.id, host.call(message.name, message.args, message.line))
-        case 'sleep':
-          return void serve(message.id, new Promise((wake) => timers.add(setTimeout(wake, message.ms, {}))))
+          return void host.call(message.name, message.args, message.line).then((reply) => {
+            if (!isOver) worker.postMessage({ kind: 'reply', id: message.id, ...reply } satisfies ToSandbox)
+          })
         case 'saved':
           port1.postMessage(host.saved(message.id))
           Atomics.store(ready, 0, 1)
@@ -81,8 +73,12 @@ function run(source: string, host: ScriptHost, worker: Worker): Promise<Ending> 
     }
     host.signal.addEventListener('abort', abort)
     worker.on('message', take).on('error', crash)
-    send({ kind: 'run', source, port, ready })
+    worker.postMessage({ kind: 'run', source, port, ready, stretch } satisfies ToSandbox, [port])
   })
+}
+
+function sharedNumber(): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(4))
 }
 
 function takeWorker(): Worker {

@@ -14,6 +14,8 @@ import { holdsLongInteger, MARK, protectDigits, restoreDigits } from '../../prot
 import { type Host, setUpGuest } from './guest.ts'
 import { LIMITS, MIB } from './limits.ts'
 import type { Ending, FromSandbox, Reply, ToSandbox } from './messages.ts'
+import { readingsOf } from './source.ts'
+import { Timers } from './timers.ts'
 
 type Run = Extract<ToSandbox, { kind: 'run' }>
 type Plain = string | number | undefined
@@ -52,11 +54,13 @@ async function start(run: Run): Promise<void> {
 
 class Script {
   #take?: QuickJSHandle
-  /** Its calls and timers that have had no reply. */
+  /** Its calls that have had no reply. */
   #open = 0
+  readonly #timers = new Timers((id) => this.#enter(() => this.#deliver(id, {})))
+  #stretches = 0
   #spentMs = 0
   #enteredAt = 0
-  readonly #used = { calls: 0, arguments: 0, output: 0, sleepMs: 0 }
+  readonly #used = { calls: 0, arguments: 0, output: 0 }
   /** A limit that it has passed. It cannot catch that. */
   #breach?: Ending['error']
   #ending?: Ending
@@ -75,13 +79,7 @@ class Script {
       return before
     }
     vm.runtime.setMaxStackSize(STACK_BYTES)
-    vm.runtime.setInterruptHandler(() => {
-      if (this.#spentMs + performance.now() - this.#enteredAt > LIMITS.computeMs)
-        this.#breach ??= {
-          message: `it ran for over ${LIMITS.computeMs / 1000} s, not counting its calls. Look for an endless loop`,
-        }
-      return this.#breach !== undefined
-    })
+    vm.runtime.setInterruptHandler(() => this.#keepTime() !== undefined)
   }
 
   begin(): void {
@@ -90,8 +88,10 @@ class Script {
       const setUp = this.#unwrap(vm.evalCode(`(${setUpGuest})`, 'guest.js'))
       const guest = this.#unwrap(vm.callFunction(setUp, vm.undefined, this.#lend(), vm.newString(MARK)))
       this.#take = vm.getProp(guest, 'take')
-      // On its first line, so that the lines keep their numbers.
-      const body = this.#unwrap(vm.evalCode(`(async () => {${this.run.source}\n})`, FILE, { type: 'global' }))
+      const compiled = readingsOf(this.run.source).map((code) => vm.evalCode(code, FILE, { type: 'global' }))
+      const body = this.#unwrap(
+        compiled.find(({ error }) => !error) ?? (compiled.at(-1) as (typeof compiled)[0]),
+      )
       this.#unwrap(vm.callMethod(guest, 'run', [body]))
     })
   }
@@ -110,6 +110,7 @@ class Script {
 
   #enter(act: () => void): void {
     this.#enteredAt = performance.now()
+    Atomics.store(this.run.stretch, 0, ++this.#stretches)
     try {
       act()
       this.#unwrap(this.vm.runtime.executePendingJobs())
@@ -117,16 +118,30 @@ class Script {
       const { name = 'Error', message = String(error), stack } = Object(error)
       this.#ending = { error: { message: `${name}: ${message}`, line: lineIn(stack) } }
     }
+    this.#keepTime()
     this.#spentMs += performance.now() - this.#enteredAt
-    if (this.#isFull && (this.#ending?.error || (!this.#ending && this.#open === 0)))
+    Atomics.store(this.run.stretch, 0, 0)
+    const isAsleep = !this.#ending && this.#open === 0 && this.#timers.size > 0
+    if (isAsleep && !this.#timers.awaitFirst())
+      this.#breach ??= { message: `its waits for timers came to over ${LIMITS.sleepMs / 1000} s` }
+    if (this.#isFull && (this.#ending?.error || (!this.#ending && this.#open === 0 && !isAsleep)))
       this.#breach ??= { message: `it needed over ${LIMITS.memoryMib} MiB of memory` }
     if (this.#breach) this.#finish({ error: { line: this.#ending?.error?.line, ...this.#breach } })
     // Calls that it did not await still run, as they would in Node.
-    else if (this.#ending?.error || this.#open === 0)
+    else if (this.#ending?.error || (this.#open === 0 && !isAsleep))
       this.#finish(this.#ending ?? { error: { message: 'it awaits a promise that nothing will settle' } })
   }
 
+  #keepTime(): Ending['error'] {
+    if (this.#spentMs + performance.now() - this.#enteredAt > LIMITS.computeMs)
+      this.#breach ??= {
+        message: `it ran for over ${LIMITS.computeMs / 1000} s, not counting its calls. Look for an endless loop`,
+      }
+    return this.#breach
+  }
+
   #finish(ending: Ending): void {
+    this.#timers.clear()
     current = undefined
     post({
       kind: 'end',
@@ -155,12 +170,11 @@ class Script {
         this.#open++
         post({ kind: 'call', id, name, args: restoreDigits(args), line })
       },
-      sleep: (id, ms) => {
-        used.sleepMs += Math.max(1, ms)
-        this.#limit(used.sleepMs <= LIMITS.sleepMs, `its timers came to over ${LIMITS.sleepMs / 1000} s`)
-        this.#open++
-        post({ kind: 'sleep', id, ms })
+      setTimer: (id, ms) => {
+        this.#limit(this.#timers.size < LIMITS.timers, `it set over ${LIMITS.timers} timers at once`)
+        this.#timers.add(id, ms)
       },
+      clearTimer: (id) => this.#timers.remove(id),
       saved: (id) => {
         const { port, ready } = this.run
         Atomics.store(ready, 0, 0)
@@ -172,13 +186,15 @@ class Script {
       },
       log: (text) => post({ kind: 'log', text: this.#asOutput(text) }),
       markIntegers(json) {
+        // In brackets, since a number is found only inside an array or object.
         const marked = protectDigits(
-          json,
+          `[${json}]`,
           (number) => !/^-?\d+$/.test(number) || Number.isSafeInteger(Number(number)),
         )
-        return marked === json ? undefined : marked
+        return marked.length === json.length + 2 ? undefined : marked.slice(1, -1)
       },
       end: (value, message, stack) => {
+        if (this.#ending?.error) return
         this.#ending =
           message === undefined
             ? { value: value && this.#asOutput(value) }

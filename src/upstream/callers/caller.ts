@@ -27,6 +27,8 @@ export interface CallOptions {
   isStateless?: boolean
   signal?: AbortSignal
   onProgress?: (progress: Progress) => void
+  /** Called when the request goes to its server. */
+  onSent?(): void
   /** Without one, questions are declined. */
   handlers?: ClientHandlers
   /** Leaves the server with whatever roots it has. */
