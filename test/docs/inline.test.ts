@@ -58,7 +58,7 @@ describe('inline code in the docs', () => {
     for (const span of spans(/^npm run /)) {
       const [, , script, , suite = 'SUITE'] = span.split(' ')
       expect(scripts).toHaveProperty([script])
-      if (suite !== 'SUITE') readFileSync(join(ROOT, `bench/suites/${suite}.ts`))
+      if (script === 'bench' && suite !== 'SUITE') readFileSync(join(ROOT, `bench/suites/${suite}.ts`))
     }
   })
 

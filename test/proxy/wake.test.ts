@@ -39,11 +39,10 @@ test('a wake replays the handshake, the log level and the subscriptions, and the
     { method: 'resources/subscribe', params: { uri: 'a://b' } },
     { method: 'tools/call' },
   ])
-  // The resource may have changed while no server ran.
-  expect(peer.messages.slice(seen).map(({ method }) => method)).toEqual([
-    'notifications/resources/updated',
-    undefined,
-  ])
+  // The resource may have changed while no server ran. The call does not wait for that news.
+  await eventually(() => expect(peer.messages.length).toBeGreaterThan(seen + 1))
+  const received = peer.messages.slice(seen).map(({ method }) => method ?? 'answer')
+  expect(received.sort()).toEqual(['answer', 'notifications/resources/updated'])
 })
 
 test('payloads pass byte for byte, and 1 and "1" are different ids', async ({ w }) => {
