@@ -4,7 +4,7 @@ export const TOOL_NAME = 'mcp'
 
 const USAGE =
   'Call {tool:"server__name",args} at once: a wrong guess runs nothing and lists the tools. Or {search:"words"}. ' +
-  'For bulk data or chains, {script}: async JS; await call(tool,args) gives {text,json}; you see only its return.'
+  'For bulk data or chains, {script}: async JS; await call(tool,args) gives {text,json}; you see only its return'
 
 const ALWAYS = ['search', 'server', 'describe', 'tool', 'script']
 /** Those that an answer may tell the model to send. */
