@@ -72,10 +72,7 @@ export class Gateway implements Context {
     this.registry = new ServerRegistry(backends, config.inactive)
     this.directTools = new DirectTools(backends, config.freezeDirectTools)
     this.guard = new OutputGuard(config.outputGuard, predecessor?.guard)
-    this.definition = defineTool(
-      backends.map(({ name }) => name),
-      this.host.keepsSchemas,
-    )
+    this.definition = this.#define()
   }
 
   /** Starts the servers that always run, in the background. Waits and rejects only for `failOnStartupError`. */
@@ -113,10 +110,7 @@ export class Gateway implements Context {
     for (const old of before.backends)
       if (!this.registry.find(old.name)) this.#removed.set(old.name, old.retire())
     this.guard = new OutputGuard(config.outputGuard, this.guard)
-    const definition = defineTool(
-      backends.map(({ name }) => name),
-      this.host.keepsSchemas,
-    )
+    const definition = this.#define()
     const isRenamed = !isDeepStrictEqual(definition, this.definition)
     this.definition = definition
     this.directTools.reset(backends, config.freezeDirectTools, isRenamed)
@@ -189,6 +183,11 @@ export class Gateway implements Context {
       case 'status':
         return status(this, request.server)
     }
+  }
+
+  #define(): Tool {
+    const names = this.registry.backends.map(({ name }) => name)
+    return defineTool(names, this.host.keepsSchemas)
   }
 
   #track(script: Promise<Answer>): Promise<Answer> {

@@ -127,3 +127,7 @@ export function textOf(content: readonly ContentBlock[]): string {
     .map((block) => block.text)
     .join('\n')
 }
+
+export function progressInWords({ progress, total, message }: Progress): string {
+  return `${progress}${total === undefined ? '' : `/${total}`} ${message ?? ''}`.trim()
+}

@@ -5,7 +5,7 @@ import type { Answer } from '../../gateway/answer.ts'
 import { Gateway } from '../../gateway/gateway.ts'
 import { configProblems } from '../../gateway/registry.ts'
 import { stringifyExact, tryParseExact } from '../../protocol/digits.ts'
-import type { Progress } from '../../protocol/mcp.ts'
+import { progressInWords } from '../../protocol/mcp.ts'
 import { messageOf, UsageError } from '../../support/errors.ts'
 import { isObject, type JsonObject } from '../../support/json.ts'
 import { logToStderr } from '../../support/product.ts'
@@ -107,7 +107,7 @@ async function ask(
   const answer = await gateway.handle(input, {
     identity: gateway,
     allowsUndeclared: options.allowUndeclared,
-    onProgress: (step) => activity.update(inWords(step)),
+    onProgress: (step) => activity.update(progressInWords(step)),
   })
   activity.end()
 
@@ -117,12 +117,6 @@ async function ask(
   else print(await report(answer))
   if (failed) process.exitCode = 1
   await gateway.close()
-}
-
-function inWords({ progress, total, message }: Progress): string {
-  return [total === undefined ? progress : `${progress}/${total}`, message]
-    .filter((part) => part !== undefined)
-    .join(' ')
 }
 
 async function readArguments(given = '{}'): Promise<JsonObject> {

@@ -6,7 +6,16 @@ import { type Tool, type ToolResult, textOf } from '../../protocol/mcp.ts'
 import { messageOf } from '../../support/errors.ts'
 import { type JsonObject, mapKeys, mapStrings } from '../../support/json.ts'
 import { heldBack, mayBeDestructive, resetNotice } from '../../upstream/lost-state.ts'
-import { type Answer, type Caller, type FormatCall, failure, hold, notice, type RunCall } from '../answer.ts'
+import {
+  type Answer,
+  type Caller,
+  type FormatCall,
+  failure,
+  hold,
+  isHeld,
+  notice,
+  type RunCall,
+} from '../answer.ts'
 import type { Backend } from '../backend.ts'
 import type { LoadOptions } from '../catalog-loader.ts'
 import { checkCall, judge } from '../check-call.ts'
@@ -81,7 +90,6 @@ async function runCall(
   const { backend, tool, afterReset } = found
   const { ledger, formatCall } = context
   const notices = new Set(found.warning ? [found.warning] : [])
-  let isHeld = false
   const state = ledger.of(backend.name, caller.identity)
   // A direct tool's input is the server's own, and has no place for a token.
   const tokenFor = (token: string): string | undefined => (caller.isDirect ? undefined : token)
@@ -96,9 +104,7 @@ async function runCall(
           'The running server no longer marks this tool as harmless, so nothing ran. Send the call again.',
         )
       const isOutdated = live !== tool && !isDeepStrictEqual(live.inputSchema, tool.inputSchema)
-      const { warning } = isOutdated
-        ? judge(context, { backend, tool: live }, args, caller)
-        : { warning: undefined }
+      const warning = isOutdated && judge(context, { backend, tool: live }, args, caller).warning
       if (warning) notices.add(warning)
       return (await callTool(backend, connection, tool.name, args)) ?? refuseGone(backend, formatCall)
     },
@@ -111,17 +117,14 @@ async function runCall(
           ? addUsageHint(outcome.answer, found, args, formatCall)
           : outcome.answer
       const { refusal } = outcome
-      isHeld = refusal.reason === 'held'
-      return failure(
-        refusal.reason === 'held'
-          ? heldBack(backend.name, tokenFor(refusal.token))
-          : excluded(backend, tool.name),
-      )
+      return refusal.reason === 'held'
+        ? hold(heldBack(backend.name, tokenFor(refusal.token)))
+        : failure(excluded(backend, tool.name))
     })
     .catch((error: unknown) =>
       caller.signal?.aborted ? failure('The call was cancelled.') : explain(error, found, args, formatCall),
     )
-  if (isHeld) return hold(textOf(result.content))
+  if (isHeld(result)) return result
   backend.noteLinks(result.content)
   return notices.size > 0 ? { ...result, content: [...result.content, ...[...notices].map(notice)] } : result
 }

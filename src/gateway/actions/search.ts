@@ -142,11 +142,10 @@ function pageNotes(total: number, request: SearchRequest, formatCall: FormatCall
 
 /** For hits that account for little of the query. Most are right all the same, so this is brief. */
 function doubtful(scope: readonly Backend[], formatCall: FormatCall): string[] {
-  const old = scope.flatMap((backend) =>
-    backend.catalog && ageNote(backend, formatCall)
-      ? `(${backend.name}:${ageNote(backend, formatCall)})`
-      : [],
-  )
+  const old = scope.flatMap((backend) => {
+    const note = backend.catalog && ageNote(backend, formatCall)
+    return note ? `(${backend.name}:${note})` : []
+  })
   return [`(If none fits, ${otherWays(formatCall)})`, ...old]
 }
 

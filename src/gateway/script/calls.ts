@@ -1,7 +1,7 @@
 // Makes a script's calls, each as it would be made alone, and keeps their results.
 import pLimit from 'p-limit'
 import { stringifyExact, tryParseExact } from '../../protocol/digits.ts'
-import { type Progress, type ToolResult, textOf } from '../../protocol/mcp.ts'
+import { progressInWords, type ToolResult, textOf } from '../../protocol/mcp.ts'
 import { messageOf } from '../../support/errors.ts'
 import { call } from '../actions/call.ts'
 import { type Caller, failure, isHeld, isNotice, type RunCall } from '../answer.ts'
@@ -79,7 +79,7 @@ export class ScriptCalls {
       ...caller,
       batch: this,
       onSent: () => void (this.records.includes(record) || this.records.push(record)),
-      onProgress: caller.onProgress && ((step) => this.#report(`${name}: ${inWords(step)}`)),
+      onProgress: caller.onProgress && ((step) => this.#report(`${name}: ${progressInWords(step)}`)),
       authorize: (resolved, run) =>
         caller.authorize?.({ ...resolved, isInScript: true }, watched(run)) ??
         watched(run)(resolved.args, caller.signal),
@@ -108,8 +108,4 @@ export class ScriptCalls {
     this.#reportedAt = performance.now()
     this.caller.onProgress?.({ progress: ++this.#steps, message })
   }
-}
-
-function inWords({ progress, total, message }: Progress): string {
-  return `${progress}${total === undefined ? '' : `/${total}`} ${message ?? ''}`.trim()
 }
